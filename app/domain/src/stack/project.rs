@@ -1,0 +1,161 @@
+//! One folder of a commit as a detector sees it, and the commands that a detector answers with.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
+use serde_json::Value;
+
+use super::Tree;
+
+/// Folders that hold other people's code or test data.
+const FOREIGN: [&str; 8] =
+    ["node_modules", "vendor", "third_party", ".venv", "venv", "fixtures", "__fixtures__", "testdata"];
+
+/// How to prepare and check one project. Commands run in its folder.
+pub(super) struct Recipe {
+    pub stack: &'static str,
+    pub setup: Vec<String>,
+    /// The kind of each gate, such as `test`, and its command.
+    pub gates: Vec<(&'static str, String)>,
+}
+
+impl Recipe {
+    pub fn new(stack: &'static str) -> Self {
+        Self { stack, setup: Vec::new(), gates: Vec::new() }
+    }
+
+    pub fn gate(&mut self, kind: &'static str, command: impl Into<String>) {
+        self.gates.push((kind, command.into()));
+    }
+
+    pub fn has_tests(&self) -> bool {
+        self.gates.iter().any(|(kind, _)| *kind == "test")
+    }
+}
+
+/// Every path that goes in or comes out is relative to the folder.
+pub(super) struct Project<'a> {
+    tree: &'a Tree,
+    prefix: String,
+    paths: BTreeSet<&'a str>,
+    warnings: RefCell<Vec<String>>,
+}
+
+impl<'a> Project<'a> {
+    pub fn new(tree: &'a Tree, folder: &str) -> Self {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let paths = tree.paths.iter().filter_map(|path| path.strip_prefix(&prefix)).collect();
+        Self { tree, prefix, paths, warnings: RefCell::default() }
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.paths.contains(path)
+    }
+
+    pub fn has_any(&self, paths: &[&str]) -> bool {
+        paths.iter().any(|path| self.has(path))
+    }
+
+    /// The project's own files, in order.
+    pub fn files(&self) -> impl Iterator<Item = &'a str> {
+        self.paths.iter().copied().filter(|path| !is_foreign(path))
+    }
+
+    /// The text of a file that was read, without a BOM.
+    pub fn text(&self, path: &str) -> Option<&'a str> {
+        let text = self.tree.contents.get(&format!("{}{path}", self.prefix))?;
+        Some(text.trim_start_matches('\u{feff}'))
+    }
+
+    /// The trimmed lines of a file, without blank lines and `#` comments.
+    pub fn lines(&self, path: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let lines = self.text(path).unwrap_or_default().lines();
+        lines.map(|line| line.split('#').next().unwrap_or_default().trim()).filter(|line| !line.is_empty())
+    }
+
+    pub fn mentions(&self, path: &str, word: &str) -> bool {
+        self.lines(path).any(|line| line.contains(word))
+    }
+
+    pub fn json(&self, path: &str) -> Option<Value> {
+        self.parse(path, serde_json::from_str)
+    }
+
+    pub fn toml(&self, path: &str) -> Option<Value> {
+        self.parse(path, |text| toml::from_str(text).map_err(|error| error.message().to_owned()))
+    }
+
+    pub fn yaml(&self, path: &str) -> Option<Value> {
+        self.parse(path, serde_saphyr::from_str)
+    }
+
+    /// `None` for a manifest that is absent or, with a warning, unusable.
+    fn parse<E: Display>(&self, path: &str, parser: impl Fn(&'a str) -> Result<Value, E>) -> Option<Value> {
+        if !self.has(path) {
+            return None;
+        }
+        let cause = match self.text(path).map(parser) {
+            Some(Ok(manifest @ (Value::Object(_) | Value::Null))) => return Some(manifest),
+            Some(Ok(_)) => "it is not a map".to_owned(),
+            Some(Err(error)) => error.to_string().lines().next().unwrap_or_default().to_owned(),
+            None => {
+                self.warn(path, "was not read. Add its gates by hand.");
+                return None;
+            }
+        };
+        self.warn(path, &format!("cannot be parsed ({cause}). Fix it, or add its gates by hand."));
+        None
+    }
+
+    /// Records a sentence whose subject is `path`.
+    pub fn warn(&self, path: &str, rest: &str) {
+        self.warnings.borrow_mut().push(format!("{}{path} {rest}", self.prefix));
+    }
+
+    /// Warns unless git ignores `output`, since whatever a worktree holds is committed as the agent's work.
+    pub fn expect_ignored(&self, output: &str) {
+        let applies = |path: &str| {
+            path.strip_suffix(".gitignore").is_some_and(|folder| self.prefix.starts_with(folder))
+        };
+        let mut ignore_files = self.tree.contents.iter().filter(|(path, _)| applies(path));
+        if !ignore_files.any(|(_, text)| text.contains(output.trim_start_matches("*."))) {
+            self.warn(output, "is not in .gitignore. Add it, or it may be committed with an agent's work.");
+        }
+    }
+
+    pub fn into_warnings(self) -> Vec<String> {
+        self.warnings.into_inner()
+    }
+}
+
+pub(super) fn is_foreign(path: &str) -> bool {
+    parent(path).split('/').any(|folder| FOREIGN.contains(&folder))
+}
+
+pub(super) fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+pub(super) fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// The strings of a list. Anything else has none.
+pub(super) fn strings(list: &Value) -> impl Iterator<Item = &str> {
+    list.as_array().into_iter().flatten().filter_map(Value::as_str)
+}
+
+/// The keys of a map. Anything else has none.
+pub(super) fn keys(map: &Value) -> impl Iterator<Item = &str> {
+    map.as_object().into_iter().flat_map(|map| map.keys()).map(String::as_str)
+}
+
+/// A name from the repository as one shell word that no program takes for an option.
+pub(super) fn quote(name: &str) -> String {
+    let name = if name.starts_with('-') { format!("./{name}") } else { name.to_owned() };
+    if !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-./@".contains(c)) {
+        return name;
+    }
+    format!("'{}'", name.replace('\'', r"'\''"))
+}
