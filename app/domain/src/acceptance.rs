@@ -1,0 +1,120 @@
+//! Whether a change may merge. The diff and the gates decide; what the agent says plays no part.
+
+use crate::config::AutoAccept;
+use crate::paths::PathSet;
+use crate::risk::ChangedFile;
+use crate::{Failure, FailureCode, GateResult, GateStatus, Risk, Task, TaskKind, text};
+
+/// What is wrong with a change before any gate has run.
+pub fn inspect(task: &Task, files: &[ChangedFile]) -> Option<Failure> {
+    // A sync may rightly resolve every conflict in favour of what was there.
+    if files.is_empty() && task.kind != TaskKind::Sync {
+        return Some(Failure::new(FailureCode::NoChanges, "The agent finished without changing any file."));
+    }
+    if let Ok(scope) = PathSet::new(&task.paths)
+        && !task.paths.is_empty()
+    {
+        let outside: Vec<_> =
+            files.iter().flat_map(ChangedFile::paths).filter(|p| !scope.contains(p)).collect();
+        if !outside.is_empty() {
+            let detail = format!(
+                "The change leaves {}: it touches {}.",
+                text::list(&task.paths),
+                text::list(&outside)
+            );
+            return Some(Failure::new(FailureCode::ScopeViolation, detail));
+        }
+    }
+    let is_marker = |line: &String| line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ");
+    let marked = files.iter().filter(|file| file.added.iter().any(is_marker)).map(|file| &file.change.path);
+    let marked: Vec<_> = marked.filter(|path| task.conflicts.contains(path)).collect();
+    (!marked.is_empty()).then(|| {
+        Failure::new(
+            FailureCode::ConflictMarkers,
+            format!("Conflict markers are left in {}.", text::list(marked)),
+        )
+    })
+}
+
+/// Why a change that failed no gate needs a reviewer, or `None` when it may merge now.
+pub fn review_reason(risk: Risk, gates: &[GateResult], policy: AutoAccept) -> Option<String> {
+    if !gates.iter().any(|gate| gate.status == GateStatus::Pass) {
+        Some("no gate checked it".to_owned())
+    } else if policy.covers(risk) {
+        None
+    } else if policy == AutoAccept::None {
+        Some("every change is reviewed here".to_owned())
+    } else {
+        Some(format!("it is {risk}, and only work up to {policy} merges unreviewed"))
+    }
+}
+
+/// Whether a repair got nowhere. Timings are left out, since they differ on every run.
+pub(crate) fn is_same_failure(earlier: &Failure, later: &Failure) -> bool {
+    fn words(failure: &Failure) -> impl Iterator<Item = &str> {
+        let is_timing = |word: &str| {
+            let word = word.trim_matches(|c: char| !c.is_alphanumeric());
+            let number = word.trim_end_matches(['m', 'µ', 'n', 's']);
+            let is_number =
+                !number.is_empty() && number.chars().all(|c| c.is_ascii_digit() || ".:".contains(c));
+            is_number && (number != word || number.contains(['.', ':']))
+        };
+        let evidence = failure.evidence.as_deref().unwrap_or_default();
+        failure
+            .detail
+            .split_whitespace()
+            .chain(evidence.split_whitespace())
+            .filter(move |word| !is_timing(word))
+    }
+    earlier.code == later.code && earlier.profile == later.profile && words(earlier).eq(words(later))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::board::testing::task;
+    use crate::risk::tests::file;
+
+    #[test]
+    fn a_rename_out_of_scope_is_a_violation() {
+        let task = Task { paths: vec!["docs".into()], ..task() };
+        let mut renamed = file("docs/a.md", &[], &[]);
+        assert_eq!(inspect(&task, &[renamed.clone()]), None);
+        renamed.change.old_path = Some("src/a.md".into());
+        assert_eq!(
+            inspect(&task, &[renamed]).unwrap().detail,
+            "The change leaves docs: it touches src/a.md."
+        );
+    }
+
+    #[test]
+    fn markers_fail_only_in_files_that_conflicted() {
+        let files = [file("a.md", &["<<<<<<< ours"], &[])];
+        assert_eq!(inspect(&task(), &files), None);
+        let task = Task { conflicts: vec!["a.md".into()], ..task() };
+        assert_eq!(inspect(&task, &files).unwrap().code, FailureCode::ConflictMarkers);
+    }
+
+    #[test]
+    fn r4_and_ungated_work_never_merge_unreviewed() {
+        let passed = [GateResult {
+            gate: "test".into(),
+            status: GateStatus::Pass,
+            duration_ms: None,
+            cached: false,
+            log: None,
+        }];
+        assert_eq!(review_reason(Risk::R3, &passed, AutoAccept::R3), None);
+        for &policy in AutoAccept::ALL {
+            assert!(review_reason(Risk::R4, &passed, policy).is_some());
+            assert!(review_reason(Risk::R1, &[], policy).is_some());
+        }
+    }
+
+    #[test]
+    fn timings_do_not_make_a_failure_new_but_values_do() {
+        let failed = |output: &str| Failure::new(FailureCode::GateFailed, "").with_evidence(output.into());
+        assert!(is_same_failure(&failed("got 1 (12ms) in 0.52"), &failed("got 1 (9ms) in 1.07")));
+        assert!(!is_same_failure(&failed("got 1"), &failed("got 2")));
+    }
+}

@@ -1,0 +1,267 @@
+//! Which agent works on a task, and how it is launched.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::api::Route;
+use crate::config::{BUILT_IN_AGENTS, Command, Config, Protocol};
+use crate::{Error, ProfileRule, Result, Risk, Task};
+
+pub struct Preset {
+    pub name: &'static str,
+    /// The program that speaks ACP, and its arguments.
+    pub command: &'static [&'static str],
+    /// The vendor's own program, which is no use without the adapter.
+    pub vendor_program: &'static str,
+    pub install: &'static str,
+    pub sign_in: &'static str,
+    /// The mode in which the agent asks the client, rather than a model, for permission.
+    mode: Option<&'static str>,
+    /// For an agent that takes its model on the command line rather than as a session option.
+    model_flag: Option<&'static str>,
+    /// Where it keeps its settings. Never a key: an inherited key would silently bill a subscriber.
+    config_variables: &'static [&'static str],
+}
+
+pub const PRESETS: [Preset; 5] = [
+    Preset {
+        name: BUILT_IN_AGENTS[0],
+        command: &["claude-agent-acp"],
+        vendor_program: "claude",
+        install: "npm install -g @agentclientprotocol/claude-agent-acp",
+        sign_in: "claude",
+        mode: Some("default"),
+        model_flag: None,
+        config_variables: &["CLAUDE_CONFIG_DIR"],
+    },
+    Preset {
+        name: BUILT_IN_AGENTS[1],
+        command: &["codex-acp"],
+        vendor_program: "codex",
+        install: "npm install -g @agentclientprotocol/codex-acp",
+        sign_in: "codex login",
+        mode: Some("workspace-write"),
+        model_flag: None,
+        config_variables: &["CODEX_HOME"],
+    },
+    Preset {
+        name: BUILT_IN_AGENTS[2],
+        command: &["gemini", "--acp"],
+        vendor_program: "gemini",
+        install: "npm install -g @google/gemini-cli",
+        sign_in: "gemini",
+        mode: Some("default"),
+        model_flag: Some("-m"),
+        config_variables: &[],
+    },
+    Preset {
+        name: BUILT_IN_AGENTS[3],
+        command: &["opencode", "acp"],
+        vendor_program: "opencode",
+        install: "npm install -g opencode-ai",
+        sign_in: "opencode auth login",
+        mode: None,
+        model_flag: None,
+        config_variables: &["OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"],
+    },
+    Preset {
+        name: BUILT_IN_AGENTS[4],
+        command: &["qwen", "--acp"],
+        vendor_program: "qwen",
+        install: "npm install -g @qwen-code/qwen-code",
+        sign_in: "qwen",
+        mode: Some("default"),
+        model_flag: None,
+        config_variables: &[],
+    },
+];
+
+/// What every agent, setup command and gate inherits from the server. Anything else needs `passEnv`.
+pub const INHERITED_VARIABLES: &[&str] = &[
+    "PATH",
+    "HOME",
+    "USER",
+    "LOGNAME",
+    "SHELL",
+    "TMPDIR",
+    "TZ",
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "XDG_CONFIG_HOME",
+    "XDG_CACHE_HOME",
+    "XDG_DATA_HOME",
+    "XDG_STATE_HOME",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "NODE_EXTRA_CA_CERTS",
+    "REQUESTS_CA_BUNDLE",
+    "CARGO_HOME",
+    "RUSTUP_HOME",
+    "GOPATH",
+    "GOROOT",
+    "JAVA_HOME",
+    "DOTNET_ROOT",
+    "PYENV_ROOT",
+    "GEM_HOME",
+];
+
+/// A profile with its preset filled in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Launch {
+    pub profile: String,
+    pub protocol: Protocol,
+    pub command: Command,
+    pub model: Option<String>,
+    /// The model is already in `command`, so the session need not be told.
+    pub model_in_command: bool,
+    pub mode: Option<String>,
+    pub env: BTreeMap<String, String>,
+    pub pass_env: Vec<String>,
+    preset: Option<String>,
+}
+
+impl Launch {
+    /// `name` is a profile of a valid config.
+    pub fn of(config: &Config, name: &str) -> Self {
+        let profile = config.agents.get(name).cloned().unwrap_or_default();
+        let has_own_command = profile.command.is_some();
+        let preset = find_preset(profile.preset.as_deref().unwrap_or(name));
+        let model_flag = preset.and_then(|preset| preset.model_flag).filter(|_| !has_own_command);
+        let command = profile.command.unwrap_or_else(|| {
+            let words = preset.map_or(&[][..], |preset| preset.command).iter().copied();
+            let model = model_flag.into_iter().flat_map(|flag| [flag, "{model}"]);
+            let model = model.filter(|_| profile.model.is_some());
+            Command::Direct(words.chain(model).map(str::to_owned).collect())
+        });
+        let config_variables = preset.iter().flat_map(|preset| preset.config_variables);
+        Self {
+            profile: name.to_owned(),
+            protocol: profile.protocol.unwrap_or(if preset.is_some() {
+                Protocol::Acp
+            } else {
+                Protocol::Command
+            }),
+            model_in_command: command.argv().iter().any(|word| word == "{model}"),
+            command,
+            model: profile.model,
+            mode: preset.and_then(|preset| preset.mode).map(str::to_owned),
+            env: profile.env,
+            pass_env: config_variables.map(|&name| name.to_owned()).chain(profile.pass_env).collect(),
+            preset: preset.map(|preset| preset.name.to_owned()),
+        }
+    }
+
+    pub fn preset(&self) -> Option<&'static Preset> {
+        find_preset(self.preset.as_deref()?)
+    }
+
+    /// Placeholders count only as whole list items, so a prompt never reaches a shell as code.
+    pub fn argv(&self, prompt: &str) -> Vec<String> {
+        let Command::Direct(words) = &self.command else { return self.command.argv() };
+        let fill = |word: &String| match word.as_str() {
+            "{prompt}" => prompt.to_owned(),
+            "{model}" => self.model.clone().unwrap_or_default(),
+            _ => word.clone(),
+        };
+        words.iter().map(fill).collect()
+    }
+}
+
+fn find_preset(name: &str) -> Option<&'static Preset> {
+    PRESETS.iter().find(|preset| preset.name == name)
+}
+
+pub fn require_profile(config: &Config, name: &str) -> Result<()> {
+    let known: Vec<_> = config.agents.keys().map(String::as_str).chain(BUILT_IN_AGENTS).collect();
+    if known.contains(&name) {
+        return Ok(());
+    }
+    let known = known.join(", ");
+    Err(Error::bad_request(format!(
+        "There is no agent profile `{name}`. Add it under `agents`, or use one of {known}."
+    )))
+}
+
+/// The profiles of the three tiers, with gaps filled.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Routing([String; 3]);
+
+impl Routing {
+    pub const TIERS: [&str; 3] = ["cheap", "base", "elevated"];
+
+    /// An unset tier borrows another's profile; failing that, a pin, the first profile, or what is installed.
+    pub fn of(config: &Config, installed: impl FnOnce() -> Option<&'static str>) -> Option<Self> {
+        let (tiers, workflow) = (&config.tiers, &config.workflow);
+        let named = [&tiers.base, &tiers.cheap, &tiers.elevated, &workflow.worker, &workflow.default];
+        let named = named.into_iter().flatten().chain(config.agents.keys()).next().cloned();
+        let fallback = named.or_else(|| installed().map(str::to_owned))?;
+        Some(Self(
+            [&tiers.cheap, &tiers.base, &tiers.elevated]
+                .map(|tier| tier.as_ref().unwrap_or(&fallback).clone()),
+        ))
+    }
+
+    pub fn routes(&self, config: &Config) -> Vec<Route> {
+        let route = |(tier, profile): (&&str, &String)| Route {
+            tier: (*tier).to_owned(),
+            profile: profile.clone(),
+            model: Launch::of(config, profile).model,
+        };
+        Self::TIERS.iter().zip(&self.0).map(route).collect()
+    }
+
+    /// The profile for a task's next worker, and the rule that chose it.
+    pub fn choose(&self, config: &Config, task: &Task) -> (String, ProfileRule) {
+        let first_tier = match task.declared_risk {
+            Some(Risk::R1) => 0,
+            Some(Risk::R4) => 2,
+            _ => 1,
+        };
+        let tier = (first_tier + task.attempts_used as usize).min(2);
+        let request = task.profile.as_ref().filter(|name| require_profile(config, name).is_ok());
+        let overrides = [
+            (config.workflow.worker.as_ref(), ProfileRule::RolePin),
+            (config.workflow.default.as_ref(), ProfileRule::WorkflowDefault),
+            (request, ProfileRule::Request),
+        ];
+        let chosen = overrides.into_iter().find_map(|(name, rule)| Some((name?.clone(), rule)));
+        chosen.unwrap_or_else(|| (self.0[tier].clone(), ProfileRule::Tier))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::board::testing::task;
+    use crate::config::parse;
+
+    #[test]
+    fn a_pin_beats_a_request_and_each_repair_goes_one_tier_up() {
+        let mut config = parse("tiers: { cheap: qwen, base: codex, elevated: claude }").unwrap();
+        let routing = Routing::of(&config, || None).unwrap();
+        let mut task = Task { declared_risk: Some(Risk::R1), ..task() };
+        for expected in ["qwen", "codex", "claude", "claude"] {
+            assert_eq!(routing.choose(&config, &task), (expected.into(), ProfileRule::Tier));
+            task.attempts_used += 1;
+        }
+        task.profile = Some("gemini".into());
+        assert_eq!(routing.choose(&config, &task), ("gemini".into(), ProfileRule::Request));
+        config.workflow.worker = Some("opencode".into());
+        assert_eq!(routing.choose(&config, &task), ("opencode".into(), ProfileRule::RolePin));
+    }
+
+    #[test]
+    fn placeholders_are_whole_list_items_only() {
+        let config = parse("agents: { a: { command: [x, '{prompt}', '-p={prompt}', '{model}'], model: m } }");
+        assert_eq!(Launch::of(&config.unwrap(), "a").argv("$(hi)"), ["x", "$(hi)", "-p={prompt}", "m"]);
+    }
+
+    #[test]
+    fn gemini_takes_its_model_as_a_flag() {
+        let config = parse("agents: { a: { preset: gemini, model: m } }").unwrap();
+        assert_eq!(Launch::of(&config, "a").argv(""), ["gemini", "--acp", "-m", "m"]);
+        assert_eq!(Launch::of(&config, "gemini").argv(""), ["gemini", "--acp"]);
+    }
+}

@@ -1,0 +1,134 @@
+//! The bounded snapshot that the dashboard polls, and how news is merged into it.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Edge, Status};
+use crate::{Escalation, Event, State, Task, TaskId, Timestamp};
+
+pub const FLOW_TASKS: usize = 200;
+pub const FLOW_EVENTS: usize = 100;
+pub const FLOW_DECISIONS: usize = 20;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct FlowQuery {
+    /// The `cursor` of the last answer: only what is newer comes back.
+    pub after: Option<i64>,
+    /// Keeps this task and its steps in the window first.
+    pub task: Option<TaskId>,
+}
+
+record! {
+    pub struct Flow {
+        #[serde(flatten)]
+        pub status: Status,
+        pub cursor: i64,
+        /// The server's clock.
+        pub now: Timestamp,
+        /// This is a whole snapshot, not news to merge.
+        pub reset: bool,
+        pub tasks: Vec<Task>,
+        pub edges: Vec<Edge>,
+        /// Oldest first, as are `decisions`.
+        pub events: Vec<Event>,
+        pub decisions: Vec<Event>,
+        /// A snapshot holds the open ones; news holds those raised or resolved since the cursor.
+        pub escalations: Vec<Escalation>,
+        pub cut: Cut,
+    }
+
+    /// What a snapshot left out.
+    #[derive(Default)]
+    pub struct Cut {
+        pub tasks: usize,
+        /// There are older events.
+        pub events: bool,
+    }
+}
+
+/// Which tasks keep their place in a full window: the lower the rank, the sooner.
+pub fn window_rank(state: State) -> u8 {
+    match state {
+        State::Done | State::Cancelled => 3,
+        State::Backlog | State::Blocked => 2,
+        State::Ready => 1,
+        _ => 0,
+    }
+}
+
+impl Flow {
+    pub fn task(&self, id: TaskId) -> Option<&Task> {
+        self.tasks.iter().find(|task| task.id == id)
+    }
+
+    pub fn merge(&mut self, news: Flow) {
+        if news.reset {
+            *self = news;
+            return;
+        }
+        self.tasks.retain(|task| news.task(task.id).is_none());
+        self.tasks.extend(news.tasks);
+        self.tasks.sort_by_key(|task| (window_rank(task.state), Reverse(task.id)));
+        self.tasks.truncate(FLOW_TASKS);
+        self.tasks.sort_by_key(|task| task.id);
+        self.edges = self.tasks.iter().flat_map(Edge::into_task).collect();
+
+        self.escalations.retain(|known| news.escalations.iter().all(|newer| newer.id != known.id));
+        self.escalations.extend(news.escalations.into_iter().filter(|newer| newer.resolution.is_none()));
+
+        self.cut.events |= append(&mut self.events, news.events, FLOW_EVENTS);
+        append(&mut self.decisions, news.decisions, FLOW_DECISIONS);
+        self.cut.tasks = news.status.totals.tasks.saturating_sub(self.tasks.len());
+        (self.status, self.cursor, self.now) = (news.status, news.cursor, news.now);
+    }
+}
+
+/// Returns whether old events had to go.
+fn append(window: &mut Vec<Event>, news: Vec<Event>, most: usize) -> bool {
+    let newest = window.last().map_or(0, |event| event.id);
+    window.extend(news.into_iter().filter(|event| event.id > newest));
+    window.drain(..window.len().saturating_sub(most)).count() > 0
+}
+
+/// The nodes and edges that the map draws.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MapGraph {
+    pub nodes: Vec<TaskId>,
+    /// Prerequisite edges, and one from each last step to its parent.
+    pub edges: Vec<(TaskId, TaskId)>,
+    pub folded_plans: usize,
+    pub folded_steps: usize,
+}
+
+impl MapGraph {
+    /// Above this, the steps of finished plans fold into their parent.
+    const COMFORTABLE: usize = 60;
+
+    pub fn of(tasks: &[Task], unfold: bool) -> Self {
+        let folds = !unfold && tasks.len() > Self::COMFORTABLE;
+        let finished: BTreeSet<_> = tasks.iter().filter(|t| t.state.is_final()).map(|t| t.id).collect();
+        let is_folded = |task: &&Task| folds && task.parent_id.is_some_and(|id| finished.contains(&id));
+        let (folded, shown): (Vec<_>, Vec<_>) = tasks.iter().partition(is_folded);
+        let nodes: BTreeSet<_> = shown.iter().map(|task| task.id).collect();
+
+        let mut edges = Vec::new();
+        for task in &shown {
+            edges.extend(task.depends_on.iter().map(|&from| (from, task.id)));
+            let is_last_step = !shown
+                .iter()
+                .any(|next| next.parent_id == task.parent_id && next.depends_on.contains(&task.id));
+            edges.extend(task.parent_id.filter(|_| is_last_step).map(|parent| (task.id, parent)));
+        }
+        edges.retain(|(from, to)| nodes.contains(from) && nodes.contains(to));
+        edges.sort();
+        Self {
+            nodes: nodes.into_iter().collect(),
+            edges,
+            folded_plans: folded.iter().map(|task| task.parent_id).collect::<BTreeSet<_>>().len(),
+            folded_steps: folded.len(),
+        }
+    }
+}

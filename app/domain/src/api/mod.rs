@@ -1,0 +1,21 @@
+//! What callers send and get back, by JSON route and server function alike.
+
+mod action;
+mod diff;
+mod flow;
+mod log;
+mod review;
+mod settings;
+mod status;
+mod tasks;
+mod workspace;
+
+pub use action::*;
+pub use diff::*;
+pub use flow::*;
+pub use log::*;
+pub use review::*;
+pub use settings::*;
+pub use status::*;
+pub use tasks::*;
+pub use workspace::*;

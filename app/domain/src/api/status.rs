@@ -1,0 +1,147 @@
+//! Where a workspace stands, and the one thing to do next.
+
+use std::collections::BTreeMap;
+
+use super::Action;
+use crate::config::{AutoAccept, Gate};
+use crate::{CommitId, EscalationId, State, TaskId, text};
+
+record! {
+    pub struct Status {
+        pub project: Project,
+        pub totals: Totals,
+        pub next_action: NextAction,
+    }
+
+    pub struct Project {
+        pub id: String,
+        pub name: String,
+        pub path: String,
+        pub base_branch: String,
+        pub integration_commit: CommitId,
+        /// Merges on the integration branch that the base branch lacks.
+        pub unlanded: usize,
+        pub paused: bool,
+        /// The profile of each tier: cheap, base, elevated. Empty while there is no agent.
+        pub routing: Vec<Route>,
+        pub gates: Vec<Gate>,
+        pub auto_accept_up_to: AutoAccept,
+        pub max_attempts: u32,
+        pub review_in_browser: bool,
+        /// Nobody has said yet what may merge unreviewed. Work does not wait for the answer.
+        pub asks_auto_accept: bool,
+    }
+
+    pub struct Route {
+        pub tier: String,
+        pub profile: String,
+        pub model: Option<String>,
+    }
+
+    pub struct Totals {
+        pub tasks: usize,
+        pub by_state: BTreeMap<State, usize>,
+        pub in_flight: usize,
+        pub in_review: usize,
+        /// Setup steps, decisions, reviews and failures that wait for a person.
+        pub needs_you: usize,
+        pub spend: Spend,
+        pub parallelism: Parallelism,
+    }
+
+    /// Sums over the finished agent runs that reported a figure; null when none did.
+    #[derive(Default)]
+    pub struct Spend {
+        pub cost_usd: Option<f64>,
+        pub tokens: Option<u64>,
+        pub runs: usize,
+        pub runs_without_cost: usize,
+    }
+
+    pub struct Parallelism {
+        /// Null for `auto`.
+        pub configured: Option<u32>,
+        pub effective: u32,
+        pub active: u32,
+        pub saturated: bool,
+    }
+
+    pub struct NextAction {
+        #[serde(flatten)]
+        pub first: NextStep,
+        /// The other matches, so that a parked item hides nothing.
+        pub others: Vec<NextStep>,
+    }
+
+    pub struct NextStep {
+        pub kind: NextKind,
+        pub title: String,
+        pub detail: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub task_id: Option<TaskId>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub escalation_id: Option<EscalationId>,
+        /// The body to send to `sdlc.action`, when one action does it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub action: Option<Action>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub setup: Option<SetupNeed>,
+    }
+
+    #[serde(tag = "need")]
+    pub enum SetupNeed {
+        Config,
+        /// Any one of these commands installs an agent.
+        Agent { commands: Vec<String> },
+        /// A merge brought a stack marker with these gates.
+        Gates { gates: Vec<Gate>, setup: Vec<String> },
+        /// The integration branch is checked out, and this command frees it.
+        Checkout { command: String },
+    }
+}
+
+words! {
+    /// In order of urgency.
+    pub enum NextKind {
+        Setup = "setup",
+        Decide = "decide",
+        Review = "review",
+        Retry = "retry",
+        Queue = "queue",
+        Dispatch = "dispatch",
+        Land = "land",
+        Watch = "watch",
+        Start = "start",
+    }
+}
+
+impl NextKind {
+    pub fn needs_person(self) -> bool {
+        self <= Self::Retry
+    }
+}
+
+impl NextAction {
+    pub fn steps(&self) -> impl Iterator<Item = &NextStep> {
+        std::iter::once(&self.first).chain(&self.others)
+    }
+}
+
+impl Totals {
+    pub fn in_state(&self, state: State) -> usize {
+        self.by_state.get(&state).copied().unwrap_or(0)
+    }
+}
+
+impl Spend {
+    pub fn describe(&self) -> String {
+        match (self.cost_usd, self.runs_without_cost) {
+            (None, 0) => "no runs yet".to_owned(),
+            (None, _) => "unknown".to_owned(),
+            (Some(cost), 0) => text::dollars(cost),
+            (Some(cost), lacking) => {
+                format!("{}, and unknown for {}", text::dollars(cost), text::count(lacking, "run"))
+            }
+        }
+    }
+}

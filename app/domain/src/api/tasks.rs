@@ -1,0 +1,72 @@
+//! Lists of tasks, and one task in full.
+
+use serde::{Deserialize, Serialize};
+
+use super::ActionKind;
+use crate::{Escalation, Event, Run, State, Task, TaskId};
+
+words! {
+    pub enum Filter { Active = "active", Blocked = "blocked", Done = "done" }
+}
+
+impl Filter {
+    pub fn admits(self, state: State) -> bool {
+        match self {
+            Self::Active => !state.is_final() && !state.is_stuck(),
+            Self::Blocked => state.is_stuck(),
+            Self::Done => state.is_final(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct BoardQuery {
+    /// Words that must all occur in the id, title or objective.
+    pub q: Option<String>,
+    pub filter: Option<Filter>,
+    pub state: Option<State>,
+    /// Tasks per column: 50 unless given, and at most 200.
+    pub limit: Option<u32>,
+    pub offset: Option<u32>,
+}
+
+record! {
+    pub struct Columns {
+        pub columns: Vec<Column>,
+    }
+
+    pub struct Column {
+        pub state: State,
+        pub total: usize,
+        /// Newest first.
+        pub tasks: Vec<Task>,
+    }
+
+    pub struct TaskDetail {
+        pub task: Task,
+        /// Oldest first, as are `events`.
+        pub runs: Vec<Run>,
+        pub events: Vec<Event>,
+        pub escalations: Vec<Escalation>,
+        pub prerequisites: Vec<TaskLink>,
+        /// The first 200.
+        pub steps: Vec<TaskLink>,
+        /// The actions that are legal now.
+        pub actions: Vec<ActionKind>,
+        /// For an imported plan: what its file said beside the steps.
+        pub plan: Option<serde_json::Map<String, serde_json::Value>>,
+    }
+
+    pub struct TaskLink {
+        pub id: TaskId,
+        pub title: String,
+        pub state: State,
+    }
+}
+
+impl From<&Task> for TaskLink {
+    fn from(task: &Task) -> Self {
+        Self { id: task.id, title: task.title.clone(), state: task.state }
+    }
+}

@@ -1,0 +1,233 @@
+//! The open tasks of one workspace, and every way in which they can change.
+//!
+//! The engine loads a board inside a transaction, calls one method, and stores what [`Board::finish`]
+//! returns. After an error it drops the board, so a refusal changes nothing.
+
+mod actions;
+mod create;
+mod next_action;
+mod progress;
+mod schedule;
+mod settle;
+#[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+pub use actions::legal_actions;
+pub use next_action::Situation;
+pub use progress::Checked;
+
+use crate::config::Gate;
+use crate::lifecycle::{Actor, Move};
+use crate::{
+    CommitId, Disposition, Error, Escalation, EscalationId, EscalationKind, Event, EventKind, Resolution,
+    Result, Run, RunId, State, Task, TaskId, Timestamp,
+};
+
+/// What is remembered about a workspace beside its tasks. Stored as this JSON.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct WorkspaceState {
+    /// The branch that was checked out at bootstrap. The config overrides it.
+    pub base_branch: Option<String>,
+    pub paused: bool,
+    pub last_task: u32,
+    pub last_escalation: u32,
+    /// Gate commands that were detected once, so that none is proposed twice.
+    pub known_gates: Vec<String>,
+    pub proposal: Option<Proposal>,
+    /// The last base commit that got a system task, so that a cancelled one does not come back.
+    pub sync_offered: Option<CommitId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proposal {
+    pub gates: Vec<Gate>,
+    pub setup: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Board {
+    pub workspace: WorkspaceState,
+    now: Timestamp,
+    /// Every open task, their prerequisites and steps, and any other that the caller asked for.
+    tasks: BTreeMap<TaskId, Task>,
+    escalations: BTreeMap<EscalationId, Escalation>,
+    changed_tasks: BTreeSet<TaskId>,
+    changed_escalations: BTreeSet<EscalationId>,
+    runs: Vec<Run>,
+    events: Vec<Event>,
+}
+
+/// What must be stored, all in one transaction.
+pub struct Changes {
+    pub workspace: WorkspaceState,
+    pub tasks: Vec<Task>,
+    pub escalations: Vec<Escalation>,
+    pub runs: Vec<Run>,
+    /// The store gives them their ids. Never empty when a task, run or escalation changed.
+    pub events: Vec<Event>,
+}
+
+impl Board {
+    pub fn new(
+        workspace: WorkspaceState,
+        tasks: Vec<Task>,
+        open_escalations: Vec<Escalation>,
+        now: Timestamp,
+    ) -> Self {
+        Self {
+            workspace,
+            now,
+            tasks: tasks.into_iter().map(|task| (task.id, task)).collect(),
+            escalations: open_escalations.into_iter().map(|escalation| (escalation.id, escalation)).collect(),
+            changed_tasks: BTreeSet::new(),
+            changed_escalations: BTreeSet::new(),
+            runs: Vec::new(),
+            events: Vec::new(),
+        }
+    }
+
+    pub fn finish(mut self) -> Changes {
+        self.settle();
+        // Pollers find changes by event id, so every change needs an event.
+        if self.events.is_empty() && !(self.changed_tasks.is_empty() && self.runs.is_empty()) {
+            self.record(EventKind::Updated, None, "Tasks were updated");
+        }
+        Changes {
+            workspace: self.workspace,
+            tasks: self.changed_tasks.iter().filter_map(|id| self.tasks.remove(id)).collect(),
+            escalations: self
+                .changed_escalations
+                .iter()
+                .filter_map(|id| self.escalations.remove(id))
+                .collect(),
+            runs: self.runs,
+            events: self.events,
+        }
+    }
+
+    pub fn task(&self, id: TaskId) -> Result<&Task> {
+        self.tasks.get(&id).ok_or_else(|| Error::no_task(id))
+    }
+
+    pub fn open_tasks(&self) -> impl Iterator<Item = &Task> {
+        self.tasks.values().filter(|task| !task.state.is_final())
+    }
+
+    pub fn open_escalations(&self) -> impl Iterator<Item = &Escalation> {
+        self.escalations.values().filter(|escalation| escalation.resolution.is_none())
+    }
+
+    pub fn save_run(&mut self, run: Run) {
+        self.changed_tasks.insert(run.id.task);
+        self.runs.push(run);
+    }
+
+    pub fn note(&mut self, message: impl Into<String>) {
+        self.record(EventKind::Workspace, None, message);
+    }
+
+    fn task_mut(&mut self, id: TaskId) -> Result<&mut Task> {
+        let task = self.tasks.get_mut(&id).ok_or_else(|| Error::no_task(id))?;
+        self.changed_tasks.insert(id);
+        Ok(task)
+    }
+
+    /// The only place where a task's state changes.
+    fn make(
+        &mut self,
+        id: TaskId,
+        step: Move,
+        actor: Actor,
+        message: impl Into<String>,
+    ) -> Result<&mut Task> {
+        let task = self.task(id)?;
+        let (from, to) = (task.state, step.check(id, task.state, actor)?);
+        let is_part_of_run = step == Move::Assign || (State::Assigned..=State::Merging).contains(&from);
+        let run_id =
+            (is_part_of_run && task.run_count > 0).then_some(RunId { task: id, number: task.run_count });
+        let event = self.record(EventKind::StateChanged, Some(id), message);
+        (event.from, event.to, event.run_id) = (Some(from), Some(to), run_id);
+
+        // A question about a state that the task has left can no longer be answered.
+        let stale: Vec<_> =
+            self.open_escalations().filter(|open| open.task_id == id).map(|open| open.id).collect();
+        stale.into_iter().for_each(|escalation| self.resolve(escalation, None, None));
+
+        let now = self.now;
+        let task = self.task_mut(id)?;
+        (task.state, task.waiting_on, task.updated_at) = (to, None, now);
+        Ok(task)
+    }
+
+    fn record(&mut self, kind: EventKind, task_id: Option<TaskId>, message: impl Into<String>) -> &mut Event {
+        let (at, message) = (self.now, message.into());
+        self.events.push_mut(Event { id: 0, at, kind, task_id, run_id: None, from: None, to: None, message })
+    }
+
+    fn raise(
+        &mut self,
+        task_id: TaskId,
+        kind: EscalationKind,
+        title: String,
+        detail: String,
+    ) -> &mut Escalation {
+        self.workspace.last_escalation += 1;
+        let id = EscalationId(self.workspace.last_escalation);
+        self.record(EventKind::EscalationRaised, Some(task_id), &title);
+        self.changed_escalations.insert(id);
+        self.escalations.entry(id).or_insert(Escalation {
+            id,
+            task_id,
+            kind,
+            title,
+            detail,
+            evidence: None,
+            gate: None,
+            dispositions: kind.dispositions().to_vec(),
+            created_at: self.now,
+            resolution: None,
+        })
+    }
+
+    fn escalate(
+        &mut self,
+        id: TaskId,
+        kind: EscalationKind,
+        title: String,
+        detail: String,
+    ) -> Result<&mut Escalation> {
+        self.make(id, Move::Escalate, Actor::Engine, "Needs a decision")?;
+        Ok(self.raise(id, kind, title, detail))
+    }
+
+    fn resolve(&mut self, id: EscalationId, disposition: Option<Disposition>, note: Option<String>) {
+        if let Some(escalation) = self.escalations.get_mut(&id) {
+            escalation.resolution = Some(Resolution { disposition, note, at: self.now });
+            self.changed_escalations.insert(id);
+        }
+    }
+
+    fn prerequisites<'a>(&'a self, task: &'a Task) -> impl Iterator<Item = &'a Task> {
+        task.depends_on.iter().filter_map(|id| self.tasks.get(id))
+    }
+
+    fn prerequisites_are_done(&self, task: &Task) -> bool {
+        task.depends_on.iter().all(|id| self.tasks.get(id).is_some_and(|task| task.state == State::Done))
+    }
+
+    /// Among open tasks: prerequisite to dependent, and step to parent.
+    fn waiting_edges(&self) -> impl Iterator<Item = (TaskId, TaskId)> {
+        self.open_tasks().flat_map(|task| {
+            let prerequisites = task.depends_on.iter().map(|&from| (from, task.id));
+            prerequisites.chain(task.parent_id.map(|parent| (task.id, parent)))
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! Which tasks start now, which merges next, and what the others wait for.
+
+use std::cmp::Reverse;
+
+use super::Board;
+use crate::graph::Graph;
+use crate::lifecycle::{Actor, Move};
+use crate::{Result, RunId, State, Task, TaskKind, WaitingOn, paths};
+
+impl Task {
+    /// A lock lasts until the change has merged, so that the next task starts from it.
+    fn locks_paths(&self) -> bool {
+        self.is_in_flight() && self.state != State::Ready
+    }
+
+    fn is_in_merge_queue(&self) -> bool {
+        matches!(self.state, State::Accepted | State::Merging)
+    }
+}
+
+impl Board {
+    pub fn active_workers(&self) -> u32 {
+        self.open_tasks().filter(|task| task.state.is_running()).count() as u32
+    }
+
+    /// Assigns what can start, longest chain first, and returns the runs to launch.
+    pub fn schedule(&mut self, workers: u32) -> Result<Vec<RunId>> {
+        let ready = self.open_tasks().filter(|task| task.state == State::Ready && task.requested);
+        let mut ready: Vec<_> = ready.map(|task| task.id).collect();
+        if ready.len() > 1 {
+            let chains = Graph::new(self.waiting_edges()).chain_lengths();
+            ready.sort_by_key(|id| Reverse(chains.get(id).copied().unwrap_or(0)));
+        }
+        let mut free = workers.saturating_sub(self.active_workers());
+        let mut locked: Vec<_> =
+            self.open_tasks().filter(|t| t.locks_paths()).flat_map(|t| t.paths.clone()).collect();
+        // New work should start from the user's latest commits, so their merge goes first.
+        let base_is_moving = self
+            .open_tasks()
+            .any(|task| task.kind != TaskKind::Work && task.is_in_merge_queue() && task.waiting_on.is_none());
+
+        let mut launches = Vec::new();
+        for id in ready {
+            let task = self.task(id)?;
+            let obstacles = [
+                (!self.prerequisites_are_done(task), WaitingOn::Prerequisites),
+                (self.workspace.paused, WaitingOn::Paused),
+                (task.not_before.is_some_and(|time| self.now < time), WaitingOn::RateLimit),
+                (paths::overlap(&task.paths, &locked), WaitingOn::Paths),
+                (free == 0 || base_is_moving, WaitingOn::Slot),
+            ];
+            if let Some((_, obstacle)) = obstacles.into_iter().find(|(applies, _)| *applies) {
+                self.wait(id, Some(obstacle));
+                continue;
+            }
+            free -= 1;
+            locked.extend(task.paths.clone());
+            let run = RunId { task: id, number: task.run_count + 1 };
+            self.task_mut(id)?.run_count = run.number;
+            self.make(id, Move::Assign, Actor::Engine, format!("Preparing a worktree for {run}"))?
+                .not_before = None;
+            launches.push(run);
+        }
+        Ok(launches)
+    }
+
+    /// A merge that was cut off goes on first, then the engine's own changes, then the oldest.
+    pub fn next_to_merge(&self) -> Option<&Task> {
+        let queue = self.open_tasks().filter(|task| task.is_in_merge_queue());
+        queue.min_by_key(|task| {
+            (task.state != State::Merging, task.kind == TaskKind::Work, task.updated_at, task.id)
+        })
+    }
+
+    /// Marks the whole queue as held up by a checkout of the integration branch, or as free again.
+    pub fn hold_merges(&mut self, held: bool) {
+        let queue: Vec<_> =
+            self.open_tasks().filter(|task| task.is_in_merge_queue()).map(|task| task.id).collect();
+        queue.into_iter().for_each(|id| self.wait(id, held.then_some(WaitingOn::Checkout)));
+    }
+}

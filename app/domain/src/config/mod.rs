@@ -1,0 +1,221 @@
+//! `.sdlc/config.yml`. Every key is optional, and an unknown one is an error.
+
+#[cfg(feature = "server")]
+mod edit;
+#[cfg(feature = "server")]
+mod parse;
+#[cfg(feature = "server")]
+mod validate;
+mod values;
+
+use std::collections::BTreeMap;
+
+#[cfg(feature = "server")]
+pub use parse::{change, inspect, parse, sets_auto_accept};
+pub(crate) use values::or_default;
+pub use values::{AutoAccept, Command, Limit, Permissions, Protocol, Sandbox};
+
+pub const FILE: &str = ".sdlc/config.yml";
+
+/// The profiles that need no entry under `agents`, in the order in which they are looked for.
+pub const BUILT_IN_AGENTS: [&str; 5] = ["claude", "codex", "gemini", "opencode", "qwen"];
+
+record! {
+    #[derive(Default)]
+    #[serde(default, deny_unknown_fields)]
+    pub struct Config {
+        pub base_branch: Option<String>,
+        #[serde(deserialize_with = "or_default")]
+        pub agents: BTreeMap<String, Profile>,
+        #[serde(deserialize_with = "or_default")]
+        pub tiers: Tiers,
+        #[serde(deserialize_with = "or_default")]
+        pub workflow: Workflow,
+        #[serde(deserialize_with = "or_default")]
+        pub setup: Vec<Command>,
+        #[serde(deserialize_with = "or_default")]
+        pub copy_files: Vec<String>,
+        #[serde(deserialize_with = "or_default")]
+        pub gates: Vec<Gate>,
+        #[serde(deserialize_with = "or_default")]
+        pub review: ReviewPolicy,
+        #[serde(deserialize_with = "or_default")]
+        pub risk: RiskPolicy,
+        #[serde(deserialize_with = "or_default")]
+        pub execution: Execution,
+        #[serde(deserialize_with = "or_default")]
+        pub budget: Budget,
+        #[serde(deserialize_with = "or_default")]
+        pub pricing: BTreeMap<String, Price>,
+    }
+
+    #[derive(Default)]
+    #[serde(default, deny_unknown_fields)]
+    pub struct Profile {
+        pub preset: Option<String>,
+        pub protocol: Option<Protocol>,
+        pub command: Option<Command>,
+        pub model: Option<String>,
+        pub env: BTreeMap<String, String>,
+        pub pass_env: Vec<String>,
+    }
+
+    #[derive(Default)]
+    #[serde(default, deny_unknown_fields)]
+    pub struct Tiers {
+        pub cheap: Option<String>,
+        pub base: Option<String>,
+        pub elevated: Option<String>,
+    }
+
+    /// Pins that override tiers and requests.
+    #[derive(Default)]
+    #[serde(default, deny_unknown_fields)]
+    pub struct Workflow {
+        pub default: Option<String>,
+        pub architect: Option<String>,
+        pub worker: Option<String>,
+        pub helper: Option<String>,
+    }
+
+    #[serde(deny_unknown_fields)]
+    pub struct Gate {
+        pub name: String,
+        pub command: Command,
+        #[serde(default = "Gate::default_timeout")]
+        pub timeout_seconds: u32,
+    }
+
+    #[serde(default, deny_unknown_fields)]
+    pub struct ReviewPolicy {
+        pub auto_accept_up_to: AutoAccept,
+        pub in_browser: bool,
+    }
+
+    #[derive(Default)]
+    #[serde(default, deny_unknown_fields)]
+    pub struct RiskPolicy {
+        /// Replaces the built-in list. `.sdlc/` stays sensitive either way.
+        pub sensitive_paths: Option<Vec<String>>,
+    }
+
+    #[serde(default, deny_unknown_fields)]
+    pub struct Execution {
+        pub max_parallel_workers: Limit,
+        pub max_parallel_gates: Limit,
+        pub max_attempts: u32,
+        pub run_timeout_seconds: u32,
+        pub permissions: Permissions,
+        pub sandbox: Sandbox,
+        pub pass_env: Vec<String>,
+        pub worktree_retention_days: u32,
+        pub reuse_worktrees: bool,
+    }
+
+    #[derive(Default)]
+    #[serde(default, deny_unknown_fields)]
+    pub struct Budget {
+        pub task_usd: Option<f64>,
+        pub daily_usd: Option<f64>,
+        pub task_tokens: Option<u64>,
+    }
+
+    /// USD per million tokens.
+    #[serde(deny_unknown_fields)]
+    pub struct Price {
+        pub input: f64,
+        pub output: f64,
+    }
+
+    pub struct Problem {
+        /// Dotted, as in `gates.0.command`. Empty when the whole file is at fault.
+        pub key: String,
+        pub message: String,
+    }
+}
+
+impl Gate {
+    pub fn default_timeout() -> u32 {
+        900
+    }
+
+    /// A list of gates as a person would write it, without the timeouts that are the default.
+    pub fn as_written(gates: &[Self]) -> serde_json::Value {
+        let written = |gate: &Self| {
+            let mut written = serde_json::json!({"name": gate.name, "command": gate.command});
+            if gate.timeout_seconds != Self::default_timeout() {
+                written["timeoutSeconds"] = gate.timeout_seconds.into();
+            }
+            written
+        };
+        gates.iter().map(written).collect()
+    }
+
+    pub fn new(name: String, command: String) -> Self {
+        Self { name, command: Command::Shell(command), timeout_seconds: Self::default_timeout() }
+    }
+}
+
+impl Default for ReviewPolicy {
+    fn default() -> Self {
+        Self { auto_accept_up_to: AutoAccept::R1, in_browser: true }
+    }
+}
+
+impl Default for Execution {
+    fn default() -> Self {
+        Self {
+            max_parallel_workers: Limit::Auto,
+            max_parallel_gates: Limit::Auto,
+            max_attempts: 3,
+            run_timeout_seconds: 3600,
+            permissions: Permissions::Auto,
+            sandbox: Sandbox::Auto,
+            pass_env: Vec::new(),
+            worktree_retention_days: 7,
+            reuse_worktrees: true,
+        }
+    }
+}
+
+/// What `auto` limits are worked out from.
+#[derive(Clone, Copy, Debug)]
+pub struct Machine {
+    pub cores: u32,
+    pub memory_gib: u32,
+}
+
+impl Execution {
+    pub fn workers(&self, machine: Machine) -> u32 {
+        self.max_parallel_workers
+            .fixed()
+            .unwrap_or((2 * machine.cores).min(machine.memory_gib / 2).clamp(1, 4))
+    }
+
+    pub fn gate_runners(&self, machine: Machine) -> u32 {
+        self.max_parallel_gates.fixed().unwrap_or((machine.cores / 2).max(1))
+    }
+}
+
+impl Budget {
+    /// The limit that forbids another launch, if one does. Unknown spend counts as none.
+    pub fn exceeded(&self, task: &crate::api::Spend, last_day: &crate::api::Spend) -> Option<&'static str> {
+        let over = |spent: Option<f64>, limit: Option<f64>| spent.zip(limit).is_some_and(|(s, l)| s >= l);
+        if over(task.cost_usd, self.task_usd) {
+            Some("budget.taskUsd")
+        } else if over(last_day.cost_usd, self.daily_usd) {
+            Some("budget.dailyUsd")
+        } else {
+            task.tokens
+                .zip(self.task_tokens)
+                .filter(|(used, limit)| used >= limit)
+                .map(|_| "budget.taskTokens")
+        }
+    }
+}
+
+impl Price {
+    pub fn of(&self, input_tokens: u64, output_tokens: u64) -> f64 {
+        (input_tokens as f64 * self.input + output_tokens as f64 * self.output) / 1e6
+    }
+}

@@ -1,0 +1,151 @@
+//! Turns the file's text into a config, or into problems that name their place.
+
+use serde_json::Value;
+
+use super::{Config, FILE, Problem, edit, validate};
+use crate::api::Changes;
+use crate::{Error, ErrorCode, Result};
+
+/// The config as far as it can be read, and everything that is wrong with it.
+pub fn inspect(text: &str) -> (Option<Config>, Vec<Problem>) {
+    match read(text) {
+        Ok(config) => {
+            let problems = validate::problems(&config);
+            (Some(config), problems)
+        }
+        Err(problem) => (None, vec![problem]),
+    }
+}
+
+pub fn parse(text: &str) -> Result<Config> {
+    accept(text, &format!("{FILE} is not valid."), "Correct the file; nothing starts until then.")
+}
+
+/// The file's new text, with its comments and order kept. It is always a valid config.
+pub fn change(text: &str, changes: &Changes) -> Result<String> {
+    let changed = edit::apply(text, changes).map_err(|cause| ErrorCode::InvalidConfig.because(cause))?;
+    accept(&changed, "Those settings are not valid.", "The file is unchanged.")?;
+    Ok(changed)
+}
+
+pub fn sets_auto_accept(text: &str) -> bool {
+    serde_saphyr::from_str::<Value>(text).is_ok_and(|file| file.pointer("/review/autoAcceptUpTo").is_some())
+}
+
+fn accept(text: &str, opening: &str, closing: &str) -> Result<Config> {
+    match inspect(text) {
+        (Some(config), problems) if problems.is_empty() => Ok(config),
+        (_, validation) => {
+            let causes: Vec<_> = validation.iter().map(Problem::to_string).collect();
+            let detail = format!("{opening} {} {closing}", causes.join(" "));
+            Err(Error { validation, ..ErrorCode::InvalidConfig.because(detail) })
+        }
+    }
+}
+
+fn read(text: &str) -> Result<Config, Problem> {
+    let mut track = serde_path_to_error::Track::new();
+    let read = serde_saphyr::with_deserializer_from_str(text, |yaml| {
+        serde::Deserialize::deserialize(serde_path_to_error::Deserializer::new(yaml, &mut track))
+    });
+    read.map(Option::<Config>::unwrap_or_default).map_err(|error| {
+        let path = track.path().to_string().replace('[', ".").replace([']', '?'], "");
+        Problem { key: path.trim_matches('.').to_owned(), message: explain(error.without_snippet()) }
+    })
+}
+
+fn explain(error: &serde_saphyr::Error) -> String {
+    let serde_saphyr::Error::SerdeUnknownField { field, expected, location } = error else {
+        return format!("{}.", error.render_with_formatter(&serde_saphyr::UserMessageFormatter));
+    };
+    let likeness = |key: &str| strsim::jaro_winkler(&key.to_lowercase(), &field.to_lowercase());
+    let nearest = expected.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let hint = nearest.map(|key| format!(" Did you mean `{key}`?")).unwrap_or_default();
+    format!("Unknown key `{field}` on line {}.{hint}", location.line())
+}
+
+impl std::fmt::Display for Problem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if !self.key.is_empty() {
+            write!(f, "{}: ", self.key)?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::{AutoAccept, Command, Limit};
+
+    const FULL: &str = "\
+baseBranch: trunk
+agents:
+  fast: { preset: codex, model: small }
+  mine: { protocol: command, command: [my-agent, '{prompt}', 3], env: { RETRIES: 2 }, passEnv: [MY_KEY] }
+tiers: { cheap: fast, base: mine, elevated: claude }
+workflow: { default: null }
+setup: [npm ci, [make, deps]]
+gates:
+  - { name: test, command: npm test, timeoutSeconds: 60 }
+  - { name: noop, command: true }
+review:
+  autoAcceptUpTo: none
+execution:
+  maxParallelWorkers: 3
+  maxParallelGates: auto
+  sandbox: off
+budget: { taskUsd: 2, dailyUsd: null }
+pricing: { small: { input: 1.25, output: 10 } }
+";
+
+    #[test]
+    fn reads_every_spelling() {
+        let config = parse(FULL).unwrap();
+        assert_eq!(config.agents["mine"].command.as_ref().unwrap().argv(), ["my-agent", "{prompt}", "3"]);
+        assert_eq!(config.agents["mine"].env["RETRIES"], "2");
+        assert_eq!(config.gates[1].command, Command::Shell("true".into()));
+        assert_eq!(config.gates[1].timeout_seconds, 900);
+        assert_eq!(config.review.auto_accept_up_to, AutoAccept::None);
+        assert_eq!(config.execution.max_parallel_workers, Limit::Fixed(3));
+    }
+
+    #[test]
+    fn a_file_saved_on_windows_reads_the_same() {
+        assert_eq!(parse(&format!("\u{feff}{}", FULL.replace('\n', "\r\n"))), parse(FULL));
+    }
+
+    #[test]
+    fn an_empty_file_or_section_means_the_defaults() {
+        for text in ["", "# nothing yet\n", "gates:\nreview:\n"] {
+            assert_eq!(parse(text), Ok(Config::default()), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn an_unknown_key_names_its_line_and_the_nearest_key() {
+        let error = parse("gates: []\nreview:\n  autoAccept: R2\n").unwrap_err();
+        assert!(error.detail.contains("`autoAccept` on line 3. Did you mean `autoAcceptUpTo`?"), "{error}");
+    }
+
+    #[test]
+    fn each_problem_names_its_field() {
+        for (text, key) in [
+            ("review: { autoAcceptUpTo: R4 }", "review.autoAcceptUpTo"),
+            ("execution: { maxParallelWorkers: 0 }", "execution.maxParallelWorkers"),
+            ("execution: { maxAttempts: 0 }", "execution.maxAttempts"),
+            ("gates: [{ name: a, command: x, timeoutSeconds: soon }]", "gates.0.timeoutSeconds"),
+            ("gates: [{ name: a, command: x }, { name: a, command: y }]", "gates.1.name"),
+            ("gates: [{ name: a, command: ' ' }]", "gates.0.command"),
+            ("tiers: { base: nobody }", "tiers.base"),
+            ("agents: { mine: { model: m } }", "agents.mine.command"),
+            ("agents: { mine: { preset: nobody } }", "agents.mine.preset"),
+            ("copyFiles: [../secret]", "copyFiles.0"),
+            ("risk: { sensitivePaths: ['a/[b'] }", "risk.sensitivePaths"),
+            ("budget: { taskUsd: -1 }", "budget.taskUsd"),
+        ] {
+            let keys: Vec<_> = parse(text).unwrap_err().validation.into_iter().map(|p| p.key).collect();
+            assert_eq!(keys, [key], "{text}");
+        }
+    }
+}

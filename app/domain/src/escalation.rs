@@ -1,0 +1,78 @@
+//! A question that only a person can answer, with the answers on offer. Stored as this JSON.
+
+use crate::{EscalationId, TaskId, Timestamp};
+
+words! {
+    pub enum EscalationKind {
+        Permission = "permission",
+        RepeatedFailure = "repeated_failure",
+        RedBase = "red_base",
+        StepsCancelled = "steps_cancelled",
+        BaseRewritten = "base_rewritten",
+        Budget = "budget",
+    }
+
+    pub enum Disposition {
+        Retry = "retry",
+        Cancel = "cancel",
+        Allow = "allow",
+        Deny = "deny",
+        FixBase = "fix_base",
+        DisableGate = "disable_gate",
+        Finish = "finish",
+        Rebuild = "rebuild",
+    }
+}
+
+record! {
+    pub struct Escalation {
+        pub id: EscalationId,
+        pub task_id: TaskId,
+        pub kind: EscalationKind,
+        pub title: String,
+        pub detail: String,
+        /// The failing output, or the command or edit that an agent asks for.
+        pub evidence: Option<String>,
+        /// The gate that a red base fails.
+        pub gate: Option<String>,
+        pub dispositions: Vec<Disposition>,
+        pub created_at: Timestamp,
+        pub resolution: Option<Resolution>,
+    }
+
+    pub struct Resolution {
+        /// Absent when the task moved on before anyone answered.
+        pub disposition: Option<Disposition>,
+        pub note: Option<String>,
+        pub at: Timestamp,
+    }
+}
+
+impl EscalationKind {
+    /// The likeliest answer comes first.
+    pub fn dispositions(self) -> &'static [Disposition] {
+        use Disposition::*;
+        match self {
+            Self::Permission => &[Allow, Deny],
+            Self::RepeatedFailure | Self::Budget => &[Retry, Cancel],
+            Self::RedBase => &[FixBase, Retry, DisableGate, Cancel],
+            Self::StepsCancelled => &[Finish, Cancel],
+            Self::BaseRewritten => &[Rebuild, Cancel],
+        }
+    }
+}
+
+impl Disposition {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Retry => "Try again",
+            Self::Cancel => "Cancel the task",
+            Self::Allow => "Allow",
+            Self::Deny => "Deny",
+            Self::FixBase => "Fix the base first",
+            Self::DisableGate => "Disable the gate",
+            Self::Finish => "Finish as it is",
+            Self::Rebuild => "Rebuild integration",
+        }
+    }
+}

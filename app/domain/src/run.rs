@@ -1,0 +1,123 @@
+//! A run: one agent's turn at a task, and what the gates made of it. Stored as this JSON.
+
+use crate::{CommitId, Failure, RunId, Timestamp};
+
+words! {
+    pub enum Role {
+        Architect = "architect",
+        Worker = "worker",
+        Helper = "helper",
+        /// The engine itself, for a change that no agent wrote.
+        System = "system",
+    }
+
+    pub enum RunStatus {
+        Running = "running",
+        Completed = "completed",
+        Failed = "failed",
+        Cancelled = "cancelled",
+        Interrupted = "interrupted",
+    }
+
+    pub enum GateStatus { Pass = "pass", Fail = "fail", Skipped = "skipped" }
+
+    /// Why a run got its profile.
+    pub enum ProfileRule {
+        RolePin = "role_pin",
+        WorkflowDefault = "workflow_default",
+        Request = "request",
+        Tier = "tier",
+    }
+}
+
+record! {
+    pub struct Run {
+        pub id: RunId,
+        pub role: Role,
+        pub attempt: u32,
+        /// How the agent ended. The gates have their own results.
+        pub status: RunStatus,
+        pub base: CommitId,
+        pub commit: Option<CommitId>,
+        pub requested_profile: Option<String>,
+        pub profile: Option<String>,
+        pub profile_rule: Option<ProfileRule>,
+        pub model: Option<String>,
+        pub started_at: Timestamp,
+        pub duration_ms: Option<u64>,
+        pub tokens: Option<u64>,
+        pub cost_usd: Option<f64>,
+        pub lines_changed: Option<u64>,
+        pub gates: Vec<GateResult>,
+        /// The gates on this run's commit merged with the integration tip.
+        pub merge_gates: Vec<GateResult>,
+        pub failure: Option<Failure>,
+        pub artifacts_dir: String,
+    }
+
+    pub struct GateResult {
+        pub gate: String,
+        pub status: GateStatus,
+        pub duration_ms: Option<u64>,
+        /// This tree had passed this gate before, so it did not run again.
+        pub cached: bool,
+        /// The log's name in the run's folder.
+        pub log: Option<String>,
+    }
+}
+
+impl Run {
+    pub fn new(id: RunId, role: Role, base: CommitId, started_at: Timestamp, artifacts_dir: String) -> Self {
+        Self {
+            id,
+            role,
+            attempt: 1,
+            status: RunStatus::Running,
+            base,
+            commit: None,
+            requested_profile: None,
+            profile: None,
+            profile_rule: None,
+            model: None,
+            started_at,
+            duration_ms: None,
+            tokens: None,
+            cost_usd: None,
+            lines_changed: None,
+            gates: Vec::new(),
+            merge_gates: Vec::new(),
+            failure: None,
+            artifacts_dir,
+        }
+    }
+}
+
+impl ProfileRule {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::RolePin => "pinned for the role",
+            Self::WorkflowDefault => "the workflow's default",
+            Self::Request => "as requested",
+            Self::Tier => "by tier",
+        }
+    }
+}
+
+impl RunStatus {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Running => "Running",
+            Self::Completed => "Finished",
+            Self::Failed => "Failed",
+            Self::Cancelled => "Cancelled",
+            Self::Interrupted => "Interrupted",
+        }
+    }
+}
+
+impl GateResult {
+    /// A gate that was skipped, or whose pass was remembered.
+    pub fn not_run(gate: String, status: GateStatus) -> Self {
+        Self { gate, status, duration_ms: None, cached: status == GateStatus::Pass, log: None }
+    }
+}

@@ -1,0 +1,83 @@
+//! What the engine offers. Server functions and JSON routes are thin callers of these traits,
+//! so each rule and permission check exists once, behind them.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+
+use crate::api::*;
+use crate::config::Gate;
+use crate::{Event, Result, RunId, TaskId};
+
+/// Who is asking, as the server established it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Caller {
+    /// A signed-in browser. While its session is unlocked with the PIN, it is a reviewer.
+    Browser { session: String, unlocked: bool },
+    /// Holds the token in the data directory.
+    Owner,
+}
+
+/// Each `workspace` is an id or an absolute path; an empty one means the default workspace.
+#[async_trait]
+pub trait Tasks: Send + Sync {
+    async fn status(&self, caller: &Caller, workspace: &str) -> Result<Status>;
+    async fn flow(&self, caller: &Caller, workspace: &str, query: FlowQuery) -> Result<Flow>;
+    async fn board(&self, caller: &Caller, workspace: &str, query: BoardQuery) -> Result<Columns>;
+    async fn task(&self, caller: &Caller, workspace: &str, id: TaskId) -> Result<TaskDetail>;
+    async fn log(&self, caller: &Caller, workspace: &str, query: LogQuery) -> Result<LogPage>;
+    /// Waits until there is an event newer than `after`, and returns the oldest few.
+    async fn events(&self, caller: &Caller, workspace: &str, after: i64) -> Result<Vec<Event>>;
+    async fn run(&self, caller: &Caller, workspace: &str, goal: Goal) -> Result<Launched>;
+    async fn act(&self, caller: &Caller, workspace: &str, action: Action) -> Result<ActionOutcome>;
+    async fn import(&self, caller: &Caller, workspace: &str, import: Import) -> Result<Imported>;
+}
+
+#[async_trait]
+pub trait Reviews: Send + Sync {
+    async fn diff(&self, caller: &Caller, workspace: &str, query: DiffQuery) -> Result<DiffPage>;
+    async fn compare(&self, caller: &Caller, workspace: &str, query: CompareQuery) -> Result<Comparison>;
+    async fn draft(&self, caller: &Caller, workspace: &str, run: RunId) -> Result<Draft>;
+    async fn edit_draft(
+        &self,
+        caller: &Caller,
+        workspace: &str,
+        run: RunId,
+        edit: DraftEdit,
+    ) -> Result<Draft>;
+    async fn review(&self, caller: &Caller, workspace: &str, review: Review) -> Result<ActionOutcome>;
+}
+
+#[async_trait]
+pub trait Workspaces: Send + Sync {
+    async fn list(&self, caller: &Caller) -> Result<WorkspaceList>;
+    async fn add(&self, caller: &Caller, new: NewWorkspace) -> Result<WorkspaceEntry>;
+    async fn starting_point(&self, caller: &Caller, workspace: &str) -> Result<StartingPoint>;
+}
+
+#[async_trait]
+pub trait Settings: Send + Sync {
+    async fn config(&self, caller: &Caller, workspace: &str) -> Result<ConfigFile>;
+    async fn save(&self, caller: &Caller, workspace: &str, changes: ConfigChanges) -> Result<ConfigFile>;
+    async fn host(&self, caller: &Caller, workspace: &str) -> Result<Host>;
+    async fn use_host(&self, caller: &Caller, workspace: &str) -> Result<Host>;
+    async fn try_gate(&self, caller: &Caller, workspace: &str, gate: Gate) -> Result<GateTrial>;
+    async fn answer_setup(&self, caller: &Caller, workspace: &str, answer: SetupAnswer) -> Result<()>;
+}
+
+#[async_trait]
+pub trait Pins: Send + Sync {
+    async fn pin_state(&self, caller: &Caller) -> Result<PinState>;
+    async fn set_pin(&self, caller: &Caller, pin: NewPin) -> Result<PinState>;
+    async fn unlock(&self, caller: &Caller, pin: String) -> Result<PinState>;
+    async fn lock(&self, caller: &Caller) -> Result<PinState>;
+}
+
+#[derive(Clone)]
+pub struct Services {
+    pub tasks: Arc<dyn Tasks>,
+    pub reviews: Arc<dyn Reviews>,
+    pub workspaces: Arc<dyn Workspaces>,
+    pub settings: Arc<dyn Settings>,
+    pub pins: Arc<dyn Pins>,
+}

@@ -1,0 +1,180 @@
+//! A task: what was asked for, where it stands, and what its next run must know.
+//!
+//! Tasks are stored as this JSON, so a new field needs a default and a name never changes.
+
+use crate::{CommitId, RunId, State, TaskId, Timestamp};
+
+words! {
+    pub enum Risk { R1 = "R1", R2 = "R2", R3 = "R3", R4 = "R4" }
+
+    pub enum Phase { Refine = "refine", Build = "build" }
+
+    pub enum OutputType { Files = "files", Pr = "pr", Report = "report" }
+
+    pub enum WaitingOn {
+        Prerequisites = "prerequisites",
+        Steps = "steps",
+        Slot = "slot",
+        Paths = "paths",
+        Person = "person",
+        Review = "review",
+        RateLimit = "rate_limit",
+        Paused = "paused",
+        Checkout = "checkout",
+    }
+
+    pub enum TaskKind {
+        Work = "work",
+        /// Merges the user's new commits on the base branch.
+        Sync = "sync",
+        /// Starts the integration branch afresh from a rewritten base.
+        Rebuild = "rebuild",
+        /// Applies an unlanded change again after a rebuild.
+        Reapply = "reapply",
+    }
+
+    pub enum FailureCode {
+        SetupFailed = "SETUP_FAILED",
+        AgentUnavailable = "AGENT_UNAVAILABLE",
+        AgentFailed = "AGENT_FAILED",
+        Timeout = "TIMEOUT",
+        NoChanges = "NO_CHANGES",
+        ScopeViolation = "SCOPE_VIOLATION",
+        ConflictMarkers = "CONFLICT_MARKERS",
+        GateFailed = "GATE_FAILED",
+        MergeConflict = "MERGE_CONFLICT",
+        MergeGateFailed = "MERGE_GATE_FAILED",
+        Internal = "INTERNAL",
+    }
+}
+
+snake_record! {
+    #[derive(Default)]
+    #[serde(default)]
+    pub struct TaskSpec {
+        pub workspace: String,
+        pub objective: String,
+        pub languages: Vec<String>,
+        pub frameworks: Vec<String>,
+        pub output_type: Option<OutputType>,
+        pub acceptance_criteria: Vec<String>,
+        pub constraints: Vec<String>,
+        pub related_files: Vec<String>,
+    }
+}
+
+record! {
+    pub struct Task {
+        pub id: TaskId,
+        pub title: String,
+        pub kind: TaskKind,
+        pub state: State,
+        pub phase: Phase,
+        pub waiting_on: Option<WaitingOn>,
+        pub spec: TaskSpec,
+        /// Read from the latest diff. Until there is one, the declared risk.
+        pub risk: Option<Risk>,
+        pub risk_reasons: Vec<String>,
+        pub declared_risk: Option<Risk>,
+        pub depends_on: Vec<TaskId>,
+        pub parent_id: Option<TaskId>,
+        /// A task with steps is a parent, and never runs a worker.
+        pub step_count: u32,
+        /// The id that this task had in its plan file.
+        pub source_id: Option<String>,
+        /// Globs that the change must stay inside. They also keep overlapping tasks from running at once.
+        pub paths: Vec<String>,
+        pub profile: Option<String>,
+        pub queued: bool,
+        pub requested: bool,
+        pub failure: Option<Failure>,
+        /// What reviewers and deciders told the agent, oldest first.
+        pub feedback: Vec<String>,
+        pub work: Option<Work>,
+        pub run_count: u32,
+        pub attempts_used: u32,
+        /// Attempts before the last retry by a person, which grants a fresh allowance.
+        pub attempts_forgiven: u32,
+        pub merge_failures: u32,
+        pub rate_limits: u32,
+        /// A rate-limited task does not start before this time.
+        pub not_before: Option<Timestamp>,
+        /// The next run first merges the integration tip into the work.
+        pub catch_up: bool,
+        /// Files that the agent was handed with conflict markers in them.
+        pub conflicts: Vec<String>,
+        /// The task exists to mend a red base, so a red base does not stop it.
+        pub fixes_base: bool,
+        /// The user's commit that a sync task brings in.
+        pub sync_commit: Option<CommitId>,
+        /// Recorded just before the integration branch moves to it.
+        pub merge_commit: Option<CommitId>,
+        pub created_at: Timestamp,
+        /// When the state last changed.
+        pub updated_at: Timestamp,
+    }
+
+    /// The latest committed work of a task. The change is the diff from `base` to `commit`.
+    pub struct Work {
+        pub run: RunId,
+        pub base: CommitId,
+        pub commit: CommitId,
+    }
+
+    pub struct Failure {
+        pub code: FailureCode,
+        pub detail: String,
+        /// The end of the failing output.
+        pub evidence: Option<String>,
+        pub profile: Option<String>,
+    }
+}
+
+impl Task {
+    pub fn is_parent(&self) -> bool {
+        self.step_count > 0
+    }
+
+    pub fn waits_for_review(&self) -> bool {
+        self.state == State::Verifying && self.waiting_on == Some(WaitingOn::Review)
+    }
+
+    /// The engine is working on it, or will without being asked again.
+    pub fn is_in_flight(&self) -> bool {
+        match self.state {
+            State::Ready => {
+                self.requested
+                    && !matches!(self.waiting_on, Some(WaitingOn::Paused | WaitingOn::Prerequisites))
+            }
+            State::Assigned | State::InProgress | State::Accepted | State::Merging => true,
+            State::Verifying => !self.waits_for_review(),
+            _ => false,
+        }
+    }
+
+    /// One phrase for where the task stands.
+    pub fn standing(&self) -> &'static str {
+        match self.waiting_on {
+            Some(WaitingOn::Prerequisites) => "Waits for prerequisites",
+            Some(WaitingOn::Steps) => "Waits for its steps",
+            Some(WaitingOn::Slot) => "Waits for a free worker",
+            Some(WaitingOn::Paths) => "Waits for its files",
+            Some(WaitingOn::Person) => "Waits for you",
+            Some(WaitingOn::Review) => "Waits for review",
+            Some(WaitingOn::RateLimit) => "Waits out a rate limit",
+            Some(WaitingOn::Paused) => "Paused",
+            Some(WaitingOn::Checkout) => "Waits for the branch",
+            None => self.state.label(),
+        }
+    }
+}
+
+impl Failure {
+    pub fn new(code: FailureCode, detail: impl Into<String>) -> Self {
+        Self { code, detail: detail.into(), evidence: None, profile: None }
+    }
+
+    pub fn with_evidence(self, evidence: String) -> Self {
+        Self { evidence: Some(evidence).filter(|text| !text.trim().is_empty()), ..self }
+    }
+}

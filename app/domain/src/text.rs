@@ -1,0 +1,53 @@
+//! Wording that the dashboard, the command line and the event log share.
+
+/// `1 task`, `3 tasks`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Names the first five, and counts the rest.
+pub fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+    let mut items = items.into_iter();
+    let named = items.by_ref().take(5).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => named,
+        rest => format!("{named} and {rest} more"),
+    }
+}
+
+/// The first line of `text` that says something, free of control characters and short enough for a title.
+pub fn title(text: &str) -> String {
+    const LONGEST: usize = 100;
+    let line = text.trim().lines().next().unwrap_or_default().trim_end();
+    let mut chars = line.chars().map(|c| if c.is_control() { ' ' } else { c });
+    let mut title: String = chars.by_ref().take(LONGEST).collect();
+    if chars.next().is_some() {
+        title.push('…');
+    }
+    title
+}
+
+pub fn duration(milliseconds: u64) -> String {
+    let seconds = milliseconds / 1000;
+    match seconds {
+        0 => format!("{milliseconds} ms"),
+        1..60 => format!("{seconds}.{} s", milliseconds % 1000 / 100),
+        60..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        _ => format!("{} h {} min", seconds / 3600, seconds % 3600 / 60),
+    }
+}
+
+/// Small amounts keep four decimals, so that a real cost never reads as zero.
+pub fn dollars(amount: f64) -> String {
+    if amount != 0.0 && amount.abs() < 0.1 { format!("${amount:.4}") } else { format!("${amount:.2}") }
+}
+
+pub fn or_unknown<T>(value: Option<T>, show: impl FnOnce(T) -> String) -> String {
+    value.map_or_else(|| "unknown".to_owned(), show)
+}
+
+/// One argument, spelt so that a POSIX shell reads it back unchanged.
+pub fn shell_word(word: &str) -> String {
+    let plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./=:@+,".contains(c));
+    if plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
