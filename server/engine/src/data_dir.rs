@@ -1,0 +1,119 @@
+//! The data directory: where things are in it, and the lock that gives it one owner at a time.
+
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io::Write;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use domain::RunId;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug)]
+pub struct DataDir(PathBuf);
+
+/// Proof that this process owns the directory. The system releases it when the process ends, however it ends.
+pub struct DataLock {
+    pub(crate) dir: DataDir,
+    pub(crate) owner_token: String,
+    /// Signs a browser in. It is not the owner's token, so that a browser cannot approve with it.
+    pub(crate) sign_in_key: String,
+    _lock: File,
+}
+
+/// `server.json`: how to reach the process that holds the lock.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ServerInfo {
+    pub url: String,
+    pub pid: u32,
+    pub sign_in_url: String,
+}
+
+impl DataDir {
+    pub fn create(path: &Path) -> Result<Self> {
+        let made =
+            DirBuilder::new().recursive(true).mode(0o700).create(path).and_then(|()| path.canonicalize());
+        made.map(Self)
+            .with_context(|| format!("Cannot use {} for data. Name another with --data-dir", path.display()))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// `None` when another process holds it.
+    pub fn try_lock(&self) -> Result<Option<DataLock>> {
+        let lock = File::options().create(true).append(true).open(self.0.join("lock"))?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            other => other.context("Cannot lock the data directory")?,
+        }
+        // Left by a server that was killed.
+        fs::remove_file(self.server_file()).ok();
+        let (owner_token, sign_in_key) = (self.secret("token")?, self.secret("sign-in-key")?);
+        Ok(Some(DataLock { dir: self.clone(), owner_token, sign_in_key, _lock: lock }))
+    }
+
+    pub fn server(&self) -> Option<ServerInfo> {
+        serde_json::from_slice(&fs::read(self.server_file()).ok()?).ok()
+    }
+
+    pub fn owner_token(&self) -> Result<String> {
+        self.secret("token")
+    }
+
+    pub fn announce(&self, server: &ServerInfo) -> Result<()> {
+        write_whole(&self.server_file(), &serde_json::to_string_pretty(server)?)
+    }
+
+    fn secret(&self, name: &str) -> Result<String> {
+        let path = self.0.join(name);
+        if !path.exists() {
+            write_whole(&path, &crate::new_secret())?;
+        }
+        let secret = fs::read_to_string(&path)?.trim().to_owned();
+        anyhow::ensure!(!secret.is_empty(), "{} is empty. Delete it, and a new one is made", path.display());
+        Ok(secret)
+    }
+
+    fn server_file(&self) -> PathBuf {
+        self.0.join("server.json")
+    }
+
+    pub(crate) fn database(&self) -> PathBuf {
+        self.0.join("sdlc.db")
+    }
+
+    pub(crate) fn supervisor_lock(&self) -> PathBuf {
+        self.0.join("supervisors.lock")
+    }
+
+    pub(crate) fn worktrees(&self, workspace: &str) -> PathBuf {
+        self.0.join("worktrees").join(workspace)
+    }
+
+    pub(crate) fn run(&self, workspace: &str, run: RunId) -> PathBuf {
+        self.0.join("runs").join(workspace).join(run.to_string())
+    }
+}
+
+impl Drop for DataLock {
+    fn drop(&mut self) {
+        fs::remove_file(self.dir.server_file()).ok();
+    }
+}
+
+/// A reader sees the old file or the new one, never a part. A new file is private; an old one keeps its mode.
+pub(crate) fn write_whole(path: &Path, text: &str) -> Result<()> {
+    let write = || -> Result<()> {
+        let mut file = tempfile::NamedTempFile::new_in(path.parent().context("the path has no parent")?)?;
+        file.write_all(text.as_bytes())?;
+        if let Ok(old) = fs::metadata(path) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("Cannot write {}", path.display()))
+}

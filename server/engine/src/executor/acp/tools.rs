@@ -1,0 +1,131 @@
+//! An agent's tool calls, as transcript entries and as permission requests.
+
+use std::collections::HashMap;
+use std::path::{Component, Path};
+
+use agent_client_protocol::v1::schema::{
+    ContentBlock, ToolCall, ToolCallContent, ToolCallId, ToolCallStatus, ToolCallUpdate, ToolKind,
+};
+use domain::api::{self, EntryKind, LogEntry};
+use domain::permission::{Request, Wants};
+use serde_json::Value;
+
+const LONGEST_DETAIL: usize = 8 * 1024;
+
+/// The calls that are under way. An update or a permission request may carry nothing but an id.
+#[derive(Default)]
+pub(super) struct Calls(HashMap<ToolCallId, ToolCall>);
+
+impl Calls {
+    fn apply(&mut self, update: ToolCallUpdate) -> &ToolCall {
+        let id = update.tool_call_id;
+        let call = self.0.entry(id.clone()).or_insert_with(|| ToolCall::new(id, "Use a tool"));
+        call.update(update.fields);
+        call
+    }
+
+    pub fn entry(&mut self, update: ToolCallUpdate) -> LogEntry {
+        let call = self.apply(update);
+        let status = match call.status {
+            ToolCallStatus::Completed => "completed",
+            ToolCallStatus::Failed => "failed",
+            ToolCallStatus::InProgress => "in_progress",
+            _ => "pending",
+        };
+        let tool = api::ToolCall {
+            id: call.tool_call_id.to_string(),
+            title: call.title.clone(),
+            status: status.into(),
+        };
+        let entry = LogEntry { tool: Some(tool), ..LogEntry::new(EntryKind::Tool, describe(call)) };
+        self.0.retain(|_, call| !matches!(call.status, ToolCallStatus::Completed | ToolCallStatus::Failed));
+        entry
+    }
+
+    pub fn question(&mut self, update: ToolCallUpdate, worktree: &Path) -> Request {
+        let call = self.apply(update);
+        Request { title: call.title.clone(), detail: describe(call), wants: wants(call, worktree) }
+    }
+}
+
+pub(super) fn text(block: &ContentBlock) -> Option<&str> {
+    match block {
+        ContentBlock::Text(content) => Some(&content.text),
+        _ => None,
+    }
+}
+
+fn command(call: &ToolCall) -> Option<String> {
+    let input = call.raw_input.as_ref()?;
+    match input.get("command").or(input.get("cmd"))? {
+        Value::String(script) => Some(script.clone()),
+        Value::Array(words) => match words.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?[..] {
+            ["sh" | "bash" | "zsh" | "/bin/sh" | "/bin/bash" | "/bin/zsh", "-c" | "-lc", script] => {
+                Some(script.to_owned())
+            }
+            ref words => {
+                Some(words.iter().map(|word| domain::text::shell_word(word)).collect::<Vec<_>>().join(" "))
+            }
+        },
+        _ => None,
+    }
+}
+
+fn wants(call: &ToolCall, worktree: &Path) -> Wants {
+    let edited = call.content.iter().filter_map(|content| match content {
+        ToolCallContent::Diff(diff) => Some(&diff.path),
+        _ => None,
+    });
+    let paths: Vec<_> = call.locations.iter().map(|location| &location.path).chain(edited).collect();
+    let directory =
+        call.raw_input.as_ref().and_then(|input| input.get("cwd").or(input.get("workdir"))?.as_str());
+    if !paths
+        .iter()
+        .map(|path| path.as_path())
+        .chain(directory.map(Path::new))
+        .all(|path| is_inside(path, worktree))
+    {
+        return Wants::SomethingElse;
+    }
+    match call.kind {
+        ToolKind::Execute => command(call).map_or(Wants::SomethingElse, Wants::Command),
+        ToolKind::Read | ToolKind::Search | ToolKind::Edit | ToolKind::Delete | ToolKind::Move
+            if !paths.is_empty() =>
+        {
+            Wants::WorktreeFiles
+        }
+        _ => Wants::SomethingElse,
+    }
+}
+
+/// The file need not exist yet, so links are followed in the longest part of the path that does.
+fn is_inside(path: &Path, worktree: &Path) -> bool {
+    let path = worktree.join(path);
+    let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
+    path.components().all(|part| part != Component::ParentDir)
+        && !path.starts_with(worktree.join(".git"))
+        && existing.and_then(|part| part.canonicalize().ok()).is_some_and(|real| real.starts_with(worktree))
+}
+
+fn describe(call: &ToolCall) -> String {
+    let mut parts: Vec<_> = command(call).map(|command| format!("$ {command}")).into_iter().collect();
+    parts.extend(call.content.iter().filter_map(|content| match content {
+        ToolCallContent::Content(content) => text(&content.content).map(str::to_owned),
+        ToolCallContent::Diff(diff) => {
+            let lines =
+                similar::TextDiff::from_lines(diff.old_text.as_deref().unwrap_or_default(), &diff.new_text);
+            Some(format!("{}\n{}", diff.path.display(), lines.unified_diff()))
+        }
+        _ => None,
+    }));
+    if parts.is_empty() {
+        parts.extend(call.locations.iter().map(|location| location.path.display().to_string()));
+        parts.extend(call.raw_input.as_ref().map(|input| format!("{input:#}")));
+    }
+    let mut detail = parts.join("\n");
+    if detail.len() > LONGEST_DETAIL {
+        detail.truncate(detail.floor_char_boundary(LONGEST_DETAIL));
+        detail.push_str("\n… (cut short)");
+    }
+    detail
+}

@@ -1,0 +1,65 @@
+//! Makes a worktree ready for an agent or for gates: the checkout, `copyFiles`, then `setup`.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use domain::{CommitId, Failure, FailureCode};
+use tokio::fs;
+
+use super::process::Launcher;
+use super::{Preparation, Site};
+use crate::git::Worktree;
+use crate::logs;
+
+pub(super) struct Checkout {
+    pub worktree: Worktree,
+    /// The `copyFiles` that were not part of the commit.
+    pub copied: Vec<String>,
+}
+
+impl Preparation {
+    pub(super) async fn make(
+        &self,
+        launcher: &Launcher,
+        site: Site<'_>,
+        (dir, commit): (&Path, &CommitId),
+        log: &Path,
+    ) -> Result<Result<Checkout, Failure>> {
+        let checkout = match self.check_out(site, dir, commit).await {
+            Ok(checkout) => checkout,
+            Err(error) => {
+                let detail = "The worktree could not be made. Mend the cause below, then retry.";
+                return Ok(Err(
+                    Failure::new(FailureCode::SetupFailed, detail).with_evidence(format!("{error:#}"))
+                ));
+            }
+        };
+        for setup in &self.setup {
+            let command = launcher.command(&setup.argv(), dir, &self.pass_env);
+            if let Some(how) = launcher.check(command, log, self.timeout_seconds, site.stop).await? {
+                let detail = format!("The setup command `{setup}` {how}. Mend it or its cause, then retry.");
+                return Ok(Err(
+                    Failure::new(FailureCode::SetupFailed, detail).with_evidence(logs::evidence(log, dir)?)
+                ));
+            }
+        }
+        Ok(Ok(checkout))
+    }
+
+    async fn check_out(&self, site: Site<'_>, dir: &Path, commit: &CommitId) -> Result<Checkout> {
+        fs::create_dir_all(site.worktrees).await?;
+        let worktree = site.repo.add_worktree(dir, commit).await?;
+        let mut copied = Vec::new();
+        for name in self.copy_files.iter().filter(|name| !dir.join(name).exists()) {
+            let target = dir.join(name);
+            // The commit may be an agent's, with a link that leads out of the worktree.
+            let has_link = target.ancestors().take_while(|path| *path != dir).any(Path::is_symlink);
+            ensure!(!has_link, "{name} in copyFiles lies behind a symbolic link in this commit");
+            fs::create_dir_all(target.parent().unwrap_or(dir)).await?;
+            let copy = fs::copy(site.repo.root.join(name), target).await;
+            copy.with_context(|| format!("Cannot copy {name}, which copyFiles names"))?;
+            copied.push(name.clone());
+        }
+        Ok(Checkout { worktree, copied })
+    }
+}

@@ -1,0 +1,70 @@
+//! An agent's hold on a worktree. The lease is on disk from before the agent starts until its work is
+//! under a ref, so that a later process can finish the job after a crash.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use domain::CommitId;
+use serde::{Deserialize, Serialize};
+
+use super::RunCommit;
+use super::checkout::Checkout;
+use crate::data_dir::write_whole;
+use crate::git::refs::{self, Update};
+use crate::git::{Repo, Worktree};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Lease {
+    worktree: Worktree,
+    /// The tree as setup left it. The agent's work is whatever differs from this.
+    prepared: String,
+    copied: Vec<String>,
+    result: RunCommit,
+}
+
+impl Lease {
+    pub async fn take(checkout: Checkout, result: RunCommit) -> Result<Self> {
+        let Checkout { worktree, copied } = checkout;
+        let lease = Self { prepared: worktree.stage_all().await?, worktree, copied, result };
+        write_whole(&Self::file(&lease.worktree.dir), &serde_json::to_string(&lease)?)?;
+        Ok(lease)
+    }
+
+    pub fn of(dir: &Path) -> Result<Option<Self>> {
+        let file = Self::file(dir);
+        file.exists().then(|| Ok(serde_json::from_slice(&std::fs::read(&file)?)?)).transpose()
+    }
+
+    fn file(dir: &Path) -> PathBuf {
+        dir.with_extension("lease")
+    }
+
+    /// Saves the work, and only then removes the worktree.
+    pub async fn give_back(self, repo: &Repo) -> Result<CommitId> {
+        let dir = &self.worktree.dir;
+        let saved = match repo.resolve(&refs::run(self.result.run)).await? {
+            Some(commit) => Ok(commit),
+            None => self.save(repo).await,
+        };
+        if saved.is_ok() || !dir.exists() {
+            tokio::fs::remove_file(Self::file(dir)).await.ok();
+            repo.remove_worktree(dir).await;
+        }
+        saved.with_context(|| format!("The work in {} could not be committed", dir.display()))
+    }
+
+    async fn save(&self, repo: &Repo) -> Result<CommitId> {
+        let RunCommit { run, parents, message, artifacts } = &self.result;
+        let after = self.worktree.snapshot(&artifacts.join("nested-repositories")).await?;
+        let tree = self.worktree.replay(&self.prepared, &after, &self.copied).await?;
+        let commit = repo.commit(&tree, &parents.iter().collect::<Vec<_>>(), message).await?;
+
+        let strays = self.worktree.stray_commits().await?;
+        let names: Vec<_> = strays.iter().map(|stray| refs::saved(run, stray.short())).collect();
+        let run_ref = refs::run(*run);
+        let mut updates = vec![Update::Create(&run_ref, &commit)];
+        updates.extend(names.iter().zip(&strays).map(|(name, stray)| Update::Set(name, stray)));
+        repo.update_refs("save run", &updates).await?;
+        Ok(commit)
+    }
+}

@@ -1,0 +1,136 @@
+//! Runs jobs on this machine.
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use anyhow::Result;
+use async_trait::async_trait;
+use domain::config::Protocol;
+use domain::{Failure, FailureCode};
+
+use super::lease::Lease;
+use super::process::{Launcher, Supervised};
+use super::session::Session;
+use super::*;
+use crate::logs;
+
+pub(crate) struct LocalExecutor {
+    launcher: Launcher,
+}
+
+impl LocalExecutor {
+    pub async fn new(supervisor_lock: PathBuf) -> Result<Self> {
+        Ok(Self { launcher: Launcher::new(supervisor_lock).await? })
+    }
+
+    async fn lease(&self, site: Site<'_>, job: &AgentJob, dir: &Path) -> Result<Result<Lease, Failure>> {
+        let log = job.result.artifacts.join("setup.log");
+        Ok(match job.preparation.make(&self.launcher, site, (dir, &job.start), &log).await? {
+            Ok(checkout) => match missing_program(job, dir) {
+                Some(failure) => Err(failure),
+                None => Ok(Lease::take(checkout, job.result.clone()).await?),
+            },
+            Err(failure) => Err(failure),
+        })
+    }
+
+    async fn drive(&self, site: Site<'_>, session: &Session<'_>) -> Result<Ending> {
+        let Session { job, dir, .. } = session;
+        let prompt_file = job.result.artifacts.join("prompt.md");
+        tokio::fs::write(&prompt_file, &job.prompt).await?;
+        let port = std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
+
+        let mut command = self.launcher.command(&job.launch.argv(&job.prompt), dir, &job.launch.pass_env);
+        command.envs(&job.launch.env).envs(&job.env);
+        command.env("SDLC_PROMPT_FILE", &prompt_file).env("SDLC_PORT", port.to_string());
+        command.stdout(Stdio::piped()).stderr(Stdio::piped()).stdin(match job.launch.protocol {
+            Protocol::Command => std::fs::File::open(&prompt_file)?.into(),
+            Protocol::Acp => Stdio::piped(),
+        });
+        let mut process = Supervised::spawn(&mut command)?;
+        session.started().await;
+
+        let stdout = process.0.stdout.take_if(|_| job.launch.protocol == Protocol::Command);
+        let stderr = process.0.stderr.take();
+        let work = async {
+            let protocol = async {
+                match job.launch.protocol {
+                    Protocol::Command => command_agent::wait(&mut process).await,
+                    Protocol::Acp => acp::converse(&mut process, session).await,
+                }
+            };
+            let ending = tokio::select! {
+                ending = protocol => ending,
+                timed_out = session.time_limit() => Ok(Ending::Failed(timed_out)),
+                () = site.stop.cancelled() => Ok(Ending::Stopped),
+            };
+            process.end().await?;
+            ending
+        };
+        let (ending, (), ()) = tokio::join!(work, session.relay(stdout), session.relay(stderr));
+        Ok(match ending? {
+            Ending::Failed(failure) if failure.evidence.is_none() => {
+                Ending::Failed(failure.with_evidence(logs::excerpt(&session.notes().last_output, dir)))
+            }
+            ending => ending,
+        })
+    }
+}
+
+fn missing_program(job: &AgentJob, dir: &Path) -> Option<Failure> {
+    let program = job.launch.command.argv().into_iter().next()?;
+    let path = job.launch.env.get("PATH").map(Into::into).or_else(|| std::env::var_os("PATH"));
+    which::which_in(&program, path, dir).err()?;
+    let remedy = match job.launch.preset() {
+        Some(preset) => format!("Install it with `{}`", preset.install),
+        None => format!("Correct agents.{}.command", job.launch.profile),
+    };
+    let detail = format!("The agent program `{program}` was not found. {remedy}, then retry.");
+    Some(Failure::new(FailureCode::AgentUnavailable, detail))
+}
+
+#[async_trait]
+impl Executor for LocalExecutor {
+    async fn run_agent(&self, site: Site<'_>, job: AgentJob, events: Events) -> Result<AgentReport> {
+        let dir = site.worktrees.join(job.result.run.to_string());
+        tokio::fs::create_dir_all(&job.result.artifacts).await?;
+        let lease = match self.lease(site, &job, &dir).await {
+            Ok(Ok(lease)) => lease,
+            unleased => {
+                site.repo.remove_worktree(&dir).await;
+                let ending = match unleased {
+                    Ok(Err(failure)) => Ending::Failed(failure),
+                    Err(error) if !error.is::<Stopped>() => return Err(error),
+                    _ => Ending::Stopped,
+                };
+                return Ok(AgentReport { ending, commit: None, usage: Usage::default() });
+            }
+        };
+        let session = Session::new(&job, &dir, events);
+        let ending = self.drive(site, &session).await;
+        let commit = lease.give_back(site.repo).await?;
+        let usage = session.notes().usage.clone();
+        Ok(AgentReport { ending: ending?, commit: Some(commit), usage })
+    }
+
+    async fn run_gates(&self, site: Site<'_>, job: GateJob) -> Result<GateReport> {
+        let dir = site.worktrees.join(format!("gates-{}", &crate::new_secret()[..8]));
+        let report = gates::run(&self.launcher, site, &job, &dir).await;
+        site.repo.remove_worktree(&dir).await;
+        report
+    }
+
+    async fn recover(&self, site: Site<'_>) -> Result<()> {
+        tokio::fs::create_dir_all(site.worktrees).await?;
+        for entry in std::fs::read_dir(site.worktrees)? {
+            let dir = entry?.path().with_extension("");
+            match Lease::of(&dir)? {
+                Some(lease) => {
+                    drop(lease.give_back(site.repo).await.inspect_err(|e| tracing::warn!("{e:#}")))
+                }
+                None => site.repo.remove_worktree(&dir).await,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,159 @@
+//! Agent runs and gate runs as serialisable jobs: a commit goes in, and events and a commit or result come out.
+
+mod acp;
+mod checkout;
+mod command_agent;
+mod gates;
+mod lease;
+mod local;
+mod process;
+mod session;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use async_trait::async_trait;
+use domain::agents::Launch;
+use domain::api::LogEntry;
+use domain::config::{Command, Config, Gate};
+use domain::{CommitId, Failure, GateResult, RunId, permission};
+use serde::{Deserialize, Serialize};
+use tokio::sync::{mpsc, oneshot};
+use tokio_util::sync::CancellationToken;
+
+pub(crate) use local::LocalExecutor;
+
+use crate::git::Repo;
+
+#[async_trait]
+pub(crate) trait Executor: Send + Sync {
+    /// However the agent ends, its work is under the run's ref by the time that this returns.
+    async fn run_agent(&self, site: Site<'_>, job: AgentJob, events: Events) -> Result<AgentReport>;
+
+    async fn run_gates(&self, site: Site<'_>, job: GateJob) -> Result<GateReport>;
+
+    /// Saves what the jobs of an earlier process left behind, and clears their worktrees away.
+    async fn recover(&self, site: Site<'_>) -> Result<()>;
+}
+
+/// What a job needs on the machine that runs it.
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'a> {
+    pub repo: &'a Repo,
+    pub worktrees: &'a Path,
+    pub stop: &'a CancellationToken,
+}
+
+/// How a worktree is made ready.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Preparation {
+    copy_files: Vec<String>,
+    setup: Vec<Command>,
+    pass_env: Vec<String>,
+    timeout_seconds: u32,
+}
+
+impl From<&Config> for Preparation {
+    fn from(config: &Config) -> Self {
+        Self {
+            copy_files: config.copy_files.clone(),
+            setup: config.setup.clone(),
+            pass_env: config.execution.pass_env.clone(),
+            timeout_seconds: config.execution.run_timeout_seconds,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct AgentJob {
+    pub start: CommitId,
+    pub preparation: Preparation,
+    pub launch: Launch,
+    pub prompt: String,
+    pub env: BTreeMap<String, String>,
+    pub timeout_seconds: u32,
+    pub result: RunCommit,
+}
+
+/// How the agent's work is to be committed.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct RunCommit {
+    pub run: RunId,
+    pub parents: Vec<CommitId>,
+    pub message: String,
+    pub artifacts: PathBuf,
+}
+
+pub(crate) type Events = mpsc::Sender<AgentEvent>;
+
+pub(crate) enum AgentEvent {
+    Started,
+    Said(LogEntry),
+    Asks(permission::Request, oneshot::Sender<bool>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct AgentReport {
+    pub ending: Ending,
+    /// `None` when no agent started.
+    pub commit: Option<CommitId>,
+    pub usage: Usage,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Ending {
+    /// The agent claims to be done.
+    Finished,
+    RateLimited,
+    Stopped,
+    Failed(Failure),
+}
+
+/// As far as the agent reported it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Usage {
+    pub tokens: Option<Tokens>,
+    pub cost_usd: Option<f64>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Tokens {
+    pub input: u64,
+    pub output: u64,
+    pub total: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct GateJob {
+    pub commit: CommitId,
+    pub preparation: Preparation,
+    pub gates: Vec<Gate>,
+    pub artifacts: PathBuf,
+    /// Starts the name of each log, such as `gate` or `merge`.
+    pub label: String,
+}
+
+impl GateJob {
+    pub fn new(config: &Config, commit: CommitId, artifacts: PathBuf, label: &str) -> Self {
+        Self {
+            commit,
+            preparation: config.into(),
+            gates: config.gates.clone(),
+            artifacts,
+            label: label.to_owned(),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct GateReport {
+    pub results: Vec<GateResult>,
+    /// A gate or a setup command failed.
+    pub failure: Option<Failure>,
+}
+
+/// The error of a job that was told to stop.
+#[derive(Debug, thiserror::Error)]
+#[error("The job was stopped")]
+pub(crate) struct Stopped;

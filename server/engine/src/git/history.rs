@@ -1,0 +1,90 @@
+//! Ancestry, and commits and merges that are built without a checkout.
+
+use anyhow::{Context, Result};
+use domain::{CommitId, TaskId};
+
+use super::Repo;
+
+/// Marks the merge of a task's change on the integration branch.
+const TASK_TRAILER: &str = "Sdlc-Task";
+
+pub(crate) struct Merged {
+    /// With conflict markers in the files that conflict.
+    pub tree: String,
+    pub conflicts: Option<Vec<String>>,
+    /// False when the change grew on a history that was since rewritten, which must not come back as a parent.
+    pub shares_history: bool,
+}
+
+impl Repo {
+    pub async fn is_ancestor(&self, older: &CommitId, newer: &CommitId) -> Result<bool> {
+        Ok(older == newer
+            || self.git().args(["merge-base", "--is-ancestor", older, newer]).answer().await?.is_some())
+    }
+
+    pub async fn merge_base(&self, a: &CommitId, b: &CommitId) -> Result<CommitId> {
+        self.git()
+            .args(["merge-base", a, b])
+            .answer()
+            .await?
+            .map(CommitId)
+            .context("The commits share no history")
+    }
+
+    pub async fn tree(&self, commit: &CommitId) -> Result<String> {
+        self.git().args(["rev-parse", &format!("{commit}^{{tree}}")]).text().await
+    }
+
+    pub async fn commit(&self, tree: &str, parents: &[&CommitId], message: &str) -> Result<CommitId> {
+        let parents = parents.iter().flat_map(|parent| ["-p", parent]);
+        self.git()
+            .args(["commit-tree", tree])
+            .args(parents)
+            .input(format!("{message}\n"))
+            .text()
+            .await
+            .map(CommitId)
+    }
+
+    /// Applies the change from `base` to `commit` on top of `tip`.
+    pub async fn merge_onto(&self, tip: &CommitId, base: &CommitId, commit: &CommitId) -> Result<Merged> {
+        let shares_history = self.is_ancestor(base, tip).await?;
+        // A stand-in for the tip whose parent is `base` makes git merge from there, as a cherry-pick does.
+        let ours = match shares_history {
+            true => tip.clone(),
+            false => self.commit(&format!("{tip}^{{tree}}"), &[base], "Merge base").await?,
+        };
+        let merge = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", &ours, commit];
+        let (is_clean, output) = self.git().args(merge).verdict().await?;
+        let output = String::from_utf8_lossy(&output);
+        let mut fields = output.split_terminator('\0').map(str::to_owned);
+        let tree = fields.next().context("git merge-tree gave no tree")?;
+        Ok(Merged { tree, conflicts: (!is_clean).then(|| fields.collect()), shares_history })
+    }
+
+    /// Whether merging the change from `base` to `commit` would leave `tip` as it is.
+    pub async fn already_has(&self, tip: &CommitId, base: &CommitId, commit: &CommitId) -> Result<bool> {
+        let merged = self.merge_onto(tip, base, commit).await?;
+        Ok(merged.conflicts.is_none() && merged.tree == self.tree(tip).await?)
+    }
+
+    pub fn merge_message(task: TaskId, title: &str) -> String {
+        format!("Merge {task}: {title}\n\n{TASK_TRAILER}: {task}")
+    }
+
+    /// The merges of tasks that `tip` has and none of `without` has, oldest first.
+    pub async fn task_merges(
+        &self,
+        tip: &CommitId,
+        without: &[&CommitId],
+    ) -> Result<Vec<(CommitId, TaskId)>> {
+        let format = format!("--format=%H %(trailers:key={TASK_TRAILER},valueonly,separator=%x20)");
+        let list = ["rev-list", "--first-parent", "--reverse", "--no-commit-header", &format, tip, "--not"];
+        let listing = self.git().args(list).args(without.iter().map(|commit| &commit.0)).text().await?;
+        let merge = |line: &str| {
+            let (commit, task) = line.split_once(' ')?;
+            Some((CommitId(commit.to_owned()), task.parse().ok()?))
+        };
+        Ok(listing.lines().filter_map(merge).collect())
+    }
+}

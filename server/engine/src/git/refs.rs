@@ -1,0 +1,102 @@
+//! The refs that the engine keeps, and how refs are read and moved.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use domain::{CommitId, RunId, TaskId};
+
+use super::Repo;
+
+pub(crate) const INTEGRATION: &str = "refs/heads/sdlc/integration";
+/// Where the base branch stood when integration last contained it.
+pub(crate) const SYNCED_BASE: &str = "refs/sdlc/base";
+
+pub(crate) fn branch(name: &str) -> String {
+    format!("refs/heads/{name}")
+}
+
+pub(crate) fn task_branch(task: TaskId) -> String {
+    format!("refs/heads/sdlc/task/{task}")
+}
+
+pub(crate) fn accepted_tag(task: TaskId) -> String {
+    format!("refs/tags/sdlc/accepted/{task}")
+}
+
+pub(crate) fn run(run: RunId) -> String {
+    format!("refs/sdlc/runs/{run}")
+}
+
+pub(crate) fn saved(owner: impl std::fmt::Display, name: &str) -> String {
+    format!("refs/sdlc/saved/{owner}/{name}")
+}
+
+#[derive(Clone)]
+pub(crate) struct Tip {
+    pub commit: CommitId,
+    /// The worktree that has this branch checked out.
+    pub checkout: Option<PathBuf>,
+}
+
+pub(crate) enum Update<'a> {
+    Set(&'a str, &'a CommitId),
+    /// Only if the ref does not exist.
+    Create(&'a str, &'a CommitId),
+    /// Only if the ref is still at `from`.
+    Swap {
+        name: &'a str,
+        from: &'a CommitId,
+        to: &'a CommitId,
+    },
+    Delete(&'a str),
+}
+
+impl Repo {
+    /// Those of `names` that exist.
+    pub async fn tips(&self, names: &[&str]) -> Result<BTreeMap<String, Tip>> {
+        let _turn = self.worktree_list.lock().await;
+        let format = "--format=%(refname)%00%(objectname)%00%(worktreepath)%00";
+        let listing = self.git().args(["for-each-ref", format]).args(names).text().await?;
+        let fields: Vec<_> = listing.split('\0').collect();
+        let tip = |[name, commit, checkout]: &[&str; 3]| {
+            let checkout = (!checkout.is_empty()).then(|| PathBuf::from(checkout));
+            (name.trim_start().to_owned(), Tip { commit: CommitId((*commit).to_owned()), checkout })
+        };
+        Ok(fields.as_chunks().0.iter().map(tip).collect())
+    }
+
+    pub async fn resolve(&self, name: &str) -> Result<Option<CommitId>> {
+        Ok(self.git().args(["rev-parse", "--verify", "--quiet", name]).answer().await?.map(CommitId))
+    }
+
+    /// All of the updates, or none.
+    pub async fn update_refs(&self, reason: &str, updates: &[Update<'_>]) -> Result<()> {
+        let line = |update: &Update| match update {
+            Update::Set(name, to) => format!("update {name} {to}\n"),
+            Update::Create(name, to) => format!("create {name} {to}\n"),
+            Update::Swap { name, from, to } => format!("update {name} {to} {from}\n"),
+            Update::Delete(name) => format!("delete {name}\n"),
+        };
+        // Without the closing `commit`, git drops the transaction, so input that was cut off changes nothing.
+        let script = format!("start\n{}commit\n", updates.iter().map(line).collect::<String>());
+        self.git().args(["update-ref", "-m", &format!("sdlc: {reason}"), "--stdin"]).input(script).run().await
+    }
+
+    /// Points a task's branch at its latest run, or deletes it. One that the user has checked out stays put.
+    pub async fn point_task_branch(&self, task: TaskId, at: Option<&CommitId>) -> Result<()> {
+        let name = task_branch(task);
+        if self.tips(&[&name]).await?.get(&name).is_some_and(|tip| tip.checkout.is_some()) {
+            return Ok(());
+        }
+        self.update_refs("latest run", &[at.map_or(Update::Delete(&name), |at| Update::Set(&name, at))]).await
+    }
+
+    /// The highest task number in any of the engine's refs, which another data directory may have made.
+    pub async fn highest_task_number(&self) -> Result<u32> {
+        let ours = ["refs/sdlc", "refs/heads/sdlc", "refs/tags/sdlc"];
+        let names = self.git().args(["for-each-ref", "--format=%(refname)"]).args(ours).text().await?;
+        let ids = names.split(['\n', '/', '-']).filter_map(|part| part.parse::<TaskId>().ok());
+        Ok(ids.map(|id| id.0).max().unwrap_or(0))
+    }
+}

@@ -1,0 +1,131 @@
+//! A detached worktree in the data directory, and how whatever it holds becomes a tree.
+//!
+//! An agent can rewrite the `.git` file, the index and HEAD. So every command names the git directory
+//! outright, and snapshots use an index of their own.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use domain::CommitId;
+use serde::{Deserialize, Serialize};
+use tokio::fs;
+
+use super::{Git, Repo};
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Worktree {
+    pub dir: PathBuf,
+    git_dir: PathBuf,
+    start: CommitId,
+}
+
+impl Repo {
+    pub async fn add_worktree(&self, dir: &Path, start: &CommitId) -> Result<Worktree> {
+        let turn = self.worktree_list.lock().await;
+        let add = self.git().args(["worktree", "add", "--force", "--detach", "--no-checkout"]);
+        add.args([dir]).args([&**start]).run().await?;
+        drop(turn);
+        let git_dir = Git::new(dir).args(["rev-parse", "--absolute-git-dir"]).text().await?.into();
+        let worktree = Worktree { dir: dir.to_owned(), git_dir, start: start.clone() };
+        // The user's sparse checkout would be inherited, and gates must see the whole tree.
+        worktree.git().args(["read-tree", "--reset", "-u", "--no-sparse-checkout", start]).run().await?;
+        if dir.join(".gitmodules").exists() {
+            Git::new(dir).args(["submodule", "update", "--init", "--recursive"]).run().await?;
+        }
+        fs::copy(worktree.git_dir.join("index"), worktree.own_index()).await?;
+        Ok(worktree)
+    }
+
+    /// `git worktree prune` is not used, since it would also forget the user's worktrees on unmounted disks.
+    pub async fn remove_worktree(&self, dir: &Path) {
+        if let Err(error) = fs::remove_dir_all(dir).await
+            && dir.exists()
+        {
+            tracing::warn!("Cannot remove {}: {error}", dir.display());
+        }
+        let _turn = self.worktree_list.lock().await;
+        // Fails only when git does not know the directory, and then there is nothing to do.
+        self.git().args(["worktree", "remove", "--force", "--force"]).args([dir]).run().await.ok();
+    }
+}
+
+impl Worktree {
+    fn git(&self) -> Git {
+        Git::new(&self.dir).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.dir)
+    }
+
+    fn own_index(&self) -> PathBuf {
+        self.git_dir.join("sdlc-index")
+    }
+
+    fn indexed(&self) -> Git {
+        self.git().env("GIT_INDEX_FILE", &self.own_index())
+    }
+
+    /// Every file that git does not ignore, as a tree. A nested repository is taken as plain files:
+    /// its `.git` moves into `attic`, where its own history stays.
+    pub async fn snapshot(&self, attic: &Path) -> Result<String> {
+        fs::remove_file(self.own_index().with_extension("lock")).await.ok();
+        loop {
+            let untracked =
+                self.indexed().args(["ls-files", "-z", "--others", "--exclude-standard"]).bytes().await?;
+            // Git lists only a repository as a directory.
+            let nested: Vec<_> =
+                untracked.split(|&byte| byte == 0).filter(|path| path.ends_with(b"/")).collect();
+            if nested.is_empty() {
+                return self.stage_all().await;
+            }
+            for path in nested.into_iter().map(OsStr::from_bytes) {
+                fs::create_dir_all(attic.join(path)).await?;
+                let (from, to) = (self.dir.join(path).join(".git"), attic.join(path).join(".git"));
+                fs::rename(&from, to).await.with_context(|| format!("Cannot move {}", from.display()))?;
+            }
+        }
+    }
+
+    pub async fn stage_all(&self) -> Result<String> {
+        self.indexed().args(["add", "--all", "--sparse"]).run().await?;
+        self.indexed().args(["write-tree"]).text().await
+    }
+
+    /// The starting tree, changed as `after` differs from `before`, except at the paths in `without`.
+    /// This leaves out what setup made and the agent did not touch.
+    pub async fn replay(&self, before: &str, after: &str, without: &[String]) -> Result<String> {
+        let changes =
+            self.git().args(["diff-tree", "-r", "-z", "--no-renames", before, after]).bytes().await?;
+        let fields: Vec<_> = changes.split(|&byte| byte == 0).collect();
+        let mut entries = Vec::new();
+        for [record, path] in fields.as_chunks().0 {
+            // `:old-mode new-mode old-id new-id status`. A new mode of zero removes the path.
+            let record: Vec<_> = record.split(|&byte| byte == b' ').collect();
+            if let [_, mode, _, id, _] = record[..]
+                && without.iter().all(|skipped| skipped.as_bytes() != *path)
+            {
+                entries.extend([mode, b" ", id, b"\t", path, b"\0"].concat());
+            }
+        }
+        let scratch = tempfile::tempdir_in(&self.git_dir)?;
+        let git = || self.git().env("GIT_INDEX_FILE", &scratch.path().join("index"));
+        git().args(["read-tree", &self.start]).run().await?;
+        git().args(["update-index", "-z", "--index-info"]).input(entries).run().await?;
+        git().args(["write-tree"]).text().await
+    }
+
+    /// The tips of whatever HEAD has pointed at beyond the start.
+    pub async fn stray_commits(&self) -> Result<Vec<CommitId>> {
+        // The reflog cannot be read through a HEAD that is unborn, as after `checkout --orphan`.
+        fs::remove_file(self.git_dir.join("HEAD.lock")).await.ok();
+        self.git().args(["update-ref", "--no-deref", "HEAD", &self.start]).run().await?;
+        let visited = self.git().args(["rev-list", "--walk-reflogs", "HEAD", "--"]).text().await?;
+        let mut visited: Vec<_> = visited.lines().collect();
+        visited.sort_unstable();
+        visited.dedup();
+        if visited.len() < 2 {
+            return Ok(Vec::new());
+        }
+        let tips = self.git().args(["merge-base", "--independent"]).args(visited).text().await?;
+        Ok(tips.lines().filter(|tip| **tip != *self.start).map(|tip| CommitId(tip.to_owned())).collect())
+    }
+}

@@ -1,0 +1,111 @@
+//! Carries out what `domain` decides: stores it, runs agents and gates, and moves git refs.
+
+mod bootstrap;
+mod data_dir;
+mod executor;
+mod git;
+mod host;
+mod logs;
+mod pipeline;
+mod render;
+mod service;
+mod store;
+pub mod supervisor;
+mod workspace;
+
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use anyhow::Result;
+use domain::Timestamp;
+use domain::config::Machine;
+use domain::services::Services;
+use tokio::sync::{Mutex, RwLock};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+pub use data_dir::{DataDir, DataLock, ServerInfo};
+
+use crate::executor::{Executor, LocalExecutor};
+use crate::store::Store;
+use crate::workspace::Workspace;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Schedule,
+    /// Reads and records, and starts no agent or gate.
+    RecordOnly,
+}
+
+/// What every workspace uses.
+struct Shared {
+    data: DataLock,
+    store: Store,
+    executor: Box<dyn Executor>,
+    machine: Machine,
+    mode: Mode,
+    shutdown: CancellationToken,
+    work: TaskTracker,
+}
+
+pub struct Engine {
+    shared: Arc<Shared>,
+    /// In the order in which they were added. The first is the default.
+    workspaces: RwLock<Vec<Arc<Workspace>>>,
+    highlighter: Arc<render::Highlighter>,
+    /// Guesses at the PIN take turns, so that parallel ones are all counted.
+    pin_turn: Mutex<()>,
+}
+
+impl Engine {
+    pub async fn open(data: DataLock, mode: Mode) -> Result<Arc<Self>> {
+        let shared = Arc::new(Shared {
+            store: Store::open(&data.dir.database()).await?,
+            executor: Box::new(LocalExecutor::new(data.dir.supervisor_lock()).await?),
+            machine: host::machine(),
+            data,
+            mode,
+            shutdown: CancellationToken::new(),
+            work: TaskTracker::new(),
+        });
+        let rows = shared.store.workspaces().await?;
+        let workspaces = rows.into_iter().map(|row| Workspace::start(shared.clone(), row)).collect();
+        let highlighter = Arc::new(render::Highlighter::new());
+        Ok(Arc::new(Self {
+            shared,
+            workspaces: RwLock::new(workspaces),
+            highlighter,
+            pin_turn: Mutex::default(),
+        }))
+    }
+
+    pub fn services(self: &Arc<Self>) -> Services {
+        Services {
+            tasks: self.clone(),
+            reviews: self.clone(),
+            workspaces: self.clone(),
+            settings: self.clone(),
+            pins: self.clone(),
+        }
+    }
+
+    /// Stops every agent and gate, and waits until their work is saved.
+    pub async fn shut_down(&self) {
+        self.shared.shutdown.cancel();
+        self.shared.work.close();
+        self.shared.work.wait().await;
+    }
+}
+
+fn now() -> Timestamp {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as Timestamp)
+}
+
+fn digest(bytes: impl AsRef<[u8]>) -> String {
+    format!("{:x}", <sha2::Sha256 as sha2::Digest>::digest(bytes))
+}
+
+/// 122 random bits.
+fn new_secret() -> String {
+    uuid::Uuid::new_v4().simple().to_string()
+}

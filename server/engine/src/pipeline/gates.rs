@@ -1,0 +1,103 @@
+//! Gates as the pipeline uses them: a limit on how many run at once, remembered passes, and the red-base check.
+
+use anyhow::Result;
+use domain::board::Checked;
+use domain::config::Config;
+use domain::{CommitId, FailureCode, GateResult, GateStatus, RunId};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use super::Job;
+use crate::executor::{GateJob, GateReport, Stopped};
+use crate::workspace::Workspace;
+
+/// Like a semaphore, but the limit is the config's at the time of asking.
+#[derive(Default)]
+pub(crate) struct Slots(watch::Sender<u32>);
+
+struct Slot<'a>(&'a Slots);
+
+impl Slots {
+    async fn take(&self, limit: u32) -> Slot<'_> {
+        let mut taken = self.0.subscribe();
+        let claim = |taken: &mut u32| {
+            let is_free = *taken < limit;
+            *taken += u32::from(is_free);
+            is_free
+        };
+        while !self.0.send_if_modified(claim) {
+            taken.changed().await.ok();
+        }
+        Slot(self)
+    }
+}
+
+impl Drop for Slot<'_> {
+    fn drop(&mut self) {
+        self.0.0.send_modify(|taken| *taken -= 1);
+    }
+}
+
+impl Workspace {
+    pub(crate) async fn run_gates(
+        &self,
+        job: GateJob,
+        config: &Config,
+        stop: &CancellationToken,
+    ) -> Result<GateReport> {
+        let limit = config.execution.gate_runners(self.shared.machine);
+        let _slot = stop.run_until_cancelled(self.gate_slots.take(limit)).await.ok_or(Stopped)?;
+        self.shared.executor.run_gates(self.site(stop), job).await
+    }
+}
+
+impl Job {
+    /// Gates `commit`. If it fails, also finds out whether `base` fails in the same place.
+    pub(super) async fn check(
+        &self,
+        run: RunId,
+        label: &str,
+        commit: &CommitId,
+        base: &CommitId,
+    ) -> Result<(Vec<GateResult>, Option<Checked>)> {
+        let report = self.gate(run, label, commit).await?;
+        let Some(mut failure) = report.failure.clone() else { return Ok((report.results, None)) };
+        let on_base = self.gate(run, "base", base).await?;
+        let failed_gate = |report: &GateReport| {
+            report
+                .results
+                .iter()
+                .find(|result| result.status == GateStatus::Fail)
+                .map(|result| result.gate.clone())
+        };
+        let red_base_gate = failed_gate(&report).filter(|gate| failed_gate(&on_base).as_ref() == Some(gate));
+        // Setup works without the change, so the change broke it, and an agent can mend that.
+        if on_base.failure.is_none_or(|failure| failure.code != FailureCode::SetupFailed) {
+            failure.code = FailureCode::GateFailed;
+        }
+        Ok((report.results, Some(Checked { failure, red_base_gate })))
+    }
+
+    /// A later gate may need what an earlier one built, so a pass is remembered for the list as a whole.
+    async fn gate(&self, run: RunId, label: &str, commit: &CommitId) -> Result<GateReport> {
+        let Self { workspace, config, .. } = self;
+        let job = GateJob::new(config, commit.clone(), workspace.run_dir(run), label);
+        let key = crate::digest(serde_json::to_vec(&(
+            workspace.repo.tree(commit).await?,
+            &job.gates,
+            &job.preparation,
+        ))?);
+        if job.gates.is_empty() || workspace.read().await?.has_gate_pass(&key).await? {
+            let results =
+                job.gates.into_iter().map(|gate| GateResult::not_run(gate.name, GateStatus::Pass)).collect();
+            return Ok(GateReport { results, failure: None });
+        }
+        let report = workspace.run_gates(job, config, &self.stop).await?;
+        if report.failure.is_none() {
+            let mut tx = workspace.write().await?;
+            tx.put_gate_pass(&key).await?;
+            tx.commit().await?;
+        }
+        Ok(report)
+    }
+}

@@ -1,0 +1,8 @@
+//! The engine behind the service traits of `domain`. Every permission check is made here.
+
+mod overview;
+mod pins;
+mod reviews;
+mod settings;
+mod tasks;
+mod workspaces;

@@ -1,0 +1,158 @@
+//! `status` and `flow`: where a workspace stands, computed from its rows and its branches.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+use domain::agents::Routing;
+use domain::api::*;
+use domain::board::{Board, Situation};
+use domain::config::{self, Config};
+use domain::{CommitId, EventKind, Task, TaskId};
+
+use crate::host;
+use crate::store::Tx;
+use crate::workspace::Workspace;
+
+/// What comes from the config and from git, gathered before a transaction opens.
+struct Surroundings {
+    config: Config,
+    routing: Option<Routing>,
+    integration_commit: CommitId,
+    asks_auto_accept: bool,
+    situation: Situation,
+}
+
+impl Workspace {
+    /// A config that is broken, or names a missing branch, is a setup step rather than a failed read.
+    async fn surroundings(&self) -> Result<Surroundings> {
+        let text = self.config_text();
+        let parsed = text.clone().and_then(|text| config::parse(&text));
+        let mut situation =
+            Situation { config_error: parsed.clone().err().map(|e| e.detail), ..Situation::default() };
+        let is_valid = parsed.is_ok();
+        let config = parsed.unwrap_or_default();
+        let routing = Routing::of(&config, host::installed_agent);
+        situation.agent_installs = (is_valid && routing.is_none()).then(host::install_commands);
+        situation.max_attempts = config.execution.max_attempts;
+
+        let integration_commit = match self.branches(&config).await {
+            Ok(branches) => {
+                let (base, tip) = (&branches.base.commit, branches.integration.commit);
+                if *base != branches.synced_base {
+                    self.wake.notify_one();
+                }
+                if *base != tip {
+                    situation.unlanded = self.repo.task_merges(&tip, &[base]).await?.len();
+                }
+                situation.integration_checkout =
+                    branches.integration.checkout.map(|path| path.display().to_string());
+                situation.base_branch = branches.base_name;
+                tip
+            }
+            Err(error) => {
+                situation.config_error = Some(error.downcast::<domain::Error>()?.detail);
+                self.integration_tip().await?
+            }
+        };
+        let asks_auto_accept = is_valid && !text.is_ok_and(|text| config::sets_auto_accept(&text));
+        Ok(Surroundings { config, routing, integration_commit, asks_auto_accept, situation })
+    }
+
+    async fn status_in(&self, tx: &mut Tx, board: &Board, around: Surroundings) -> Result<Status> {
+        let Surroundings { config, situation, .. } = &around;
+        let (next_action, needs_you) = board.next_action(situation);
+        let by_state = tx.counts_by_state().await?;
+        let (effective, active) = (config.execution.workers(self.shared.machine), board.active_workers());
+        let configured = config.execution.max_parallel_workers.fixed();
+        let totals = Totals {
+            tasks: by_state.values().sum(),
+            by_state,
+            in_flight: board.open_tasks().filter(|task| task.is_in_flight()).count(),
+            in_review: board.open_tasks().filter(|task| task.waits_for_review()).count(),
+            needs_you,
+            spend: tx.spend(None, 0).await?,
+            parallelism: Parallelism { configured, effective, active, saturated: active >= effective },
+        };
+        let project = Project {
+            id: self.id.clone(),
+            name: self.repo.root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            path: self.path.clone(),
+            base_branch: situation.base_branch.clone(),
+            integration_commit: around.integration_commit.clone(),
+            unlanded: situation.unlanded,
+            paused: board.workspace.paused,
+            routing: around.routing.as_ref().map(|routing| routing.routes(config)).unwrap_or_default(),
+            gates: config.gates.clone(),
+            auto_accept_up_to: config.review.auto_accept_up_to,
+            max_attempts: config.execution.max_attempts,
+            review_in_browser: config.review.in_browser,
+            asks_auto_accept: around.asks_auto_accept,
+        };
+        Ok(Status { project, totals, next_action })
+    }
+
+    pub(super) async fn status(&self) -> Result<Status> {
+        let around = self.surroundings().await?;
+        let mut tx = self.read().await?;
+        let board = tx.board(&[]).await?;
+        self.status_in(&mut tx, &board, around).await
+    }
+
+    pub(super) async fn flow(&self, query: FlowQuery) -> Result<Flow> {
+        let around = self.surroundings().await?;
+        let mut tx = self.read().await?;
+        let board = tx.board(&[]).await?;
+        let mut flow = Flow {
+            status: self.status_in(&mut tx, &board, around).await?,
+            cursor: tx.cursor().await?,
+            now: crate::now(),
+            reset: false,
+            tasks: Vec::new(),
+            edges: Vec::new(),
+            events: Vec::new(),
+            decisions: Vec::new(),
+            escalations: Vec::new(),
+            cut: Cut::default(),
+        };
+        // A cursor from the future belongs to another database.
+        let after = query.after.filter(|&after| after <= flow.cursor);
+        if let Some(after) = after {
+            flow.events = tx.events_after(after, FLOW_EVENTS + 1).await?;
+            flow.tasks = tx.tasks_changed_after(after, FLOW_TASKS + 1).await?;
+        }
+        match after.filter(|_| flow.events.len() <= FLOW_EVENTS && flow.tasks.len() <= FLOW_TASKS) {
+            Some(after) => {
+                flow.decisions =
+                    flow.events.iter().filter(|e| e.kind == EventKind::Decision).cloned().collect();
+                flow.escalations = tx.escalations_changed_after(after).await?;
+            }
+            None => {
+                flow.reset = true;
+                flow.tasks = window(&mut tx, &board, query.task).await?;
+                flow.events = tx.newest_events(FLOW_EVENTS + 1).await?;
+                flow.decisions = tx.newest_of_kind(EventKind::Decision, FLOW_DECISIONS).await?;
+                flow.escalations = board.open_escalations().take(FLOW_EVENTS).cloned().collect();
+                flow.cut.tasks = flow.status.totals.tasks - flow.tasks.len();
+                flow.cut.events =
+                    flow.events.drain(..flow.events.len().saturating_sub(FLOW_EVENTS)).count() > 0;
+            }
+        }
+        flow.tasks.sort_by_key(|task| task.id);
+        flow.edges = flow.tasks.iter().flat_map(Edge::into_task).collect();
+        Ok(flow)
+    }
+}
+
+async fn window(tx: &mut Tx, board: &Board, focus: Option<TaskId>) -> Result<Vec<Task>> {
+    let mut tasks = Vec::new();
+    if let Some(focus) = focus {
+        tasks.push(tx.task(focus).await?);
+        tasks.extend(tx.steps(focus, FLOW_TASKS - 1).await?);
+    }
+    let finished = tx.newest_finished_tasks(FLOW_TASKS).await?;
+    let is_new = |task: &&Task| focus.is_none() || (Some(task.id) != focus && task.parent_id != focus);
+    let mut others: Vec<_> = board.open_tasks().chain(&finished).filter(is_new).collect();
+    others.sort_by_key(|task| (window_rank(task.state), Reverse(task.id)));
+    tasks.extend(others.into_iter().take(FLOW_TASKS - tasks.len()).cloned());
+    Ok(tasks)
+}

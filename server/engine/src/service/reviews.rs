@@ -1,0 +1,106 @@
+//! Diffs, comparisons, a reviewer's notes, and verdicts.
+
+use anyhow::Context;
+use async_trait::async_trait;
+use domain::api::*;
+use domain::services::{Caller, Reviews};
+use domain::{CommitId, Error, Result, Run, RunId, access, compare};
+
+use crate::Engine;
+use crate::render::{self, RowRequest};
+
+const FILES_PER_PAGE: usize = 500;
+
+fn commit_of(run: &Run) -> Result<CommitId> {
+    let none =
+        || Error::refused(format!("{} has no commit. A run gets one when its agent has ended.", run.id));
+    run.commit.clone().ok_or_else(none)
+}
+
+#[async_trait]
+impl Reviews for Engine {
+    async fn diff(&self, _: &Caller, workspace: &str, query: DiffQuery) -> Result<DiffPage> {
+        let workspace = self.workspace(workspace).await?;
+        let run = workspace.read().await?.run(query.run).await?;
+        let commit = commit_of(&run)?;
+        let base = match query.against {
+            Some(other) => commit_of(&workspace.read().await?.run(other).await?)?,
+            None => run.base,
+        };
+        let mut files = workspace.repo.changes(&base, &commit).await?;
+        let (added, removed) = (files.iter().map(|f| f.added).sum(), files.iter().map(|f| f.removed).sum());
+        let (total_files, offset) = (files.len(), query.offset.unwrap_or(0));
+
+        let mut file = None;
+        if let Some(path) = query.file {
+            files.retain(|change| change.path == path);
+            let missing = || {
+                Error::not_found(format!("This change does not touch {path}. Leave out `file` for a list."))
+            };
+            let (patch, truncated) =
+                workspace.repo.whole_patch(&base, &commit, files.first().ok_or_else(missing)?).await?;
+            let expand =
+                query.expand.iter().flat_map(|gaps| gaps.split(',')).filter_map(|gap| gap.parse().ok());
+            let request = RowRequest { path, offset, expand: expand.collect(), truncated };
+            let highlighter = (query.html == Some(true)).then(|| self.highlighter.clone());
+            let rows = tokio::task::spawn_blocking(move || {
+                render::file_diff(&patch, &request, highlighter.as_deref())
+            });
+            file = Some(rows.await.context("Rendering the diff failed")?);
+        } else {
+            files = files.into_iter().skip(offset).take(FILES_PER_PAGE).collect();
+        }
+        Ok(DiffPage { base, commit, files, total_files, added, removed, file })
+    }
+
+    async fn compare(&self, _: &Caller, workspace: &str, query: CompareQuery) -> Result<Comparison> {
+        if let Some(stray) = [query.a, query.b].iter().find(|run| run.task != query.task) {
+            return Err(Error::bad_request(format!(
+                "{stray} is not a run of {}. Name two of its own.",
+                query.task
+            )));
+        }
+        let workspace = self.workspace(workspace).await?;
+        let mut tx = workspace.read().await?;
+        let (a, b, events) =
+            (tx.run(query.a).await?, tx.run(query.b).await?, tx.events_of(query.task, 5000).await?);
+        drop(tx);
+        let files = match (&a.commit, &b.commit) {
+            (Some(a), Some(b)) => workspace.repo.changes(a, b).await?,
+            _ => Vec::new(),
+        };
+        Ok(compare::runs(a, b, &events, files))
+    }
+
+    async fn draft(&self, _: &Caller, workspace: &str, run: RunId) -> Result<Draft> {
+        Ok(self.workspace(workspace).await?.read().await?.draft(run).await?)
+    }
+
+    async fn edit_draft(&self, _: &Caller, workspace: &str, run: RunId, edit: DraftEdit) -> Result<Draft> {
+        if matches!(&edit, DraftEdit::Add(comment) if comment.text.trim().is_empty()) {
+            return Err(Error::bad_request("The comment is empty. Say what should change."));
+        }
+        let mut tx = self.workspace(workspace).await?.write().await?;
+        tx.run(run).await?;
+        let mut draft = tx.draft(run).await?;
+        draft.apply(edit);
+        tx.put_draft(run, &draft).await?;
+        tx.commit().await?;
+        Ok(draft)
+    }
+
+    async fn review(&self, caller: &Caller, workspace: &str, mut review: Review) -> Result<ActionOutcome> {
+        let workspace = self.workspace(workspace).await?;
+        access::may_review(caller, workspace.config()?.review.in_browser)?;
+        let mut tx = workspace.write().await?;
+        let mut board = tx.board(&[review.task_id]).await?;
+        if let Some(work) = &board.task(review.task_id)?.work {
+            let mut drafted = tx.draft(work.run).await?.comments;
+            drafted.retain(|comment| !review.comments.contains(comment));
+            review.comments.extend(drafted);
+        }
+        let outcome = board.review(&review)?;
+        workspace.store(tx, board).await?;
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,171 @@
+//! Reading and changing `.sdlc/config.yml`, and the setup questions that end in a change to it.
+
+use anyhow::Context;
+use async_trait::async_trait;
+use domain::agents::Routing;
+use domain::api::*;
+use domain::board::Proposal;
+use domain::config::{self, Command, Config, Gate};
+use domain::services::{Caller, Settings};
+use domain::{Error, ErrorCode, GateStatus, Result, access, text};
+use serde_json::{Value, json};
+
+use crate::bootstrap::Markers;
+use crate::executor::GateJob;
+use crate::workspace::Workspace;
+use crate::{Engine, digest, host, logs, render};
+
+impl Engine {
+    pub(super) async fn guard_safeguards(&self, caller: &Caller) -> Result<()> {
+        access::may_change_safeguards(caller, self.shared.store.pin().await?.is_some())
+    }
+}
+
+fn config_file(text: &str) -> ConfigFile {
+    let (config, validation) = config::inspect(text);
+    ConfigFile { config, version: digest(text)[..16].to_owned(), validation }
+}
+
+fn changes<const N: usize>(pairs: [(&str, Value); N]) -> Changes {
+    pairs.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+}
+
+impl Workspace {
+    /// `decide` gets the file's present text, and says what to change in it.
+    async fn change_config(&self, decide: impl FnOnce(&str) -> Result<Changes>) -> Result<ConfigFile> {
+        let turn = self.config_turn.lock().await;
+        let text = self.config_text()?;
+        let changes = decide(&text)?;
+        let changed = config::change(&text, &changes)?;
+        if changed != text {
+            self.write_config(&changed)?;
+            drop(turn);
+            self.note(format!("Changed the settings: {}", text::list(changes.keys()))).await?;
+        }
+        Ok(config_file(&changed))
+    }
+
+    pub(super) async fn remove_gate(&self, name: &str) -> Result<ConfigFile> {
+        self.change_config(|text| {
+            let mut gates = config::parse(text)?.gates;
+            gates.retain(|gate| gate.name != name);
+            Ok(changes([("gates", Gate::as_written(&gates))]))
+        })
+        .await
+    }
+
+    async fn settle_proposal(&self, accept: bool) -> Result<()> {
+        let proposal = self.read().await?.workspace_state().await?.proposal;
+        let proposal =
+            proposal.ok_or_else(|| Error::refused("No gates are proposed any more. Reload the page."))?;
+        if accept {
+            self.change_config(|text| Ok(with_proposal(config::parse(text)?, proposal.clone()))).await?;
+        }
+        let settled = self.edit(&[], |board| {
+            board.workspace.proposal = None;
+            board.workspace.known_gates.extend(proposal.gates.iter().map(|gate| gate.command.to_string()));
+            Ok(())
+        });
+        Ok(settled.await?)
+    }
+}
+
+fn with_proposal(mut config: Config, proposal: Proposal) -> Changes {
+    for mut gate in proposal.gates {
+        if config.gates.iter().any(|known| known.name == gate.name) {
+            gate.name = format!("{}-{}", gate.name, config.gates.len() + 1);
+        }
+        config.gates.push(gate);
+    }
+    config.setup.extend(proposal.setup.into_iter().map(Command::Shell));
+    let setup = if config.setup.is_empty() { Value::Null } else { json!(config.setup) };
+    changes([("gates", Gate::as_written(&config.gates)), ("setup", setup)])
+}
+
+#[async_trait]
+impl Settings for Engine {
+    async fn config(&self, _: &Caller, workspace: &str) -> Result<ConfigFile> {
+        Ok(config_file(&self.workspace(workspace).await?.config_text()?))
+    }
+
+    async fn save(&self, caller: &Caller, workspace: &str, request: ConfigChanges) -> Result<ConfigFile> {
+        if access::touches_safeguards(&request.changes) {
+            self.guard_safeguards(caller).await?;
+        }
+        let unless_stale = |text: &str| match config_file(text).version == request.version {
+            true => Ok(request.changes),
+            false => Err(ErrorCode::ConfigChanged.because(format!(
+                "{} changed on disk, so nothing was saved. Load it again first.",
+                config::FILE
+            ))),
+        };
+        self.workspace(workspace).await?.change_config(unless_stale).await
+    }
+
+    async fn host(&self, _: &Caller, workspace: &str) -> Result<Host> {
+        self.workspace(workspace).await?;
+        Ok(host::resolve())
+    }
+
+    async fn use_host(&self, caller: &Caller, workspace: &str) -> Result<Host> {
+        self.guard_safeguards(caller).await?;
+        let host = host::resolve();
+        let none =
+            || Error::refused(format!("No agent is installed. Try `{}`.", host::install_commands()[0]));
+        let mut profile = json!({"preset": host.agent.as_ref().ok_or_else(none)?});
+        if let Some(model) = &host.model {
+            profile["model"] = json!(model);
+        }
+        let mut settings = changes([("agents.host", profile)]);
+        settings.extend(Routing::TIERS.map(|tier| (format!("tiers.{tier}"), json!("host"))));
+        self.workspace(workspace).await?.change_config(|_| Ok(settings)).await?;
+        Ok(host)
+    }
+
+    async fn try_gate(&self, caller: &Caller, workspace: &str, gate: Gate) -> Result<GateTrial> {
+        self.guard_safeguards(caller).await?;
+        let workspace = self.workspace(workspace).await?;
+        config::change("", &changes([("gates", json!([gate]))]))?;
+        let config = Config { gates: vec![gate], ..workspace.config()? };
+        let tip = workspace.integration_tip().await?;
+        // A task of its own, so that its worktree is removed even if the browser goes away.
+        let trial = self.shared.work.spawn(async move {
+            let scratch = tempfile::tempdir()?;
+            let job = GateJob::new(&config, tip.clone(), scratch.path().to_owned(), "trial");
+            let report = workspace.run_gates(job, &config, &workspace.shared.shutdown).await?;
+            let took = text::duration(report.results[0].duration_ms.unwrap_or(0));
+            let output = match &report.results[0].log {
+                Some(log) => logs::tail(&scratch.path().join(log))?,
+                None => {
+                    report.failure.as_ref().and_then(|failure| failure.evidence.clone()).unwrap_or_default()
+                }
+            };
+            let (status, summary) = match report.failure {
+                Some(failure) => (GateStatus::Fail, failure.detail),
+                None => (GateStatus::Pass, format!("Passed on {} in {took}.", tip.short())),
+            };
+            anyhow::Ok(GateTrial { status, summary, html: render::ansi_html(&output) })
+        });
+        Ok(trial.await.context("The trial failed")??)
+    }
+
+    async fn answer_setup(&self, caller: &Caller, workspace: &str, answer: SetupAnswer) -> Result<()> {
+        match answer {
+            SetupAnswer::GoOnWithoutGates => {
+                Ok(self.find(workspace).await?.bootstrap(Markers::Optional).await?)
+            }
+            SetupAnswer::DismissProposedGates => {
+                self.workspace(workspace).await?.settle_proposal(false).await
+            }
+            SetupAnswer::AddProposedGates => {
+                self.guard_safeguards(caller).await?;
+                self.workspace(workspace).await?.settle_proposal(true).await
+            }
+            SetupAnswer::AutoAccept(level) => {
+                self.guard_safeguards(caller).await?;
+                let setting = changes([("review.autoAcceptUpTo", json!(level))]);
+                self.workspace(workspace).await?.change_config(|_| Ok(setting)).await.map(drop)
+            }
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Reading, creating and acting on tasks. A browser and the owner may do all of it.
+
+use anyhow::Context;
+use async_trait::async_trait;
+use domain::api::*;
+use domain::board::{Board, legal_actions};
+use domain::plan::{self, Plan};
+use domain::services::{Caller, Tasks};
+use domain::{Disposition, Error, Event, Result, Run, RunStatus, State, TaskId, agents};
+
+use crate::store::Tx;
+use crate::workspace::Workspace;
+use crate::{Engine, logs};
+
+const EVENTS_PER_TASK: usize = 500;
+
+#[async_trait]
+impl Tasks for Engine {
+    async fn status(&self, _: &Caller, workspace: &str) -> Result<Status> {
+        Ok(self.workspace(workspace).await?.status().await?)
+    }
+
+    async fn flow(&self, _: &Caller, workspace: &str, query: FlowQuery) -> Result<Flow> {
+        Ok(self.workspace(workspace).await?.flow(query).await?)
+    }
+
+    async fn board(&self, _: &Caller, workspace: &str, query: BoardQuery) -> Result<Columns> {
+        let mut tx = self.workspace(workspace).await?.read().await?;
+        let search = query.q.unwrap_or_default().to_lowercase();
+        let words: Vec<_> = search.split_whitespace().collect();
+        let (limit, offset) = (query.limit.unwrap_or(50).min(FLOW_TASKS as u32), query.offset.unwrap_or(0));
+        let mut columns = Vec::new();
+        for &state in State::ALL {
+            if query.state.is_none_or(|only| only == state)
+                && query.filter.is_none_or(|filter| filter.admits(state))
+            {
+                columns.push(tx.column(state, &words, limit, offset).await?);
+            }
+        }
+        Ok(Columns { columns })
+    }
+
+    async fn task(&self, _: &Caller, workspace: &str, id: TaskId) -> Result<TaskDetail> {
+        let mut tx = self.workspace(workspace).await?.read().await?;
+        let task = tx.task(id).await?;
+        let prerequisites = tx.tasks(task.depends_on.clone()).await?;
+        Ok(TaskDetail {
+            runs: tx.runs(id).await?,
+            events: tx.events_of(id, EVENTS_PER_TASK).await?,
+            escalations: tx.escalations_of(id).await?,
+            steps: tx.steps(id, FLOW_TASKS).await?.iter().map(TaskLink::from).collect(),
+            plan: tx.plan_notes(id).await?,
+            actions: legal_actions(&task, &prerequisites),
+            prerequisites: prerequisites.iter().map(TaskLink::from).collect(),
+            task,
+        })
+    }
+
+    async fn log(&self, _: &Caller, workspace: &str, query: LogQuery) -> Result<LogPage> {
+        let workspace = self.workspace(workspace).await?;
+        let run = workspace.read().await?.run(query.run).await?;
+        let path = workspace.run_dir(run.id).join(log_name(&run, query.file.as_deref())?);
+        if query.file.is_some() && !path.is_file() {
+            return Err(Error::not_found(format!(
+                "{} has no such log. `sdlc show {}` lists its gates.",
+                run.id, run.id.task
+            )));
+        }
+        let page =
+            tokio::task::spawn_blocking(move || logs::page(&path, &query, run.status == RunStatus::Running));
+        Ok(page.await.context("Reading the log failed")??)
+    }
+
+    async fn events(&self, _: &Caller, workspace: &str, after: i64) -> Result<Vec<Event>> {
+        let workspace = self.workspace(workspace).await?;
+        // Subscribed before the read, so that nothing can fall between the two.
+        let mut news = workspace.news.subscribe();
+        loop {
+            let events = workspace.read().await?.events_after(after, FLOW_EVENTS).await?;
+            if !events.is_empty() || news.changed().await.is_err() {
+                return Ok(events);
+            }
+        }
+    }
+
+    async fn run(&self, _: &Caller, workspace: &str, goal: Goal) -> Result<Launched> {
+        let workspace = self.workspace(workspace).await?;
+        let config = workspace.config()?;
+        goal.profile.iter().try_for_each(|profile| agents::require_profile(&config, profile))?;
+        let (tx, mut board) = workspace.begin_creating(&[]).await?;
+        let task_id = board.add_goal(goal, &workspace.path)?;
+        workspace.store(tx, board).await?;
+        Ok(Launched { task_id })
+    }
+
+    async fn act(&self, caller: &Caller, workspace: &str, action: Action) -> Result<ActionOutcome> {
+        let workspace = self.workspace(workspace).await?;
+        match action.action {
+            ActionKind::Land => return Ok(workspace.land().await?),
+            ActionKind::Dispatch | ActionKind::Retry => drop(workspace.config()?),
+            _ => {}
+        }
+        if let (ActionKind::Decide, Some(id), Some(Disposition::DisableGate)) =
+            (action.action, action.escalation_id, action.disposition)
+            && let Some(gate) = workspace.read().await?.board(&[]).await?.escalation(id)?.gate.clone()
+        {
+            self.guard_safeguards(caller).await?;
+            workspace.remove_gate(&gate).await?;
+        }
+
+        let named =
+            action.edit.iter().flat_map(|edit| edit.depends_on.iter().flatten()).chain(&action.task_id);
+        let (tx, mut board) = workspace.begin_creating(&named.copied().collect::<Vec<_>>()).await?;
+        let outcome = board.act(&action)?;
+        workspace.store(tx, board).await?;
+        if action.action == ActionKind::Decide
+            && let Some(agent) = action.escalation_id.and_then(|id| workspace.questions().remove(&id))
+        {
+            agent.send(action.disposition == Some(Disposition::Allow)).ok();
+        }
+        Ok(outcome)
+    }
+
+    async fn import(&self, _: &Caller, workspace: &str, import: Import) -> Result<Imported> {
+        let workspace = self.workspace(workspace).await?;
+        let text = match (import.content, import.path) {
+            (Some(content), None) => content,
+            (None, Some(path)) => read_plan(&workspace, &path).await?,
+            _ => return Err(Error::bad_request("Give the plan as either `path` or `content`.")),
+        };
+        let mut plan = Plan::parse(&text)?;
+        let config = workspace.config()?;
+        plan.profiles().try_for_each(|profile| agents::require_profile(&config, profile))?;
+
+        let notes = std::mem::take(&mut plan.notes);
+        let (mut tx, mut board) = workspace.begin_creating(&[]).await?;
+        let imported = board.add_plan(plan, &workspace.path);
+        if !import.dry_run {
+            tx.put_plan_notes(imported.parent_id, &notes).await?;
+            workspace.store(tx, board).await?;
+        }
+        Ok(imported)
+    }
+}
+
+impl Workspace {
+    /// A board on which new tasks are numbered above every id in the repository's refs.
+    async fn begin_creating(&self, also: &[TaskId]) -> Result<(Tx, Board)> {
+        let highest = self.repo.highest_task_number().await?;
+        let mut tx = self.write().await?;
+        let mut board = tx.board(also).await?;
+        board.workspace.last_task = board.workspace.last_task.max(highest);
+        Ok((tx, board))
+    }
+}
+
+/// Only a plain name is taken, so that no request can leave the run's folder.
+fn log_name<'a>(run: &'a Run, wanted: Option<&'a str>) -> Result<&'a str> {
+    let Some(wanted) = wanted else { return Ok(logs::TRANSCRIPT) };
+    let of_gate =
+        run.gates.iter().chain(&run.merge_gates).find(|result| result.gate == wanted && result.log.is_some());
+    match of_gate.and_then(|result| result.log.as_deref()) {
+        Some(name) => Ok(name),
+        None if wanted.contains('/') => {
+            Err(Error::bad_request("Give a gate's name or a log's name, not a path."))
+        }
+        None => Ok(wanted),
+    }
+}
+
+async fn read_plan(workspace: &Workspace, path: &str) -> Result<String> {
+    let file = workspace.repo.root.join(path);
+    let unreadable = |cause: String| {
+        Error::bad_request(format!("Cannot read {path}: {cause}. Name a JSON file in UTF-8."))
+    };
+    let metadata = tokio::fs::metadata(&file).await.map_err(|error| unreadable(error.to_string()))?;
+    if !metadata.is_file() {
+        return Err(unreadable("it is not a file".to_owned()));
+    }
+    if metadata.len() > plan::MOST_BYTES as u64 {
+        return Err(plan::too_large());
+    }
+    tokio::fs::read_to_string(&file).await.map_err(|error| unreadable(error.to_string()))
+}

@@ -1,0 +1,79 @@
+//! All SQL lives here. There is one writing connection, so writers queue instead of failing.
+
+mod access;
+mod board;
+mod reads;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use domain::board::WorkspaceState;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
+use sqlx::types::Json;
+use sqlx::{Sqlite, SqlitePool, Transaction};
+
+pub(crate) struct Store {
+    writer: SqlitePool,
+    readers: SqlitePool,
+}
+
+/// A transaction that sees one workspace's rows, all as of one moment.
+pub(crate) struct Tx {
+    sql: Transaction<'static, Sqlite>,
+    workspace: String,
+}
+
+#[derive(sqlx::FromRow)]
+pub(crate) struct WorkspaceRow {
+    pub id: String,
+    pub path: String,
+    pub git_dir: String,
+}
+
+impl Store {
+    pub async fn open(path: &Path) -> Result<Self> {
+        let options = SqliteConnectOptions::new().filename(path).journal_mode(SqliteJournalMode::Wal);
+        let cannot_open =
+            || format!("Cannot open {}. If a newer sdlc wrote it, use that version", path.display());
+        let writer = SqlitePoolOptions::new().max_connections(1);
+        let writer =
+            writer.connect_with(options.clone().create_if_missing(true)).await.with_context(cannot_open)?;
+        sqlx::migrate!("../../migrations").run(&writer).await.with_context(cannot_open)?;
+        Ok(Self { writer, readers: SqlitePoolOptions::new().max_connections(4).connect_lazy_with(options) })
+    }
+
+    pub async fn read(&self, workspace: &str) -> Result<Tx> {
+        Ok(Tx { sql: self.readers.begin().await?, workspace: workspace.to_owned() })
+    }
+
+    pub async fn write(&self, workspace: &str) -> Result<Tx> {
+        Ok(Tx { sql: self.writer.begin_with("BEGIN IMMEDIATE").await?, workspace: workspace.to_owned() })
+    }
+
+    pub async fn workspaces(&self) -> Result<Vec<WorkspaceRow>> {
+        Ok(sqlx::query_as("SELECT id, path, git_dir FROM workspaces ORDER BY rowid")
+            .fetch_all(&self.readers)
+            .await?)
+    }
+
+    pub async fn add_workspace(&self, row: &WorkspaceRow) -> Result<()> {
+        sqlx::query("INSERT INTO workspaces (id, path, git_dir, doc) VALUES (?, ?, ?, ?)")
+            .bind(&row.id)
+            .bind(&row.path)
+            .bind(&row.git_dir)
+            .bind(Json(WorkspaceState::default()))
+            .execute(&self.writer)
+            .await?;
+        Ok(())
+    }
+}
+
+impl Tx {
+    pub async fn commit(self) -> Result<()> {
+        self.sql.commit().await.context("Cannot write to the database")
+    }
+}
+
+fn docs<T>(rows: Vec<Json<T>>) -> Vec<T> {
+    rows.into_iter().map(|Json(doc)| doc).collect()
+}

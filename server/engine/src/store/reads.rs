@@ -1,0 +1,176 @@
+//! Queries behind the read routes. Each is bounded by its arguments.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use domain::api::{Column, Draft, Spend};
+use domain::{Error, Escalation, Event, EventKind, Run, RunId, State, Task, TaskId, Timestamp};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use sqlx::types::Json;
+
+use super::{Tx, docs};
+
+impl Tx {
+    /// Runs a query of one `doc` column, whose parameters are the workspace and then `numbers`.
+    async fn select<T>(&mut self, sql: &'static str, numbers: &[i64]) -> Result<Vec<T>>
+    where
+        T: DeserializeOwned + Send + Unpin + 'static,
+    {
+        let query = sqlx::query_scalar(sql).bind(&self.workspace);
+        let query = numbers.iter().fold(query, |query, number| query.bind(number));
+        Ok(docs(query.fetch_all(&mut *self.sql).await?))
+    }
+
+    pub async fn task(&mut self, id: TaskId) -> Result<Task> {
+        Ok(self.tasks([id]).await?.pop().ok_or_else(|| Error::no_task(id))?)
+    }
+
+    pub async fn tasks(&mut self, ids: impl IntoIterator<Item = TaskId>) -> Result<Vec<Task>> {
+        let numbers: Vec<_> = ids.into_iter().map(|id| id.0).collect();
+        let query =
+            "SELECT doc FROM tasks WHERE workspace = ? AND number IN (SELECT value FROM json_each(?))";
+        Ok(docs(
+            sqlx::query_scalar(query)
+                .bind(&self.workspace)
+                .bind(Json(numbers))
+                .fetch_all(&mut *self.sql)
+                .await?,
+        ))
+    }
+
+    pub async fn steps(&mut self, parent: TaskId, most: usize) -> Result<Vec<Task>> {
+        let query = "SELECT doc FROM tasks WHERE workspace = ? AND parent = ? ORDER BY number LIMIT ?";
+        self.select(query, &[parent.0.into(), most as i64]).await
+    }
+
+    pub async fn newest_finished_tasks(&mut self, most: usize) -> Result<Vec<Task>> {
+        let query = "SELECT doc FROM tasks WHERE workspace = ? AND +state IN ('DONE', 'CANCELLED')
+                     ORDER BY number DESC LIMIT ?";
+        self.select(query, &[most as i64]).await
+    }
+
+    pub async fn tasks_changed_after(&mut self, event: i64, most: usize) -> Result<Vec<Task>> {
+        self.select(
+            "SELECT doc FROM tasks WHERE workspace = ? AND changed_at > ? LIMIT ?",
+            &[event, most as i64],
+        )
+        .await
+    }
+
+    pub async fn counts_by_state(&mut self) -> Result<BTreeMap<State, usize>> {
+        let query = sqlx::query_as(
+            "SELECT json_quote(state), count(*) FROM tasks WHERE workspace = ? GROUP BY state",
+        );
+        let rows: Vec<(Json<State>, i64)> = query.bind(&self.workspace).fetch_all(&mut *self.sql).await?;
+        let mut counts: BTreeMap<_, _> = State::ALL.iter().map(|&state| (state, 0)).collect();
+        counts.extend(rows.into_iter().map(|(Json(state), count)| (state, count as usize)));
+        Ok(counts)
+    }
+
+    /// The tasks in one state whose text holds every one of `words`, which are in lower case.
+    pub async fn column(&mut self, state: State, words: &[&str], limit: u32, offset: u32) -> Result<Column> {
+        macro_rules! matching {
+            ($select:literal, $rest:literal) => {
+                sqlx::query_scalar(concat!(
+                    $select,
+                    " FROM tasks WHERE workspace = ? AND state = ?",
+                    " AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE instr(search, value) = 0) ",
+                    $rest
+                ))
+                .bind(&self.workspace)
+                .bind(state.as_str())
+                .bind(Json(words))
+            };
+        }
+        let total: i64 = matching!("SELECT count(*)", "").fetch_one(&mut *self.sql).await?;
+        let page = matching!("SELECT doc", "ORDER BY number DESC LIMIT ? OFFSET ?").bind(limit).bind(offset);
+        Ok(Column { state, total: total as usize, tasks: docs(page.fetch_all(&mut *self.sql).await?) })
+    }
+
+    pub async fn plan_notes(&mut self, parent: TaskId) -> Result<Option<Map<String, Value>>> {
+        Ok(self
+            .select("SELECT doc FROM plans WHERE workspace = ? AND task = ?", &[parent.0.into()])
+            .await?
+            .pop())
+    }
+
+    pub async fn run(&mut self, id: RunId) -> Result<Run> {
+        let query = "SELECT doc FROM runs WHERE workspace = ? AND task = ? AND number = ?";
+        let missing =
+            || Error::not_found(format!("There is no run {id}. `sdlc show {}` lists its runs.", id.task));
+        Ok(self.select(query, &[id.task.0.into(), id.number.into()]).await?.pop().ok_or_else(missing)?)
+    }
+
+    pub async fn runs(&mut self, task: TaskId) -> Result<Vec<Run>> {
+        self.select("SELECT doc FROM runs WHERE workspace = ? AND task = ? ORDER BY number", &[task.0.into()])
+            .await
+    }
+
+    pub async fn running_runs(&mut self) -> Result<Vec<Run>> {
+        self.select("SELECT doc FROM runs WHERE workspace = ? AND status = 'running'", &[]).await
+    }
+
+    /// Of one task, or of all, counting runs that started at `since` or later.
+    pub async fn spend(&mut self, task: Option<TaskId>, since: Timestamp) -> Result<Spend> {
+        let query = "SELECT sum(cost_usd), sum(tokens), count(*), count(cost_usd) FROM runs
+                     WHERE workspace = ? AND role != 'system' AND status != 'running'
+                     AND (?2 IS NULL OR task = ?2) AND started_at >= ?3";
+        let query = sqlx::query_as(query).bind(&self.workspace).bind(task.map(|id| id.0)).bind(since);
+        let (cost_usd, tokens, runs, priced): (_, _, u32, u32) = query.fetch_one(&mut *self.sql).await?;
+        Ok(Spend { cost_usd, tokens, runs: runs as usize, runs_without_cost: (runs - priced) as usize })
+    }
+
+    pub async fn escalations_of(&mut self, task: TaskId) -> Result<Vec<Escalation>> {
+        let query = "SELECT doc FROM escalations WHERE workspace = ? AND task = ? ORDER BY number";
+        self.select(query, &[task.0.into()]).await
+    }
+
+    pub async fn escalations_changed_after(&mut self, event: i64) -> Result<Vec<Escalation>> {
+        self.select("SELECT doc FROM escalations WHERE workspace = ? AND changed_at > ?", &[event]).await
+    }
+
+    pub async fn cursor(&mut self) -> Result<i64> {
+        let query = sqlx::query_scalar("SELECT coalesce(max(id), 0) FROM events WHERE workspace = ?");
+        Ok(query.bind(&self.workspace).fetch_one(&mut *self.sql).await?)
+    }
+
+    /// Like every list of events, oldest first.
+    pub async fn events_after(&mut self, event: i64, most: usize) -> Result<Vec<Event>> {
+        let query = "SELECT doc FROM events WHERE workspace = ? AND id > ? ORDER BY id LIMIT ?";
+        self.select(query, &[event, most as i64]).await
+    }
+
+    pub async fn newest_events(&mut self, most: usize) -> Result<Vec<Event>> {
+        let query =
+            "SELECT doc FROM (SELECT * FROM events WHERE workspace = ? ORDER BY id DESC LIMIT ?) ORDER BY id";
+        self.select(query, &[most as i64]).await
+    }
+
+    pub async fn newest_of_kind(&mut self, kind: EventKind, most: usize) -> Result<Vec<Event>> {
+        let query =
+            "SELECT doc FROM (SELECT * FROM events WHERE workspace = ? AND kind = ? ORDER BY id DESC LIMIT ?)
+                     ORDER BY id";
+        let query = sqlx::query_scalar(query).bind(&self.workspace).bind(kind.as_str()).bind(most as i64);
+        Ok(docs(query.fetch_all(&mut *self.sql).await?))
+    }
+
+    pub async fn events_of(&mut self, task: TaskId, most: usize) -> Result<Vec<Event>> {
+        let query =
+            "SELECT doc FROM (SELECT * FROM events WHERE workspace = ? AND task = ? ORDER BY id DESC LIMIT ?)
+                     ORDER BY id";
+        self.select(query, &[task.0.into(), most as i64]).await
+    }
+
+    pub async fn draft(&mut self, run: RunId) -> Result<Draft> {
+        let query = sqlx::query_scalar("SELECT doc FROM review_drafts WHERE workspace = ? AND run = ?");
+        let rows = query.bind(&self.workspace).bind(run.to_string()).fetch_all(&mut *self.sql).await?;
+        Ok(docs(rows).pop().unwrap_or_default())
+    }
+
+    pub async fn has_gate_pass(&mut self, key: &str) -> Result<bool> {
+        let query =
+            sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM gate_passes WHERE workspace = ? AND key = ?)");
+        Ok(query.bind(&self.workspace).bind(key).fetch_one(&mut *self.sql).await?)
+    }
+}

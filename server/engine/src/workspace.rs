@@ -1,0 +1,175 @@
+//! One allowed directory: its repository, its config, and the one way to change its tasks.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result};
+use domain::board::Board;
+use domain::config::{self, Config};
+use domain::{CommitId, Error, ErrorCode, EscalationId, RunId, TaskId};
+use tokio::sync::{Notify, oneshot, watch};
+use tokio_util::sync::CancellationToken;
+
+use crate::executor::Site;
+use crate::git::Repo;
+use crate::git::refs::{self, Tip, Update};
+use crate::store::{Tx, WorkspaceRow};
+use crate::{Mode, Shared, pipeline};
+
+pub(crate) struct Workspace {
+    pub id: String,
+    pub path: String,
+    pub repo: Repo,
+    pub shared: Arc<Shared>,
+    worktrees: PathBuf,
+    /// Brings the scheduler's next tick forward.
+    pub wake: Notify,
+    /// Changes whenever an event has been stored.
+    pub news: watch::Sender<()>,
+    /// Held while the config file is read in order to be written.
+    pub config_turn: tokio::sync::Mutex<()>,
+    /// Held while the base branch is compared with integration and the result acted on.
+    pub sync_turn: tokio::sync::Mutex<()>,
+    pub gate_slots: pipeline::Slots,
+    /// Agents that wait for a permission.
+    questions: Mutex<HashMap<EscalationId, oneshot::Sender<bool>>>,
+}
+
+pub(crate) struct Branches {
+    pub base_name: String,
+    pub base: Tip,
+    pub integration: Tip,
+    pub synced_base: CommitId,
+}
+
+impl Workspace {
+    pub fn start(shared: Arc<Shared>, row: WorkspaceRow) -> Arc<Self> {
+        let workspace = Arc::new(Self {
+            repo: Repo::new(row.path.clone().into(), row.git_dir.into()),
+            worktrees: shared.data.dir.worktrees(&row.id),
+            id: row.id,
+            path: row.path,
+            shared,
+            wake: Notify::new(),
+            news: watch::Sender::new(()),
+            config_turn: Default::default(),
+            sync_turn: Default::default(),
+            gate_slots: Default::default(),
+            questions: Mutex::default(),
+        });
+        if workspace.shared.mode == Mode::Schedule {
+            workspace.shared.work.spawn(pipeline::run(workspace.clone()));
+        }
+        workspace
+    }
+
+    pub async fn read(&self) -> Result<Tx> {
+        self.shared.store.read(&self.id).await
+    }
+
+    pub async fn write(&self) -> Result<Tx> {
+        self.shared.store.write(&self.id).await
+    }
+
+    /// Applies `change` to the board and stores the result, all or nothing.
+    /// Tasks in `also` are loaded even if they are finished.
+    pub async fn edit<T>(
+        &self,
+        also: &[TaskId],
+        change: impl FnOnce(&mut Board) -> domain::Result<T>,
+    ) -> Result<T> {
+        let mut tx = self.write().await?;
+        let mut board = tx.board(also).await?;
+        let value = change(&mut board)?;
+        self.store(tx, board).await?;
+        Ok(value)
+    }
+
+    pub async fn store(&self, mut tx: Tx, board: Board) -> Result<()> {
+        let newest_event = tx.save(board.finish()).await?;
+        tx.commit().await?;
+        if newest_event.is_some() {
+            self.news.send_replace(());
+            self.wake.notify_one();
+        }
+        Ok(())
+    }
+
+    pub async fn note(&self, message: String) -> Result<()> {
+        self.edit(&[], |board| {
+            board.note(message);
+            Ok(())
+        })
+        .await
+    }
+
+    pub fn questions(&self) -> MutexGuard<'_, HashMap<EscalationId, oneshot::Sender<bool>>> {
+        self.questions.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn run_dir(&self, run: RunId) -> PathBuf {
+        self.shared.data.dir.run(&self.id, run)
+    }
+
+    pub fn site<'a>(&'a self, stop: &'a CancellationToken) -> Site<'a> {
+        Site { repo: &self.repo, worktrees: &self.worktrees, stop }
+    }
+
+    pub fn config_path(&self) -> PathBuf {
+        self.repo.root.join(config::FILE)
+    }
+
+    pub fn config_text(&self) -> domain::Result<String> {
+        std::fs::read_to_string(self.config_path()).map_err(|error| {
+            let detail = format!("Cannot read {}: {error}. It must be a text file in UTF-8.", config::FILE);
+            ErrorCode::InvalidConfig.because(detail)
+        })
+    }
+
+    /// Read afresh each time, so that an edit on disk applies to the next run.
+    pub fn config(&self) -> domain::Result<Config> {
+        config::parse(&self.config_text()?)
+    }
+
+    pub async fn integration_tip(&self) -> Result<CommitId> {
+        self.repo
+            .resolve(refs::INTEGRATION)
+            .await?
+            .context("sdlc/integration was deleted. It is made again on a retry")
+    }
+
+    /// Makes the integration branch if it is missing.
+    pub async fn branches(&self, config: &Config) -> Result<Branches> {
+        let remembered = self.read().await?.workspace_state().await?.base_branch;
+        let base_name =
+            config.base_branch.clone().or(remembered).context("The workspace has no base branch yet")?;
+        self.branches_from(base_name).await
+    }
+
+    pub async fn branches_from(&self, base_name: String) -> Result<Branches> {
+        let base_ref = refs::branch(&base_name);
+        let mut tips = self.repo.tips(&[&base_ref, refs::INTEGRATION, refs::SYNCED_BASE]).await?;
+        let base = tips.remove(&base_ref).ok_or_else(|| {
+            let file = config::FILE;
+            Error::refused(format!(
+                "The branch {base_name} has no commit. Commit to it, or set baseBranch in {file}."
+            ))
+        })?;
+        let integration = match tips.remove(refs::INTEGRATION) {
+            Some(integration) => integration,
+            None => {
+                let at = &base.commit;
+                let start = [Update::Create(refs::INTEGRATION, at), Update::Set(refs::SYNCED_BASE, at)];
+                self.repo.update_refs(&format!("start from {base_name}"), &start).await?;
+                tips.clear();
+                Tip { commit: at.clone(), checkout: None }
+            }
+        };
+        let synced_base = match tips.remove(refs::SYNCED_BASE) {
+            Some(synced) => synced.commit,
+            None => self.repo.merge_base(&base.commit, &integration.commit).await?,
+        };
+        Ok(Branches { base_name, base, integration, synced_base })
+    }
+}
