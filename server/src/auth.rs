@@ -1,0 +1,139 @@
+//! Establishes who is calling, and refuses requests that another site made a browser send.
+
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::header::{self, HeaderName};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::middleware::Next;
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum_extra::extract::CookieJar;
+use domain::services::Caller;
+use domain::{Error, ErrorCode};
+use engine::Engine;
+use serde::Deserialize;
+use url::{Host, Url};
+
+use crate::routes::{Params, Refusal};
+
+const COOKIE_SECONDS: u32 = 365 * 24 * 60 * 60;
+const SIGNED_OUT_PAGE: &str = include_str!("../../public/signed-out.html");
+
+pub(crate) struct Gatekeeper {
+    pub engine: Arc<Engine>,
+    pub public_url: Option<Url>,
+    pub bound_name: Option<String>,
+    pub is_loopback: bool,
+}
+
+fn header(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+    headers.get(name).map(|value| value.to_str().unwrap_or_default())
+}
+
+impl Gatekeeper {
+    fn check(&self, headers: &HeaderMap) -> Result<(), Error> {
+        let host = header(headers, header::HOST).unwrap_or_default();
+        if !Url::parse(&format!("http://{host}")).is_ok_and(|url| self.is_own_host(&url)) {
+            let detail = format!(
+                "This server does not answer to `{host}`. To use that name, start it with --public-url."
+            );
+            return Err(ErrorCode::Forbidden.because(detail));
+        }
+        let public = self.public_url.as_ref().map(|url| url.origin().ascii_serialization());
+        match header(headers, header::ORIGIN) {
+            Some(origin) if origin != format!("http://{host}") && Some(origin) != public.as_deref() => {
+                let detail = format!(
+                    "Requests from `{origin}` are refused. If it is this server, name it with --public-url."
+                );
+                Err(ErrorCode::Forbidden.because(detail))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A foreign name may have been pointed at this machine by DNS rebinding. An address cannot be.
+    fn is_own_host(&self, url: &Url) -> bool {
+        self.public_url.as_ref().is_some_and(|public| public.host() == url.host())
+            || match url.host() {
+                Some(Host::Domain(name)) => name == "localhost" || self.bound_name.as_deref() == Some(name),
+                Some(Host::Ipv4(address)) => address.is_loopback() || !self.is_loopback,
+                Some(Host::Ipv6(address)) => address.is_loopback() || !self.is_loopback,
+                None => false,
+            }
+    }
+
+    async fn caller(&self, headers: &HeaderMap) -> Result<Option<Caller>, Error> {
+        if let Some(token) =
+            header(headers, header::AUTHORIZATION).and_then(|value| value.strip_prefix("Bearer "))
+        {
+            return Ok(self.engine.caller_with_token(token.trim()));
+        }
+        match CookieJar::from_headers(headers).get(&self.engine.cookie_name()) {
+            Some(cookie) => self.engine.caller_with_cookie(cookie.value()).await,
+            None => Ok(None),
+        }
+    }
+}
+
+pub(crate) async fn require_own_origin(
+    State(gatekeeper): State<Arc<Gatekeeper>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    gatekeeper.check(request.headers())?;
+    let mut response = next.run(request).await;
+    let headers = response.headers_mut();
+    headers.insert(header::X_FRAME_OPTIONS, HeaderValue::from_static("DENY"));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    Ok(response)
+}
+
+pub(crate) async fn require_caller(
+    State(gatekeeper): State<Arc<Gatekeeper>>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    if let Some(caller) = gatekeeper.caller(request.headers()).await? {
+        request.extensions_mut().insert(caller);
+        return Ok(next.run(request).await);
+    }
+    if header(request.headers(), header::ACCEPT).is_some_and(|accepted| accepted.contains("text/html")) {
+        return Ok(signed_out());
+    }
+    let detail = "Not signed in. In a browser, open the link that `sdlc open` prints. In a script, send the `token` \
+                  file of the data directory as `Authorization: Bearer TOKEN`.";
+    Err(ErrorCode::Unauthorized.because(detail).into())
+}
+
+#[derive(Deserialize)]
+pub(crate) struct SignIn {
+    #[serde(default)]
+    key: String,
+    /// The id of the workspace to open.
+    workspace: Option<String>,
+}
+
+pub(crate) async fn sign_in(
+    State(gatekeeper): State<Arc<Gatekeeper>>,
+    headers: HeaderMap,
+    Params(link): Params<SignIn>,
+) -> Result<Response, Refusal> {
+    let is_signed_in = matches!(gatekeeper.caller(&headers).await?, Some(Caller::Browser { .. }));
+    let id = link.workspace.filter(|id| id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'));
+    let onward = Redirect::to(&id.map_or_else(|| "/".to_owned(), |id| format!("/w/{id}/now")));
+    if is_signed_in {
+        return Ok(onward.into_response());
+    }
+    let Some(session) = gatekeeper.engine.sign_in(&link.key).await? else { return Ok(signed_out()) };
+    let is_https = gatekeeper.public_url.as_ref().is_some_and(|url| url.scheme() == "https");
+    let (name, secure) = (gatekeeper.engine.cookie_name(), if is_https { "; Secure" } else { "" });
+    let cookie =
+        format!("{name}={session}; Path=/; HttpOnly; SameSite=Lax; Max-Age={COOKIE_SECONDS}{secure}");
+    Ok(([(header::SET_COOKIE, cookie)], onward).into_response())
+}
+
+fn signed_out() -> Response {
+    (StatusCode::UNAUTHORIZED, Html(SIGNED_OUT_PAGE)).into_response()
+}

@@ -1,0 +1,213 @@
+//! The command line's grammar.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use domain::api::Filter;
+use domain::{Disposition, EscalationId, Risk, RunId, State, TaskId};
+
+use crate::server::Listen;
+
+const EXAMPLES: &str = "\
+Examples:
+  sdlc demo                        watch a scripted agent work through a plan
+  sdlc serve .                     open the dashboard on this repository
+  sdlc run \"Add a --json flag\"     run one goal until it is merged or needs you
+  sdlc review T3 --approve         approve the change that waits
+  sdlc land                        fast-forward your branch to the merged work
+
+Exit status: 0 done, 1 failed or refused, 2 usage, 3 waits for a person.";
+
+/// Turns a goal into tested, merged code with coding agents
+#[derive(Parser)]
+#[command(name = "sdlc", version, after_help = EXAMPLES)]
+pub(super) struct Cli {
+    #[command(flatten)]
+    pub global: Global,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub serve: Serve,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub(super) struct Global {
+    /// Where the database, worktrees and run logs live [default: the platform's data directory]
+    #[arg(long, global = true, env = "SDLC_DATA_DIR", value_name = "DIR")]
+    pub data_dir: Option<PathBuf>,
+    /// The workspace [default: the current repository]
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    pub directory: Option<PathBuf>,
+    /// Print the route's JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub(super) struct Serve {
+    #[command(flatten)]
+    pub listen: Listen,
+    /// Do not open the browser
+    #[arg(long)]
+    pub no_open: bool,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Serve the dashboard and run the work (the default command)
+    Serve {
+        /// Repositories to add as workspaces
+        dirs: Vec<PathBuf>,
+        #[command(flatten)]
+        serve: Serve,
+    },
+    /// Run a goal or a plan until it is done or stuck
+    Run(Run),
+    /// Serve a scratch repository whose plan is worked by a scripted agent
+    Demo(Serve),
+    /// Print the running server's sign-in link, and open it
+    Open,
+    #[command(flatten)]
+    Request(Request),
+}
+
+#[derive(Args)]
+pub(super) struct Run {
+    /// What should change
+    #[arg(required_unless_present = "plan")]
+    pub goal: Option<String>,
+    /// A plan file to run instead of a goal
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["goal", "risk", "paths", "profile"])]
+    pub plan: Option<PathBuf>,
+    /// The least risk to treat the change as: R1 to R4
+    #[arg(long)]
+    pub risk: Option<Risk>,
+    /// A path or glob that the change must stay inside; may be repeated
+    #[arg(long = "path", value_name = "GLOB")]
+    pub paths: Vec<String>,
+    /// The agent profile to use
+    #[arg(long)]
+    pub profile: Option<String>,
+    #[command(flatten)]
+    pub listen: Listen,
+}
+
+/// The commands that only read or record.
+#[derive(Subcommand)]
+pub(super) enum Request {
+    /// Show totals and what to do next
+    Status,
+    /// List tasks by state
+    Tasks {
+        /// Words to search for
+        words: Vec<String>,
+        /// active, blocked or done
+        #[arg(long)]
+        filter: Option<Filter>,
+        /// One state, such as FAILED
+        #[arg(long)]
+        state: Option<State>,
+    },
+    /// Show a task with its runs and history
+    Show { id: TaskId },
+    /// Print a run's transcript, or one of its gate logs
+    Logs {
+        run: RunId,
+        /// Keep printing until the run ends
+        #[arg(short, long)]
+        follow: bool,
+        /// The gate whose output to print
+        #[arg(long, value_name = "NAME")]
+        gate: Option<String>,
+    },
+    /// Compare two runs of a task
+    Compare { id: TaskId, a: RunId, b: RunId },
+    /// Give a verdict on the change that waits for review
+    Review(Review),
+    /// Add a plan file to the backlog
+    Import {
+        path: PathBuf,
+        /// Show what would be added, and add nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Move a task, or the whole backlog, to READY as prerequisites allow
+    Queue { id: Option<TaskId> },
+    /// Request a run of a task with its steps and prerequisites, or of every task
+    Dispatch { id: Option<TaskId> },
+    /// Break a task into steps that run one after another
+    Breakdown {
+        id: TaskId,
+        /// The title of each step
+        #[arg(required = true)]
+        steps: Vec<String>,
+    },
+    /// Run a failed task again
+    Retry {
+        id: TaskId,
+        /// Something to tell the agent
+        #[arg(long)]
+        note: Option<String>,
+    },
+    /// Cancel a task and its steps, stopping their agents
+    Cancel { id: TaskId },
+    /// Let a task go on without its cancelled prerequisites
+    Unblock { id: TaskId },
+    /// Answer an escalation or a permission request
+    Decide {
+        id: EscalationId,
+        /// One of the answers that it offers, such as retry, cancel, allow or deny
+        disposition: Disposition,
+        /// Something to tell the agent
+        #[arg(long)]
+        note: Option<String>,
+    },
+    /// Start no new agent
+    Pause,
+    /// Start agents again
+    Resume,
+    /// Fast-forward the base branch to sdlc/integration
+    Land,
+    /// Add or list the directories that work may happen in
+    #[command(subcommand)]
+    Workspace(WorkspaceCommand),
+    /// Manage the PIN that unlocks verdicts in the browser
+    #[command(subcommand)]
+    Pin(PinCommand),
+}
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("verdict").required(true).args(["approve", "changes", "reject"]))]
+pub(super) struct Review {
+    pub id: TaskId,
+    /// Let it merge
+    #[arg(long)]
+    pub approve: bool,
+    /// Send it back to the agent with this comment
+    #[arg(long, value_name = "TEXT")]
+    pub changes: Option<String>,
+    /// Cancel the task for this reason
+    #[arg(long, value_name = "TEXT")]
+    pub reject: Option<String>,
+    /// The commit that you read, so that a newer one is refused [default: the one that waits]
+    #[arg(long)]
+    pub commit: Option<String>,
+    /// The name to record the verdict under
+    #[arg(long, env = "USER", default_value = "owner", hide_env_values = true)]
+    pub reviewer: String,
+}
+
+#[derive(Subcommand)]
+pub(super) enum WorkspaceCommand {
+    /// Allow a repository, trusting its config and its tests
+    Add { path: PathBuf },
+    /// List the allowed repositories
+    List,
+}
+
+#[derive(Subcommand)]
+pub(super) enum PinCommand {
+    /// Set or replace the PIN, from a prompt or standard input
+    Set,
+}

@@ -1,0 +1,128 @@
+//! Reaches the server that holds the data directory, or becomes it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use domain::ErrorCode;
+use domain::api::{NewWorkspace, WorkspaceList};
+use engine::{DataDir, Mode, ServerInfo};
+use reqwest::RequestBuilder;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::args::Global;
+use super::print;
+use crate::server::{Listen, Server};
+
+pub(super) struct Client {
+    pub server: ServerInfo,
+    /// The server that this process started.
+    pub own: Option<Server>,
+    pub as_json: bool,
+    pub workspace: String,
+    http: reqwest::Client,
+    token: String,
+}
+
+/// A route's answer, both typed and as it was sent.
+pub(super) struct Answer<T> {
+    pub value: T,
+    json: Value,
+}
+
+pub(super) fn data_dir(global: &Global) -> Result<DataDir> {
+    let path = global.data_dir.clone().or_else(|| Some(dirs::data_dir()?.join("sdlc")));
+    DataDir::create(&path.context("There is no home directory. Name a place for data with --data-dir")?)
+}
+
+pub(super) fn absolute(path: &Path) -> Result<String> {
+    Ok(std::path::absolute(path)?.display().to_string())
+}
+
+impl Client {
+    pub async fn connect(global: &Global, mode: Mode, listen: &Listen) -> Result<Self> {
+        let data = data_dir(global)?;
+        let (server, own) = find_or_start(&data, mode, listen).await?;
+        Ok(Self {
+            server,
+            own,
+            as_json: global.json,
+            workspace: absolute(global.directory.as_deref().unwrap_or(Path::new(".")))?,
+            // The token must not travel through a proxy from the environment.
+            http: reqwest::Client::builder().no_proxy().build()?,
+            token: data.owner_token()?,
+        })
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, route: &str, query: &impl Serialize) -> Result<Answer<T>> {
+        self.send(self.http.get(format!("{}{route}", self.server.url)).query(query)).await
+    }
+
+    pub async fn post<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<Answer<T>> {
+        self.send(self.http.post(format!("{}{route}", self.server.url)).json(body)).await
+    }
+
+    async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<Answer<T>> {
+        let response = request.query(&[("workspace", &self.workspace)]).bearer_auth(&self.token).send().await;
+        let response =
+            response.with_context(|| format!("The server at {} does not answer", self.server.url))?;
+        let json: Value = response.json().await.context("The server's answer is not JSON")?;
+        let other_version = "The server's answer is of another version of sdlc. Restart the server";
+        if json["ok"] != true {
+            bail!(serde_json::from_value::<domain::Error>(json).context(other_version)?);
+        }
+        Ok(Answer { value: T::deserialize(&json).context(other_version)?, json })
+    }
+
+    /// Prints the JSON if that was asked for, and otherwise what `describe` makes of it.
+    pub fn show<T>(&self, answer: &Answer<T>, describe: impl FnOnce(&T) -> String) {
+        if self.as_json { print::json(&answer.json) } else { print::line(&describe(&answer.value)) }
+    }
+
+    /// Adds the repository that holds `dir` unless it is there already, and returns its id.
+    pub async fn ensure_workspace(&self, dir: &Path) -> Result<Option<String>> {
+        match self.post::<WorkspaceList>("/workspaces", &NewWorkspace::at(absolute(dir)?)).await {
+            Err(error)
+                if error.downcast_ref().is_none_or(|e: &domain::Error| e.code != ErrorCode::AlreadyAdded) =>
+            {
+                return Err(error);
+            }
+            _ => {}
+        }
+        let dir = dir.canonicalize()?;
+        let known = self.get::<WorkspaceList>("/workspaces", &()).await?.value.workspaces;
+        let holders = known.into_iter().filter(|workspace| dir.starts_with(&workspace.path));
+        Ok(holders.max_by_key(|workspace| workspace.path.len()).map(|workspace| workspace.id))
+    }
+
+    pub fn sign_in_link(&self, workspace: Option<&str>) -> String {
+        let link = &self.server.sign_in_url;
+        workspace.map_or_else(|| link.clone(), |id| format!("{link}&workspace={id}"))
+    }
+
+    pub async fn close(self) {
+        if let Some(server) = self.own {
+            server.stop().await;
+        }
+    }
+}
+
+/// The lock's holder may be a server that is still starting, or another short command. Both are waited for.
+async fn find_or_start(data: &DataDir, mode: Mode, listen: &Listen) -> Result<(ServerInfo, Option<Server>)> {
+    for _ in 0..600 {
+        if let Some(lock) = data.try_lock()? {
+            let server = Server::start(lock, mode, listen).await?;
+            if mode == Mode::Schedule {
+                data.announce(&server.info)?;
+            }
+            return Ok((server.info.clone(), Some(server)));
+        }
+        if let Some(server) = data.server() {
+            return Ok((server, None));
+        }
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    bail!("Another sdlc command holds {}. Wait for it to end, or stop it", data.path().display())
+}

@@ -1,0 +1,217 @@
+//! What the command line prints. All of it passes through [`plain`], so no agent's text can drive the terminal.
+
+use std::io::Write;
+
+use domain::api::*;
+use domain::{EventKind, GateStatus, Run, text};
+use serde_json::Value;
+
+pub(super) fn plain(text: &str) -> String {
+    strip_ansi_escapes::strip_str(text.replace('\t', "    "))
+        .replace(|c: char| c.is_control() && c != '\n', "")
+}
+
+/// A reader that has gone away, as `head` does, is no error.
+pub(super) fn line(text: &str) {
+    writeln!(std::io::stdout(), "{}", plain(text).trim_end_matches('\n')).ok();
+}
+
+pub(super) fn progress(text: &str) {
+    writeln!(std::io::stderr(), "{}", plain(text)).ok();
+}
+
+pub(super) fn json(value: &Value) {
+    writeln!(std::io::stdout(), "{value}").ok();
+}
+
+pub(super) fn error(error: domain::Error, as_json: bool) {
+    if as_json {
+        let mut value = serde_json::json!(error);
+        value["ok"] = false.into();
+        json(&value);
+    } else {
+        progress(&format!("sdlc: {error}"));
+    }
+}
+
+fn indented(text: &str) -> String {
+    text.lines().map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n")
+}
+
+pub(super) fn status(status: &Status) -> String {
+    let Status { project, totals, next_action: next } = status;
+    let states = totals.by_state.iter().filter(|(_, count)| **count > 0);
+    let states: Vec<_> =
+        states.map(|(state, count)| format!("{count} {}", state.label().to_lowercase())).collect();
+    let or_none = |listed: String| if listed.is_empty() { "none".to_owned() } else { listed };
+    [
+        format!("{} ({}), on {}", project.name, project.path, project.base_branch),
+        format!("Tasks    {}", or_none(states.join(", "))),
+        format!("Workers  {} of {}", totals.parallelism.active, totals.parallelism.effective),
+        format!("Gates    {}", or_none(text::list(project.gates.iter().map(|gate| &gate.name)))),
+        format!("Spend    {}\n", totals.spend.describe()),
+        next_action(next),
+    ]
+    .join("\n")
+}
+
+pub(super) fn next_action(next: &NextAction) -> String {
+    let mut lines = vec![format!("Next: {}", next.first.title), indented(&next.first.detail)];
+    lines.extend(commands(&next.first).iter().map(|command| format!("  $ {command}")));
+    let others = next.others.iter().filter(|step| step.kind != NextKind::Start);
+    lines.extend(others.map(|step| format!("Also: {}", step_in_brief(step))));
+    lines.join("\n")
+}
+
+pub(super) fn step_in_brief(step: &NextStep) -> String {
+    commands(step).first().map_or_else(|| step.title.clone(), |command| format!("{} ({command})", step.title))
+}
+
+fn commands(step: &NextStep) -> Vec<String> {
+    let id = step.task_id.map(|id| format!(" {id}")).unwrap_or_default();
+    match (&step.setup, &step.action, step.kind) {
+        (Some(SetupNeed::Agent { commands }), ..) => commands.clone(),
+        (Some(SetupNeed::Checkout { command }), ..) => vec![command.clone()],
+        (Some(_), ..) | (.., NextKind::Watch) => Vec::new(),
+        (_, Some(action), _) => vec![format!("sdlc {}{id}", action.action)],
+        (.., NextKind::Start) => vec!["sdlc run \"YOUR GOAL\"".to_owned()],
+        _ => vec![format!("sdlc show{id}")],
+    }
+}
+
+pub(super) fn columns(board: &Columns) -> String {
+    let mut lines = Vec::new();
+    for column in &board.columns {
+        lines.extend(
+            column.tasks.iter().map(|task| format!("{:<6} {:<24} {}", task.id, task.standing(), task.title)),
+        );
+        if column.total > column.tasks.len() {
+            let rest = column.total - column.tasks.len();
+            lines.push(format!("… and {rest} more in {}. Add words to search for.", column.state));
+        }
+    }
+    if lines.is_empty() { "No tasks.".to_owned() } else { lines.join("\n") }
+}
+
+pub(super) fn task(detail: &TaskDetail) -> String {
+    let (task, id) = (&detail.task, detail.task.id);
+    let mut text = format!("{id}  {}\n{}\n", task.title, task.standing());
+    let mut section = |heading: &str, lines: Vec<String>| {
+        if !lines.is_empty() {
+            text += &format!("\n{heading}\n{}\n", indented(&lines.join("\n")));
+        }
+    };
+    let links = |links: &[TaskLink]| {
+        links.iter().map(|t| format!("{:<6} {:<10} {}", t.id, t.state.label(), t.title)).collect()
+    };
+    section(
+        "Objective",
+        Vec::from_iter((task.spec.objective != task.title).then(|| task.spec.objective.clone())),
+    );
+    section("Acceptance criteria", task.spec.acceptance_criteria.clone());
+    section("Prerequisites", links(&detail.prerequisites));
+    section("Steps", links(&detail.steps));
+    section(
+        &format!("Risk {}", text::or_unknown(task.risk, |risk| risk.to_string())),
+        task.risk_reasons.clone(),
+    );
+    section("Runs", detail.runs.iter().map(run_in_brief).collect());
+    section(
+        "History",
+        detail.events.iter().filter(|e| e.kind != EventKind::Updated).map(|e| e.message.clone()).collect(),
+    );
+    if let Some(failure) = &task.failure {
+        section(
+            "Last failure",
+            std::iter::once(failure.detail.clone()).chain(failure.evidence.clone()).collect(),
+        );
+    }
+    for open in detail.escalations.iter().filter(|escalation| escalation.resolution.is_none()) {
+        let asked = open.evidence.clone().filter(|_| open.kind == domain::EscalationKind::Permission);
+        let answers = open.dispositions.iter().map(|answer| format!("$ sdlc decide {} {answer}", open.id));
+        section(&open.title, std::iter::once(open.detail.clone()).chain(asked).chain(answers).collect());
+    }
+    if let Some(work) = task.work.as_ref().filter(|_| task.waits_for_review()) {
+        let (base, commit) = (work.base.short(), work.commit.short());
+        let verdict =
+            format!("$ sdlc review {id} --commit {commit} --approve    (or --changes TEXT, --reject TEXT)");
+        section("To review", vec![format!("$ git diff {base} {commit}"), verdict]);
+    }
+    text
+}
+
+fn run_in_brief(run: &Run) -> String {
+    let gates: Vec<_> =
+        run.gates.iter().map(|result| format!("{}: {}", result.gate, result.status)).collect();
+    format!(
+        "{:<7} {:<11} {}, time {}, cost {}  {}",
+        run.id,
+        run.status.label(),
+        run.profile.as_deref().unwrap_or("no agent"),
+        text::or_unknown(run.duration_ms, text::duration),
+        text::or_unknown(run.cost_usd, text::dollars),
+        gates.join(", ")
+    )
+}
+
+pub(super) fn log(page: &LogPage) -> String {
+    let entry = |entry: &LogEntry| match (&entry.tool, entry.kind) {
+        (Some(tool), _) => format!("[{}] {}\n{}", tool.status, tool.title, indented(&entry.text)),
+        (_, EntryKind::Note) => format!("[sdlc] {}", entry.text),
+        _ => entry.text.trim_end_matches('\n').to_owned(),
+    };
+    page.entries.iter().map(entry).collect::<Vec<_>>().join("\n")
+}
+
+pub(super) fn comparison(compared: &Comparison) -> String {
+    let row = |name: &str, [a, b, change]: [&str; 3]| format!("{name:<12} {a:<14} {b:<14} {change}");
+    let mut lines = vec![row("", [&compared.a.id.to_string(), &compared.b.id.to_string(), "Change"])];
+    lines.extend(
+        compared.measures().map(|measure| row(measure.name, [&measure.a, &measure.b, &measure.change])),
+    );
+    let status = |status: Option<GateStatus>| status.map_or("not run", GateStatus::as_str);
+    for gate in &compared.gates {
+        lines.push(row(
+            &gate.gate,
+            [status(gate.a), status(gate.b), if gate.changed { "changed" } else { "" }],
+        ));
+    }
+    for (run, states) in [(compared.a.id, &compared.trace.a), (compared.b.id, &compared.trace.b)] {
+        lines.push(format!(
+            "{run:<12} {}",
+            states.iter().map(|state| state.label()).collect::<Vec<_>>().join(" > ")
+        ));
+    }
+    lines.extend(
+        compared
+            .files
+            .iter()
+            .map(|file| format!("{:<12} {} (+{} -{})", "Differs", file.path, file.added, file.removed)),
+    );
+    lines.join("\n")
+}
+
+pub(super) fn imported(plan: &Imported, dry_run: bool) -> String {
+    let mut lines: Vec<_> = plan
+        .tasks
+        .iter()
+        .map(|task| format!("{:<6} {:<8} {}", task.id, task.source_id, task.title))
+        .collect();
+    lines.extend(plan.warnings.iter().map(|warning| format!("Warning: {warning}")));
+    let (steps, id) = (text::count(plan.tasks.len(), "step"), plan.parent_id);
+    lines.push(match dry_run {
+        true => format!("This would add {steps}. Nothing was added."),
+        false => format!("Added {steps} under {id}. Start them with `sdlc dispatch {id}`."),
+    });
+    lines.join("\n")
+}
+
+pub(super) fn workspaces(list: &WorkspaceList) -> String {
+    let line = |entry: &WorkspaceEntry| {
+        format!("{:<20} {}{}", entry.id, entry.path, if entry.is_default { " (default)" } else { "" })
+    };
+    match &list.workspaces[..] {
+        [] => "No workspaces. Add one with `sdlc workspace add DIR`.".to_owned(),
+        all => all.iter().map(line).collect::<Vec<_>>().join("\n"),
+    }
+}

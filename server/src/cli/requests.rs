@@ -1,0 +1,137 @@
+//! The commands that make one request and print its answer.
+
+use std::io::IsTerminal;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use domain::api::*;
+use domain::{CommitId, RunId, TaskId};
+
+use super::args::{self, PinCommand, Request, WorkspaceCommand};
+use super::client::{Client, absolute};
+use super::print;
+
+pub(super) async fn send(client: &Client, request: Request) -> Result<()> {
+    use ActionKind as Kind;
+    match request {
+        Request::Status => client.show(&client.get("/api/sdlc.status", &()).await?, print::status),
+        Request::Tasks { words, filter, state } => {
+            let query = BoardQuery { q: Some(words.join(" ")), filter, state, ..BoardQuery::default() };
+            client.show(&client.get("/api/sdlc.board", &query).await?, print::columns);
+        }
+        Request::Show { id } => client.show(&client.get("/api/sdlc.task", &[("id", id)]).await?, print::task),
+        Request::Logs { run, follow, gate } => logs(client, run, gate, follow).await?,
+        Request::Compare { id, a, b } => {
+            client.show(
+                &client.get("/api/sdlc.compare", &CompareQuery { task: id, a, b }).await?,
+                print::comparison,
+            );
+        }
+        Request::Review(verdict) => review(client, verdict).await?,
+        Request::Import { path, dry_run } => {
+            let import = Import { path: Some(absolute(&path)?), content: None, dry_run };
+            client.show(&client.post("/api/sdlc.import", &import).await?, |plan| {
+                print::imported(plan, dry_run)
+            });
+        }
+        Request::Queue { id } => act(client, Action::new(Kind::Queue, id)).await?,
+        Request::Dispatch { id } => act(client, Action::new(Kind::Dispatch, id)).await?,
+        Request::Breakdown { id, steps } => {
+            let steps = steps.into_iter().map(|title| Step { title, detail: None }).collect();
+            act(client, Action { steps, ..Action::new(Kind::Breakdown, Some(id)) }).await?;
+        }
+        Request::Retry { id, note } => {
+            act(client, Action { note, ..Action::new(Kind::Retry, Some(id)) }).await?
+        }
+        Request::Cancel { id } => act(client, Action::new(Kind::Cancel, Some(id))).await?,
+        Request::Unblock { id } => act(client, Action::new(Kind::Unblock, Some(id))).await?,
+        Request::Decide { id, disposition, note } => {
+            act(client, Action::decide(id, disposition, note)).await?
+        }
+        Request::Pause => act(client, Action::new(Kind::Pause, None)).await?,
+        Request::Resume => act(client, Action::new(Kind::Resume, None)).await?,
+        Request::Land => act(client, Action::new(Kind::Land, None)).await?,
+        Request::Workspace(WorkspaceCommand::List) => {
+            client.show(&client.get("/workspaces", &()).await?, print::workspaces)
+        }
+        Request::Workspace(WorkspaceCommand::Add { path }) => {
+            client.show(
+                &client.post("/workspaces", &NewWorkspace::at(absolute(&path)?)).await?,
+                print::workspaces,
+            );
+        }
+        Request::Pin(PinCommand::Set) => {
+            let set = client.post::<PinState>("/pin", &NewPin { new_pin: read_pin()? }).await?;
+            client.show(&set, |_| "The PIN is set.".to_owned());
+        }
+    }
+    Ok(())
+}
+
+async fn act(client: &Client, action: Action) -> Result<()> {
+    report(client, "/api/sdlc.action", &action).await
+}
+
+async fn report(client: &Client, route: &str, body: &impl serde::Serialize) -> Result<()> {
+    let outcome = client.post::<ActionOutcome>(route, body).await?;
+    client.show(&outcome, |outcome| outcome.message.clone());
+    if client.own.is_some() && outcome.value.changed.iter().any(|task| !task.state.is_final()) {
+        print::progress("No server is running, so this is only recorded. `sdlc serve` carries it out.");
+    }
+    Ok(())
+}
+
+async fn review(client: &Client, args: args::Review) -> Result<()> {
+    let (verdict, text) = match (args.changes, args.reject) {
+        (Some(text), _) => (Verdict::Changes, Some(text)),
+        (_, Some(text)) => (Verdict::Reject, Some(text)),
+        _ => (Verdict::Approve, None),
+    };
+    let comments =
+        text.map(|text| Comment { path: None, line: None, removed: false, text }).into_iter().collect();
+    let commit = full_commit(client, args.id, args.commit.unwrap_or_default()).await?;
+    report(
+        client,
+        "/api/sdlc.review",
+        &Review { task_id: args.id, commit, verdict, reviewer: args.reviewer, comments },
+    )
+    .await
+}
+
+/// Completes the start of the waiting commit's hash. Anything else goes to the server as it is, to be refused.
+async fn full_commit(client: &Client, id: TaskId, start: String) -> Result<CommitId> {
+    let work = client.get::<TaskDetail>("/api/sdlc.task", &[("id", id)]).await?.value.task.work;
+    Ok(work.map(|work| work.commit).filter(|commit| commit.starts_with(&start)).unwrap_or(CommitId(start)))
+}
+
+async fn logs(client: &Client, run: RunId, gate: Option<String>, follow: bool) -> Result<()> {
+    let mut query = LogQuery::of(run, gate);
+    loop {
+        let answer = client.get::<LogPage>("/api/sdlc.log", &query).await?;
+        let page = &answer.value;
+        let is_empty = page.end == page.start;
+        if !is_empty || query.offset.is_none() {
+            client.show(&answer, print::log);
+        }
+        query.offset = Some(page.end);
+        if is_empty {
+            // With no server running, nothing can add to the log.
+            if !(follow && page.live && client.own.is_none()) {
+                return Ok(());
+            }
+            tokio::time::sleep(Duration::from_millis(250)).await;
+        }
+    }
+}
+
+fn read_pin() -> Result<String> {
+    if !std::io::stdin().is_terminal() {
+        return Ok(std::io::read_to_string(std::io::stdin())?.trim_end_matches(['\r', '\n']).to_owned());
+    }
+    let pin = rpassword::prompt_password("New PIN: ")?;
+    ensure!(
+        rpassword::prompt_password("Once more: ")? == pin,
+        "The two differ, so nothing changed. Try again."
+    );
+    Ok(pin)
+}

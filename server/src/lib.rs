@@ -1,0 +1,14 @@
+//! Joins the engine and the dashboard: the HTTP server, and the command line that is its client.
+
+// Leptos nests view types deeply.
+#![recursion_limit = "256"]
+
+mod assets;
+mod auth;
+mod cli;
+mod demo;
+mod pages;
+mod routes;
+mod server;
+
+pub use cli::main;

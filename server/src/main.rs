@@ -1,0 +1,9 @@
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    match &arguments[..] {
+        [_, first, rest @ ..] if first == engine::supervisor::ARGUMENT => engine::supervisor::main(rest),
+        _ => sdlc::main(),
+    }
+}

@@ -1,0 +1,26 @@
+//! Diffs, comparisons and verdicts.
+
+use domain::api::*;
+
+use super::extract::{Answer, Body, Call, InWorkspace, Params, Reply};
+
+/// A run's files, or a page of one file's diff
+#[utoipa::path(get, path = "/api/sdlc.diff", params(InWorkspace, DiffQuery), responses((status = OK, body = DiffPage)))]
+pub(super) async fn diff(call: Call, Params(query): Params<DiffQuery>) -> Answer<DiffPage> {
+    Ok(Reply(call.services.reviews.diff(&call.caller, &call.workspace, query).await?))
+}
+
+/// Two runs of a task side by side
+#[utoipa::path(get, path = "/api/sdlc.compare", params(InWorkspace, CompareQuery), responses((status = OK, body = Comparison)))]
+pub(super) async fn compare(call: Call, Params(query): Params<CompareQuery>) -> Answer<Comparison> {
+    Ok(Reply(call.services.reviews.compare(&call.caller, &call.workspace, query).await?))
+}
+
+/// Record a verdict on one exact commit
+#[utoipa::path(
+    post, path = "/api/sdlc.review", params(InWorkspace), request_body = Review,
+    responses((status = OK, body = ActionOutcome))
+)]
+pub(super) async fn review(call: Call, Body(body): Body<Review>) -> Answer<ActionOutcome> {
+    Ok(Reply(call.services.reviews.review(&call.caller, &call.workspace, body).await?))
+}

@@ -1,0 +1,41 @@
+//! The config, this machine's agent, and the PIN.
+
+use domain::api::*;
+
+use super::extract::{Answer, Body, Call, InWorkspace, Reply};
+
+/// The config, its version and what is wrong with it
+#[utoipa::path(get, path = "/api/sdlc.config", params(InWorkspace), responses((status = OK, body = ConfigFile)))]
+pub(super) async fn config(call: Call) -> Answer<ConfigFile> {
+    Ok(Reply(call.services.settings.config(&call.caller, &call.workspace).await?))
+}
+
+/// Change some keys of the config
+#[utoipa::path(
+    post, path = "/api/sdlc.config", params(InWorkspace), request_body = ConfigChanges,
+    responses((status = OK, body = ConfigFile))
+)]
+pub(super) async fn save_config(call: Call, Body(body): Body<ConfigChanges>) -> Answer<ConfigFile> {
+    Ok(Reply(call.services.settings.save(&call.caller, &call.workspace, body).await?))
+}
+
+/// The agent and model that this machine resolves
+#[utoipa::path(get, path = "/api/sdlc.host", params(InWorkspace), responses((status = OK, body = Host)))]
+pub(super) async fn host(call: Call) -> Answer<Host> {
+    Ok(Reply(call.services.settings.host(&call.caller, &call.workspace).await?))
+}
+
+/// Point all three tiers at this machine's agent and model
+#[utoipa::path(
+    post, path = "/api/sdlc.host", params(InWorkspace),
+    responses((status = OK, body = Host))
+)]
+pub(super) async fn use_host(call: Call) -> Answer<Host> {
+    Ok(Reply(call.services.settings.use_host(&call.caller, &call.workspace).await?))
+}
+
+/// Set or replace the reviewer's PIN
+#[utoipa::path(post, path = "/pin", request_body = NewPin, responses((status = OK, body = PinState)))]
+pub(super) async fn set_pin(call: Call, Body(body): Body<NewPin>) -> Answer<PinState> {
+    Ok(Reply(call.services.pins.set_pin(&call.caller, body).await?))
+}

@@ -1,0 +1,68 @@
+//! Reading, creating and acting on tasks.
+
+use domain::api::*;
+
+use super::extract::{Answer, Body, Call, InWorkspace, Params, Reply};
+
+#[derive(serde::Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct TaskQuery {
+    id: domain::TaskId,
+}
+
+/// Totals and the next action
+#[utoipa::path(get, path = "/api/sdlc.status", params(InWorkspace), responses((status = OK, body = Status)))]
+pub(super) async fn status(call: Call) -> Answer<Status> {
+    Ok(Reply(call.services.tasks.status(&call.caller, &call.workspace).await?))
+}
+
+/// A bounded snapshot, or the news since a cursor
+#[utoipa::path(get, path = "/api/sdlc.flow", params(InWorkspace, FlowQuery), responses((status = OK, body = Flow)))]
+pub(super) async fn flow(call: Call, Params(query): Params<FlowQuery>) -> Answer<Flow> {
+    Ok(Reply(call.services.tasks.flow(&call.caller, &call.workspace, query).await?))
+}
+
+/// Tasks by state, searched and paged
+#[utoipa::path(get, path = "/api/sdlc.board", params(InWorkspace, BoardQuery), responses((status = OK, body = Columns)))]
+pub(super) async fn board(call: Call, Params(query): Params<BoardQuery>) -> Answer<Columns> {
+    Ok(Reply(call.services.tasks.board(&call.caller, &call.workspace, query).await?))
+}
+
+/// One task with its runs, events and escalations
+#[utoipa::path(get, path = "/api/sdlc.task", params(InWorkspace, TaskQuery), responses((status = OK, body = TaskDetail)))]
+pub(super) async fn task(call: Call, Params(query): Params<TaskQuery>) -> Answer<TaskDetail> {
+    Ok(Reply(call.services.tasks.task(&call.caller, &call.workspace, query.id).await?))
+}
+
+/// A page of a transcript or gate log
+#[utoipa::path(get, path = "/api/sdlc.log", params(InWorkspace, LogQuery), responses((status = OK, body = LogPage)))]
+pub(super) async fn log(call: Call, Params(query): Params<LogQuery>) -> Answer<LogPage> {
+    Ok(Reply(call.services.tasks.log(&call.caller, &call.workspace, query).await?))
+}
+
+/// Start one worker on a goal
+#[utoipa::path(
+    post, path = "/api/sdlc.tasks.run", params(InWorkspace), request_body = Goal,
+    responses((status = OK, body = Launched))
+)]
+pub(super) async fn run(call: Call, Body(body): Body<Goal>) -> Answer<Launched> {
+    Ok(Reply(call.services.tasks.run(&call.caller, &call.workspace, body).await?))
+}
+
+/// Act on tasks. No action approves
+#[utoipa::path(
+    post, path = "/api/sdlc.action", params(InWorkspace), request_body = Action,
+    responses((status = OK, body = ActionOutcome))
+)]
+pub(super) async fn action(call: Call, Body(body): Body<Action>) -> Answer<ActionOutcome> {
+    Ok(Reply(call.services.tasks.act(&call.caller, &call.workspace, body).await?))
+}
+
+/// Add a plan to the backlog
+#[utoipa::path(
+    post, path = "/api/sdlc.import", params(InWorkspace), request_body = Import,
+    responses((status = OK, body = Imported))
+)]
+pub(super) async fn import(call: Call, Body(body): Body<Import>) -> Answer<Imported> {
+    Ok(Reply(call.services.tasks.import(&call.caller, &call.workspace, body).await?))
+}

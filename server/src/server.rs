@@ -1,0 +1,103 @@
+//! Starts and stops the HTTP server around an engine.
+
+use std::io::ErrorKind;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use axum::middleware::from_fn_with_state;
+use axum::routing::get;
+use axum::{Extension, Router};
+use engine::{DataLock, Engine, Mode, ServerInfo};
+use tokio::net::TcpListener;
+use url::Url;
+
+use crate::auth::{self, Gatekeeper};
+use crate::{assets, pages, routes};
+
+const USUAL_PORT: u16 = 3000;
+
+#[derive(clap::Args, Clone, Default)]
+pub(crate) struct Listen {
+    /// The address to listen on [default: 127.0.0.1]
+    #[arg(long)]
+    host: Option<String>,
+    /// 0 picks a free port [default: 3000, or a free one when that is taken]
+    #[arg(long)]
+    port: Option<u16>,
+    /// The address at which browsers reach the server, when it is behind a proxy or has a name
+    #[arg(long, value_name = "URL", value_parser = parse_public_url)]
+    public_url: Option<Url>,
+}
+
+fn parse_public_url(text: &str) -> Result<Url, &'static str> {
+    let url =
+        Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/");
+    url.ok_or("give a scheme and a host with no path, such as https://sdlc.example.com")
+}
+
+impl Listen {
+    pub fn on_any_port() -> Self {
+        Self { port: Some(0), ..Self::default() }
+    }
+
+    async fn bind(&self) -> Result<TcpListener> {
+        let (host, port) = (self.host.as_deref().unwrap_or("127.0.0.1"), self.port.unwrap_or(USUAL_PORT));
+        match TcpListener::bind((host, port)).await {
+            Err(error) if error.kind() == ErrorKind::AddrInUse && self.port.is_none() => {
+                TcpListener::bind((host, 0)).await
+            }
+            bound => bound,
+        }
+        .with_context(|| {
+            format!("Cannot listen on {host}, port {port}. Choose another with --host or --port")
+        })
+    }
+}
+
+pub(crate) struct Server {
+    pub info: ServerInfo,
+    engine: Arc<Engine>,
+}
+
+impl Server {
+    pub async fn start(lock: DataLock, mode: Mode, listen: &Listen) -> Result<Self> {
+        let listener = listen.bind().await?;
+        let bound = listener.local_addr()?;
+        let ip = if bound.ip().is_unspecified() { IpAddr::V4(Ipv4Addr::LOCALHOST) } else { bound.ip() };
+        let url = format!("http://{}", SocketAddr::new(ip, bound.port()));
+        let engine = Engine::open(lock, mode).await?;
+
+        let public =
+            listen.public_url.as_ref().map_or_else(|| url.clone(), |url| url.origin().ascii_serialization());
+        let sign_in_url = format!("{public}/sign-in?key={}", engine.sign_in_key());
+        let gatekeeper = Arc::new(Gatekeeper {
+            engine: engine.clone(),
+            public_url: listen.public_url.clone(),
+            bound_name: listen.host.clone(),
+            is_loopback: bound.ip().is_loopback(),
+        });
+        let router = router(gatekeeper, bound);
+        tokio::spawn(async move { axum::serve(listener, router).await });
+        Ok(Self { info: ServerInfo { url, pid: std::process::id(), sign_in_url }, engine })
+    }
+
+    pub async fn stop(self) {
+        self.engine.shut_down().await;
+    }
+}
+
+/// Everything is behind the sign-in unless it is listed in `open`, and everything is behind the Host check.
+fn router(gatekeeper: Arc<Gatekeeper>, address: SocketAddr) -> Router {
+    let services = gatekeeper.engine.services();
+    let open = Router::new().route("/sign-in", get(auth::sign_in)).with_state(gatekeeper.clone());
+    routes::router()
+        .merge(pages::router(services.clone(), address))
+        .merge(assets::dashboard())
+        .fallback(routes::not_found)
+        .method_not_allowed_fallback(routes::wrong_method)
+        .layer(Extension(services))
+        .layer(from_fn_with_state(gatekeeper.clone(), auth::require_caller))
+        .merge(open.merge(assets::public()).route("/health", get(routes::health)))
+        .layer(from_fn_with_state(gatekeeper, auth::require_own_origin))
+}
