@@ -44,7 +44,9 @@ pub(super) struct Global {
     pub json: bool,
 }
 
+// Without `skip`, clap makes a group whose name clashes with that of the `Serve` command.
 #[derive(Args)]
+#[group(skip)]
 pub(super) struct Serve {
     #[command(flatten)]
     pub listen: Listen,
