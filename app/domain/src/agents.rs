@@ -18,10 +18,19 @@ pub struct Preset {
     pub sign_in: &'static str,
     /// The mode in which the agent asks the client, rather than a model, for permission.
     mode: Option<&'static str>,
-    /// For an agent that takes its model on the command line rather than as a session option.
-    model_flag: Option<&'static str>,
+    model_choice: ModelChoice,
     /// Where it keeps its settings. Never a key: an inherited key would silently bill a subscriber.
     config_variables: &'static [&'static str],
+}
+
+/// How an agent is told its model.
+#[derive(Clone, Copy)]
+enum ModelChoice {
+    SessionOption,
+    Flag(&'static str),
+    /// The session option takes only the vendor's models and the configured one, so the model is first
+    /// configured through this variable, which holds settings as JSON.
+    SettingsVariable(&'static str),
 }
 
 pub const PRESETS: [Preset; 5] = [
@@ -32,7 +41,7 @@ pub const PRESETS: [Preset; 5] = [
         install: "npm install -g @agentclientprotocol/claude-agent-acp",
         sign_in: "claude",
         mode: Some("default"),
-        model_flag: None,
+        model_choice: ModelChoice::SessionOption,
         config_variables: &["CLAUDE_CONFIG_DIR"],
     },
     Preset {
@@ -42,7 +51,7 @@ pub const PRESETS: [Preset; 5] = [
         install: "npm install -g @agentclientprotocol/codex-acp",
         sign_in: "codex login",
         mode: Some("workspace-write"),
-        model_flag: None,
+        model_choice: ModelChoice::SettingsVariable("CODEX_CONFIG"),
         config_variables: &["CODEX_HOME"],
     },
     Preset {
@@ -52,7 +61,7 @@ pub const PRESETS: [Preset; 5] = [
         install: "npm install -g @google/gemini-cli",
         sign_in: "gemini",
         mode: Some("default"),
-        model_flag: Some("-m"),
+        model_choice: ModelChoice::Flag("-m"),
         config_variables: &[],
     },
     Preset {
@@ -62,7 +71,7 @@ pub const PRESETS: [Preset; 5] = [
         install: "npm install -g opencode-ai",
         sign_in: "opencode auth login",
         mode: None,
-        model_flag: None,
+        model_choice: ModelChoice::SessionOption,
         config_variables: &["OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"],
     },
     Preset {
@@ -72,7 +81,7 @@ pub const PRESETS: [Preset; 5] = [
         install: "npm install -g @qwen-code/qwen-code",
         sign_in: "qwen",
         mode: Some("default"),
-        model_flag: None,
+        model_choice: ModelChoice::SessionOption,
         config_variables: &[],
     },
 ];
@@ -125,15 +134,22 @@ pub struct Launch {
 impl Launch {
     /// `name` is a profile of a valid config.
     pub fn of(config: &Config, name: &str) -> Self {
-        let profile = config.agents.get(name).cloned().unwrap_or_default();
-        let has_own_command = profile.command.is_some();
+        let mut profile = config.agents.get(name).cloned().unwrap_or_default();
         let preset = find_preset(profile.preset.as_deref().unwrap_or(name));
-        let model_flag = preset.and_then(|preset| preset.model_flag).filter(|_| !has_own_command);
+        let mut model_words = Vec::new();
+        match preset.map(|preset| preset.model_choice).zip(profile.model.as_ref()) {
+            Some((ModelChoice::Flag(flag), _)) => model_words.extend([flag, "{model}"]),
+            Some((ModelChoice::SettingsVariable(variable), model))
+                if !profile.pass_env.iter().any(|passed| passed == variable) =>
+            {
+                let settings = serde_json::json!({ "model": model });
+                profile.env.entry(variable.to_owned()).or_insert(settings.to_string());
+            }
+            _ => {}
+        }
         let command = profile.command.unwrap_or_else(|| {
             let words = preset.map_or(&[][..], |preset| preset.command).iter().copied();
-            let model = model_flag.into_iter().flat_map(|flag| [flag, "{model}"]);
-            let model = model.filter(|_| profile.model.is_some());
-            Command::Direct(words.chain(model).map(str::to_owned).collect())
+            Command::Direct(words.chain(model_words).map(str::to_owned).collect())
         });
         let config_variables = preset.iter().flat_map(|preset| preset.config_variables);
         Self {
@@ -256,6 +272,18 @@ mod tests {
     fn placeholders_are_whole_list_items_only() {
         let config = parse("agents: { a: { command: [x, '{prompt}', '-p={prompt}', '{model}'], model: m } }");
         assert_eq!(Launch::of(&config.unwrap(), "a").argv("$(hi)"), ["x", "$(hi)", "-p={prompt}", "m"]);
+    }
+
+    #[test]
+    fn codex_is_configured_with_its_model_unless_the_profile_has_settings_of_its_own() {
+        let settings = |profile: &str| {
+            let config = parse(&format!("agents: {{ codex: {profile} }}")).unwrap();
+            Launch::of(&config, "codex").env.remove("CODEX_CONFIG")
+        };
+        assert_eq!(settings("{ model: m }").unwrap(), r#"{"model":"m"}"#);
+        assert_eq!(settings("{ model: m, env: { CODEX_CONFIG: mine } }").unwrap(), "mine");
+        assert_eq!(settings("{ model: m, passEnv: [CODEX_CONFIG] }"), None);
+        assert_eq!(settings("{}"), None);
     }
 
     #[test]

@@ -1,30 +1,30 @@
-//! One prompt turn with an agent over the Agent Client Protocol. The protocol's crate stays in this module.
+//! One session with an agent over the Agent Client Protocol. The protocol's crate stays in this module.
 
+mod ending;
 mod tools;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::schema::{
-    ContentBlock, InitializeRequest, NewSessionRequest, PermissionOptionKind, PromptRequest, PromptResponse,
+    ContentBlock, InitializeRequest, NewSessionRequest, PermissionOptionKind, PromptRequest,
     RequestPermissionOutcome, RequestPermissionRequest, RequestPermissionResponse, SelectedPermissionOutcome,
     SessionConfigOptionCategory, SessionId, SessionNotification, SessionUpdate,
-    SetSessionConfigOptionRequest, SetSessionModeRequest, StopReason, TextContent,
+    SetSessionConfigOptionRequest, SetSessionModeRequest, StopReason, TextContent, Usage,
 };
 use agent_client_protocol::v1::{ConnectionTo, Responder};
 use agent_client_protocol::{
     Agent, ByteStreams, Client, Error, UntypedMessage, on_receive_notification, on_receive_request,
 };
 use anyhow::{Context, Result};
-use domain::agents::Launch;
 use domain::api::{EntryKind, LogEntry};
-use domain::{Failure, FailureCode};
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
-use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio_util::compat::{TokioAsyncReadCompatExt, TokioAsyncWriteCompatExt};
 
+use self::ending::{Turn, judge};
 use super::process::Supervised;
 use super::session::Session;
 use super::{Ending, Tokens};
@@ -32,16 +32,13 @@ use super::{Ending, Tokens};
 /// Real agents have taken up to a minute to start on a busy machine.
 const START_LIMIT: Duration = Duration::from_secs(180);
 
+const AFTER_DENIAL: &str = "Permission for that was denied. Do not ask for it again, and do not get the same \
+                            effect another way. Do as much of the task as you can without it.";
+
 /// What the agent sends of its own accord. Handlers only forward it, since they block the connection.
 enum Incoming {
     Update(Box<SessionUpdate>),
     Permission(Box<RequestPermissionRequest>, Responder<RequestPermissionResponse>),
-}
-
-enum Turn {
-    NotStarted(Error),
-    Failed(Error),
-    Ended(Box<PromptResponse>),
 }
 
 pub(super) async fn converse(process: &mut Supervised, session: &Session<'_>) -> Result<Ending> {
@@ -49,6 +46,7 @@ pub(super) async fn converse(process: &mut Supervised, session: &Session<'_>) ->
         process.0.stdin.take().zip(process.0.stdout.take()).context("The agent has no pipes")?;
     let (updates, incoming) = mpsc::channel(64);
     let questions = updates.clone();
+    let was_denied = AtomicBool::new(false);
     let connection = Client
         .v1()
         .on_receive_notification(
@@ -76,23 +74,44 @@ pub(super) async fn converse(process: &mut Supervised, session: &Session<'_>) ->
         )
         .connect_with(
             ByteStreams::new(stdin.compat_write(), stdout.compat()),
-            async |agent: ConnectionTo<Agent>| Ok(take_turn(&agent, session).await),
+            async |agent: ConnectionTo<Agent>| Ok(take_turn(&agent, session, &was_denied).await),
         );
 
-    let (turn, trouble) = tokio::join!(connection, listen(incoming, session));
-    Ok(judge(turn.unwrap_or_else(Turn::Failed), trouble, session))
+    let (turn, hidden_error) = tokio::join!(connection, listen(incoming, session, &was_denied));
+    Ok(judge(turn.unwrap_or_else(Turn::Failed), hidden_error, &session.job.launch))
 }
 
-async fn take_turn(agent: &ConnectionTo<Agent>, session: &Session<'_>) -> Turn {
+async fn take_turn(agent: &ConnectionTo<Agent>, session: &Session<'_>, was_denied: &AtomicBool) -> Turn {
     let too_slow = |_| Err(Error::new(-32603, "it gave no answer in three minutes"));
-    match tokio::time::timeout(START_LIMIT, open(agent, session)).await.unwrap_or_else(too_slow) {
-        Ok(id) => {
-            let prompt = vec![ContentBlock::Text(TextContent::new(session.job.prompt.clone()))];
-            let response = agent.send_request(PromptRequest::new(id, prompt)).block_task().await;
-            response.map(Box::new).map_or_else(Turn::Failed, Turn::Ended)
+    let id = match tokio::time::timeout(START_LIMIT, open(agent, session)).await.unwrap_or_else(too_slow) {
+        Ok(id) => id,
+        Err(error) => return Turn::NotStarted(error),
+    };
+    let mut text = session.job.prompt.as_str();
+    loop {
+        let prompt = vec![ContentBlock::Text(TextContent::new(text))];
+        let response = match agent.send_request(PromptRequest::new(id.clone(), prompt)).block_task().await {
+            Ok(response) => response,
+            Err(error) => return Turn::Failed(error),
+        };
+        if let Some(usage) = &response.usage {
+            count_tokens(usage, session);
         }
-        Err(error) => Turn::NotStarted(error),
+        // Codex takes a denial as an order to stop and wait for instructions.
+        if response.stop_reason != StopReason::Cancelled || !was_denied.swap(false, Ordering::Relaxed) {
+            return Turn::Ended(response.into());
+        }
+        session.say(LogEntry::new(EntryKind::Note, "Denied; the agent was told to go on without it")).await;
+        text = AFTER_DENIAL;
     }
+}
+
+fn count_tokens(usage: &Usage, session: &Session<'_>) {
+    let mut notes = session.notes();
+    let tokens = notes.usage.tokens.get_or_insert(Tokens { input: 0, output: 0, total: 0 });
+    tokens.input += usage.input_tokens;
+    tokens.output += usage.output_tokens;
+    tokens.total += usage.total_tokens;
 }
 
 async fn open(agent: &ConnectionTo<Agent>, session: &Session<'_>) -> Result<SessionId, Error> {
@@ -102,39 +121,51 @@ async fn open(agent: &ConnectionTo<Agent>, session: &Session<'_>) -> Result<Sess
     let id = opened.session_id;
 
     // Several agents start in a mode in which a model, not the client, decides on permissions.
-    let mut modes = opened.modes.into_iter().flat_map(|modes| modes.available_modes);
-    if let Some(mode) = modes.find(|mode| Some(&*mode.id.0) == launch.mode.as_deref()) {
-        agent.send_request(SetSessionModeRequest::new(id.clone(), mode.id)).block_task().await?;
+    if let Some(wanted) = launch.mode.as_deref() {
+        let mut modes = opened.modes.into_iter().flat_map(|modes| modes.available_modes);
+        if let Some(mode) = modes.find(|mode| &*mode.id.0 == wanted) {
+            agent.send_request(SetSessionModeRequest::new(id.clone(), mode.id)).block_task().await?;
+        } else {
+            let warning = format!("The agent has no `{wanted}` mode, so it may act without asking");
+            session.say(LogEntry::new(EntryKind::Note, warning)).await;
+        }
     }
     if let Some(model) = launch.model.as_deref().filter(|_| !launch.model_in_command) {
         let mut options = opened.config_options.into_iter().flatten();
         let option = options.find(|option| option.category == Some(SessionConfigOptionCategory::Model));
         let option =
             option.ok_or_else(|| Error::new(-32602, "it offers no choice of model, so remove `model`"))?;
-        agent
-            .send_request(SetSessionConfigOptionRequest::new(id.clone(), option.id, model))
-            .block_task()
-            .await?;
+        let choice = SetSessionConfigOptionRequest::new(id.clone(), option.id, model);
+        agent.send_request(choice).block_task().await.map_err(|mut error| {
+            error.message = format!("it does not take the model `{model}` ({})", error.message);
+            error
+        })?;
     }
     Ok(id)
 }
 
-/// Runs until the connection closes. Returns whether the agent flagged an error that its reply will not show.
-async fn listen(mut incoming: mpsc::Receiver<Incoming>, session: &Session<'_>) -> bool {
-    let (mut calls, mut questions, mut has_trouble) =
-        (tools::Calls::default(), FuturesUnordered::new(), false);
+/// Runs until the connection closes. Returns an error that the agent flagged but that its reply will not show.
+async fn listen(
+    mut incoming: mpsc::Receiver<Incoming>,
+    session: &Session<'_>,
+    was_denied: &AtomicBool,
+) -> Option<String> {
+    let (mut calls, mut questions) = (tools::Calls::default(), FuturesUnordered::new());
+    let (mut has_trouble, mut last_words) = (false, String::new());
     loop {
         let message = tokio::select! {
             message = incoming.recv() => message,
             Some(()) = questions.next() => continue,
         };
         match message {
-            None => return has_trouble,
+            // Codex sends the error's text as its last piece of message.
+            None => return has_trouble.then_some(last_words),
             Some(Incoming::Permission(request, responder)) => {
                 let question = calls.question(request.tool_call.clone(), session.dir);
                 questions.push(async move {
-                    let outcome = pick_option(&request, session.ask(question).await);
-                    responder.respond(RequestPermissionResponse::new(outcome)).ok();
+                    let is_allowed = session.ask(question).await;
+                    was_denied.fetch_or(!is_allowed, Ordering::Relaxed);
+                    responder.respond(RequestPermissionResponse::new(pick_option(&request, is_allowed))).ok();
                 });
             }
             Some(Incoming::Update(update)) => {
@@ -143,6 +174,9 @@ async fn listen(mut incoming: mpsc::Receiver<Incoming>, session: &Session<'_>) -
                     has_trouble |= codex.is_some_and(|codex| codex.to_string().contains("\"systemError\""));
                 }
                 if let Some(entry) = transcribe(*update, &mut calls, session) {
+                    if entry.kind == EntryKind::Message {
+                        last_words.clone_from(&entry.text);
+                    }
                     session.say(entry).await;
                 }
             }
@@ -158,8 +192,8 @@ fn transcribe(update: SessionUpdate, calls: &mut tools::Calls, session: &Session
         SessionUpdate::AgentThoughtChunk(chunk) => {
             Some(LogEntry::new(EntryKind::Thought, tools::text(&chunk.content)?))
         }
-        SessionUpdate::ToolCall(call) => Some(calls.entry(call.into())),
-        SessionUpdate::ToolCallUpdate(update) => Some(calls.entry(update)),
+        SessionUpdate::ToolCall(call) => calls.entry(call.into(), session.dir),
+        SessionUpdate::ToolCallUpdate(update) => calls.entry(update, session.dir),
         SessionUpdate::UsageUpdate(usage) => {
             session.notes().usage.cost_usd = Some(usage.cost.filter(|cost| cost.currency == "USD")?.amount);
             None
@@ -177,62 +211,4 @@ fn pick_option(request: &RequestPermissionRequest, is_allowed: bool) -> RequestP
         }
         None => RequestPermissionOutcome::Cancelled,
     }
-}
-
-fn judge(turn: Turn, has_trouble: bool, session: &Session<'_>) -> Ending {
-    let launch = &session.job.launch;
-    let failed = |code, detail: String| Ending::Failed(Failure::new(code, detail));
-    let response = match turn {
-        Turn::Ended(response) => response,
-        Turn::NotStarted(error) | Turn::Failed(error) if is_rate_limit(&error) => return Ending::RateLimited,
-        Turn::NotStarted(error) | Turn::Failed(error) if matches!(error.code.into(), -32000 | 401) => {
-            return failed(FailureCode::AgentUnavailable, signed_out(launch));
-        }
-        Turn::NotStarted(error) => {
-            let detail = format!(
-                "The agent {} did not start: {}. Mend that, then retry.",
-                launch.profile,
-                cause(&error)
-            );
-            return failed(FailureCode::AgentUnavailable, detail);
-        }
-        Turn::Failed(error) => {
-            return failed(FailureCode::AgentFailed, format!("The agent failed: {}.", cause(&error)));
-        }
-    };
-    session.notes().usage.tokens = response.usage.as_ref().map(|usage| Tokens {
-        input: usage.input_tokens,
-        output: usage.output_tokens,
-        total: usage.total_tokens,
-    });
-    let why = match response.stop_reason {
-        // Codex ends a rate-limited turn as if it were done.
-        StopReason::EndTurn if has_trouble && response.usage.is_none() => return Ending::RateLimited,
-        StopReason::EndTurn if has_trouble => "its model failed part of the way through",
-        StopReason::EndTurn => return Ending::Finished,
-        StopReason::MaxTokens | StopReason::MaxTurnRequests => "it reached its limit for one turn",
-        StopReason::Refusal => "its model refused the task",
-        _ => "it gave up its turn",
-    };
-    failed(FailureCode::AgentFailed, format!("The agent stopped early: {why}."))
-}
-
-fn is_rate_limit(error: &Error) -> bool {
-    i32::from(error.code) == 429 || error.data.as_ref().is_some_and(|data| data["errorKind"] == "rate_limit")
-}
-
-fn signed_out(launch: &Launch) -> String {
-    let how = launch.preset().map(|preset| format!(" with `{}`", preset.sign_in)).unwrap_or_default();
-    format!(
-        "The agent {} is signed out. Sign in{how}, or list its API key under passEnv, then retry.",
-        launch.profile
-    )
-}
-
-fn cause(error: &Error) -> String {
-    let words = |data: &Value| {
-        [data, &data["message"], &data["details"]].iter().find_map(|v| v.as_str()).map(str::to_owned)
-    };
-    let detail = error.data.as_ref().and_then(words).map(|detail| format!(" ({detail})")).unwrap_or_default();
-    format!("{}{detail}", error.message.trim_end_matches('.'))
 }

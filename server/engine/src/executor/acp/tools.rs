@@ -4,46 +4,67 @@ use std::collections::HashMap;
 use std::path::{Component, Path};
 
 use agent_client_protocol::v1::schema::{
-    ContentBlock, ToolCall, ToolCallContent, ToolCallId, ToolCallStatus, ToolCallUpdate, ToolKind,
+    ContentBlock, ToolCall, ToolCallContent, ToolCallId, ToolCallStatus, ToolCallUpdate,
+    ToolCallUpdateFields, ToolKind,
 };
 use domain::api::{self, EntryKind, LogEntry};
 use domain::permission::{Request, Wants};
 use serde_json::Value;
 
-const LONGEST_DETAIL: usize = 8 * 1024;
+/// For a call and for its output, which together must fit in one line of the transcript.
+const LONGEST_DETAIL: usize = 7 * 1024;
 
 /// The calls that are under way. An update or a permission request may carry nothing but an id.
 #[derive(Default)]
-pub(super) struct Calls(HashMap<ToolCallId, ToolCall>);
+pub(super) struct Calls(HashMap<ToolCallId, Underway>);
+
+struct Underway {
+    call: ToolCall,
+    /// The end of what its command has printed.
+    output: String,
+}
 
 impl Calls {
-    fn apply(&mut self, update: ToolCallUpdate) -> &ToolCall {
+    fn apply(&mut self, update: ToolCallUpdate) -> &Underway {
         let id = update.tool_call_id;
-        let call = self.0.entry(id.clone()).or_insert_with(|| ToolCall::new(id, "Use a tool"));
-        call.update(update.fields);
-        call
+        let new = || Underway { call: ToolCall::new(id.clone(), "Use a tool"), output: String::new() };
+        let underway = self.0.entry(id.clone()).or_insert_with(new);
+        underway.call.update(update.fields);
+
+        // Codex sends a command's output in pieces, beside the protocol's own fields.
+        let piece = update.meta.as_ref().and_then(|meta| meta.get("terminal_output_delta")?["data"].as_str());
+        let output = &mut underway.output;
+        output.push_str(piece.unwrap_or_default());
+        output.drain(..output.floor_char_boundary(output.len().saturating_sub(LONGEST_DETAIL)));
+        underway
     }
 
-    pub fn entry(&mut self, update: ToolCallUpdate) -> LogEntry {
-        let call = self.apply(update);
+    /// An entry repeats the whole call, so a mere piece of output waits for the next one.
+    pub fn entry(&mut self, update: ToolCallUpdate, worktree: &Path) -> Option<LogEntry> {
+        let has_news = update.fields != ToolCallUpdateFields::default();
+        let Underway { call, output } = self.apply(update);
+        if !has_news {
+            return None;
+        }
         let status = match call.status {
             ToolCallStatus::Completed => "completed",
             ToolCallStatus::Failed => "failed",
             ToolCallStatus::InProgress => "in_progress",
             _ => "pending",
         };
-        let tool = api::ToolCall {
-            id: call.tool_call_id.to_string(),
-            title: call.title.clone(),
-            status: status.into(),
-        };
-        let entry = LogEntry { tool: Some(tool), ..LogEntry::new(EntryKind::Tool, describe(call)) };
-        self.0.retain(|_, call| !matches!(call.status, ToolCallStatus::Completed | ToolCallStatus::Failed));
-        entry
+        // The worktree is gone by the time that most transcripts are read.
+        let shorten = |text: &str| text.trim_end().replace(&format!("{}/", worktree.display()), "./");
+        let id = call.tool_call_id.clone();
+        let tool = api::ToolCall { id: id.to_string(), title: shorten(&call.title), status: status.into() };
+        let text = shorten(&format!("{}\n{output}", describe(call)));
+        if matches!(call.status, ToolCallStatus::Completed | ToolCallStatus::Failed) {
+            self.0.remove(&id);
+        }
+        Some(LogEntry { tool: Some(tool), ..LogEntry::new(EntryKind::Tool, text) })
     }
 
     pub fn question(&mut self, update: ToolCallUpdate, worktree: &Path) -> Request {
-        let call = self.apply(update);
+        let call = &self.apply(update).call;
         Request { title: call.title.clone(), detail: describe(call), wants: wants(call, worktree) }
     }
 }
