@@ -1,8 +1,62 @@
+//! The dashboard: one module per panel, rendered on the server and hydrated in the browser.
+
+// Leptos nests view types deeply.
+#![recursion_limit = "256"]
+
+mod api;
+mod browser;
+mod detail;
+mod flow;
+mod frame;
+mod home;
+mod live;
+mod load;
+mod now;
+mod pin;
+mod place;
+mod review;
+mod settings;
+mod tasks;
+mod widgets;
+
 use leptos::prelude::*;
-pub fn shell(_: LeptosOptions) -> impl IntoView {
-    view! {<App/>}
+use leptos_meta::{MetaTags, Title, provide_meta_context};
+use leptos_router::components::{FlatRoutes, Route, Router};
+use leptos_router::{SsrMode, path};
+
+pub fn shell(options: LeptosOptions) -> impl IntoView {
+    view! {
+        <!DOCTYPE html>
+        <html lang="en">
+            <head>
+                <meta charset="utf-8" />
+                <meta name="viewport" content="width=device-width, initial-scale=1" />
+                <link rel="icon" href="/icon.svg" />
+                <link rel="stylesheet" href="/sdlc.css" />
+                <script src="/theme.js"></script>
+                <AutoReload options=options.clone() />
+                <HydrationScripts options />
+                <MetaTags />
+            </head>
+            <body>
+                <App />
+            </body>
+        </html>
+    }
 }
+
 #[component]
 pub fn App() -> impl IntoView {
-    view! {<p>"x"</p>}
+    provide_meta_context();
+    browser::Hydrated::provide();
+    view! {
+        <Title text="SDLC Flow" />
+        <Router>
+            <FlatRoutes fallback=home::NoSuchPage>
+                <Route path=path!("/") view=home::Home ssr=SsrMode::Async />
+                <Route path=path!("/add") view=home::AddDirectory ssr=SsrMode::Async />
+                <Route path=path!("/w/:workspace/:panel") view=frame::Frame ssr=SsrMode::Async />
+            </FlatRoutes>
+        </Router>
+    }
 }

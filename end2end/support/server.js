@@ -48,7 +48,6 @@ export class Server {
     for (const pipe of [this.#process.stdout, this.#process.stderr]) {
       pipe.setEncoding("utf8").on("data", (text) => (this.output += text));
     }
-    // `server.json` is written before the workspaces are added; the sign-in link is printed after.
     await waitFor("the server to start", () => {
       if (!this.isRunning) throw new Error(`The server did not start:\n${this.output}`);
       return this.output.includes("Sign in:", earlierOutput);

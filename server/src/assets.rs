@@ -21,6 +21,7 @@ const STYLESHEET: &str = concat!(
 pub(crate) fn public() -> Router {
     Router::new()
         .route("/sdlc.css", embedded("text/css; charset=utf-8", STYLESHEET.as_bytes()))
+        .route("/theme.js", embedded("text/javascript", include_bytes!("../../public/theme.js")))
         .route("/icon.svg", embedded("image/svg+xml", include_bytes!("../../public/icon.svg")))
 }
 

@@ -179,10 +179,10 @@ impl Board {
             Disposition::FixBase => self.fix_base_first(&escalation, note)?,
             Disposition::Cancel => drop(self.cancel(task)?),
             Disposition::Finish => {
-                drop(self.make(task, Move::FinishAsItIs, Actor::Person, "Finished as it is")?)
+                self.make(task, Move::FinishAsItIs, Actor::Person, "Finished as it is")?;
             }
             Disposition::Rebuild => {
-                drop(self.make(task, Move::Rebuild, Actor::Person, "Queued to rebuild")?)
+                self.make(task, Move::Rebuild, Actor::Person, "Queued to rebuild")?;
             }
         }
         Ok(message)

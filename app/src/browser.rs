@@ -1,0 +1,110 @@
+//! What only a browser can do. Call these from effects and event handlers, which never run on the server.
+
+use domain::Timestamp;
+use leptos::prelude::*;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{HtmlElement, Notification, NotificationOptions, NotificationPermission};
+
+/// False on the server and until the wasm has taken over. Buttons wait for it.
+#[derive(Clone, Copy)]
+pub(crate) struct Hydrated(pub ReadSignal<bool>);
+
+impl Hydrated {
+    pub fn provide() {
+        let (is_hydrated, set) = signal(false);
+        Effect::new(move || set.set(true));
+        provide_context(Self(is_hydrated));
+    }
+
+    pub fn signal() -> ReadSignal<bool> {
+        expect_context::<Self>().0
+    }
+}
+
+pub(crate) fn recall(key: &str) -> Option<String> {
+    window().local_storage().ok()??.get_item(key).ok()?
+}
+
+pub(crate) fn remember(key: &str, value: &str) {
+    if let Ok(Some(storage)) = window().local_storage() {
+        storage.set_item(key, value).ok();
+    }
+}
+
+/// Loads a page afresh, as when the workspace changes.
+pub(crate) fn go_to(url: &str) {
+    window().location().assign(url).ok();
+}
+
+pub(crate) fn reload() {
+    window().location().reload().ok();
+}
+
+/// Waits a frame, since the element may be part of a view that is still being built.
+pub(crate) fn focus(id: impl Into<String>) {
+    let id = id.into();
+    request_animation_frame(move || {
+        if let Some(element) = document().get_element_by_id(&id) {
+            element.unchecked_ref::<HtmlElement>().focus().ok();
+        }
+    });
+}
+
+pub(crate) fn exact_time(at: Timestamp) -> String {
+    js_sys::Date::new(&JsValue::from_f64(at as f64)).to_locale_string("default", &JsValue::UNDEFINED).into()
+}
+
+pub(crate) fn switch_theme() {
+    let Some(root) = document().document_element() else { return };
+    let system = window().match_media("(prefers-color-scheme: dark)").ok().flatten();
+    let system = if system.is_some_and(|query| query.matches()) { "dark" } else { "light" };
+    let shown = root.get_attribute("data-theme").filter(|theme| !theme.is_empty());
+    let other = if shown.as_deref().unwrap_or(system) == "dark" { "light" } else { "dark" };
+    // Switching back follows the system again.
+    let theme = if other == system { "" } else { other };
+    root.set_attribute("data-theme", theme).ok();
+    remember("theme", theme);
+}
+
+/// Browsers offer notifications only on HTTPS and on localhost.
+fn has_notifications() -> bool {
+    window().is_secure_context() && js_sys::Reflect::has(&window(), &"Notification".into()).unwrap_or(false)
+}
+
+pub(crate) fn notifies() -> bool {
+    recall("notify").as_deref() == Some("on")
+        && has_notifications()
+        && Notification::permission() == NotificationPermission::Granted
+}
+
+/// Returns whether notifications are on afterwards.
+pub(crate) async fn set_notifying(wanted: bool) -> bool {
+    remember("notify", if wanted { "on" } else { "off" });
+    if wanted
+        && has_notifications()
+        && let Ok(question) = Notification::request_permission()
+    {
+        wasm_bindgen_futures::JsFuture::from(question).await.ok();
+    }
+    notifies()
+}
+
+/// Notifications with one tag replace each other, so several tabs raise only one.
+pub(crate) fn notify(title: &str, body: &str, tag: &str) {
+    if notifies() {
+        let options = NotificationOptions::new();
+        options.set_body(body);
+        options.set_tag(tag);
+        Notification::new_with_options(title, &options).ok();
+    }
+}
+
+/// Returns focus to where it was, unless the person has put it somewhere else since.
+pub(crate) fn give_back_focus(element: web_sys::Element) {
+    request_animation_frame(move || {
+        if document().active_element().is_none_or(|active| active.tag_name() == "BODY") {
+            // SVG elements have the same method.
+            element.unchecked_ref::<HtmlElement>().focus().ok();
+        }
+    });
+}

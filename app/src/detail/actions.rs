@@ -1,0 +1,66 @@
+//! A button for each action that is legal now.
+
+use domain::api::{Action, ActionKind, TaskDetail};
+use leptos::prelude::*;
+
+use super::forms::{BreakdownForm, EditForm};
+use crate::load::{each, when};
+use crate::place::Place;
+use crate::widgets::ActionButton;
+
+pub(crate) fn action_label(action: ActionKind) -> &'static str {
+    match action {
+        ActionKind::Queue => "Queue",
+        ActionKind::Dispatch => "Run",
+        ActionKind::Breakdown => "Break into steps",
+        ActionKind::Edit => "Edit",
+        ActionKind::Unblock => "Go on without it",
+        ActionKind::Decide => "Decide",
+        ActionKind::Retry => "Retry",
+        ActionKind::Cancel => "Cancel the task",
+        ActionKind::Pause => "Pause",
+        ActionKind::Resume => "Resume",
+        ActionKind::Land => "Land",
+    }
+}
+
+#[component]
+pub(super) fn Actions(detail: Memo<TaskDetail>) -> impl IntoView {
+    let (place, id) = (Place::here(), detail.read_untracked().task.id);
+    let open_form = RwSignal::new(None);
+    let button = move |kind: Memo<ActionKind>| match kind.get() {
+        kind @ (ActionKind::Edit | ActionKind::Breakdown) => {
+            let is_open = move || open_form.get() == Some(kind);
+            let toggle = move |_| open_form.set((!is_open()).then_some(kind));
+            view! {
+                <button type="button" class="button" aria-expanded=move || is_open().to_string() on:click=toggle>
+                    {action_label(kind)}
+                </button>
+            }
+            .into_any()
+        }
+        kind => {
+            let primary = matches!(kind, ActionKind::Dispatch | ActionKind::Retry);
+            view! { <ActionButton action=Action::new(kind, Some(id)) label=action_label(kind) primary /> }
+                .into_any()
+        }
+    };
+    let review = move |(waits, has_work): (bool, bool)| {
+        let label = if waits { "Open the review" } else { "See the change" };
+        has_work
+            .then(|| view! { <a class="button" class:primary=waits href=place.review_href(id)>{label}</a> })
+    };
+    let on_done = move || open_form.set(None);
+    let form = move |kind| match kind {
+        Some(ActionKind::Edit) => view! { <EditForm task=detail.get().task on_done /> }.into_any(),
+        Some(_) => view! { <BreakdownForm candidates=vec![detail.get().task] on_done /> }.into_any(),
+        None => ().into_any(),
+    };
+    view! {
+        <div class="actions">
+            {when(move || detail.with(|detail| (detail.task.waits_for_review(), detail.task.work.is_some())), review)}
+            {each(move || detail.read().actions.clone(), |kind| *kind, button)}
+        </div>
+        {when(move || open_form.get(), form)}
+    }
+}

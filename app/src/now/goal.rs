@@ -1,0 +1,72 @@
+//! The goal box, which starts one worker directly.
+
+use domain::api::{Goal, StartingPoint};
+use domain::text;
+use leptos::ev::KeyboardEvent;
+use leptos::html::Textarea;
+use leptos::prelude::*;
+
+use crate::api;
+use crate::live::Live;
+use crate::load::{load, when};
+use crate::place::Place;
+use crate::widgets::{Button, Command, Glyph, Icon, Refusal};
+
+pub(crate) const GOAL_BOX: &str = "goal";
+
+#[component]
+pub(super) fn GoalBox() -> impl IntoView {
+    let (live, place, command) = (Live::here(), Place::here(), Command::new());
+    // The element keeps the text, so that what was typed before the wasm arrived is not lost.
+    let text = NodeRef::<Textarea>::new();
+    let tip = Memo::new(move |_| live.project.read().integration_commit.clone());
+    let start = load(None, move || {
+        tip.track();
+        api::starting_point(place.workspace())
+    });
+    let send = move || {
+        let Some(text) = text.get_untracked() else { return };
+        command.send(
+            api::start_goal(place.workspace(), Goal { goal: text.value(), ..Goal::default() }),
+            move |launched| {
+                text.set_value("");
+                live.announce(format!("Started {}.", launched.task_id));
+            },
+        );
+    };
+    let on_key = move |event: KeyboardEvent| {
+        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) {
+            send();
+        }
+    };
+    let warning = |start: Option<StartingPoint>| {
+        start.filter(|start| start.uncommitted > 0).map(|start| {
+            let files = text::count(start.uncommitted, "file");
+            let warning =
+                format!("Your checkout has uncommitted edits in {files}. Agents will not see them.");
+            view! { <p class="caution"><Icon glyph=Glyph::Warning />{warning}</p> }
+        })
+    };
+    view! {
+        <section class="card stack goal">
+            <h2><label for=GOAL_BOX>"What should be built next?"</label></h2>
+            <textarea
+                id=GOAL_BOX
+                node_ref=text
+                rows="3"
+                placeholder="Describe one change, and how to tell that it works"
+                on:keydown=on_key
+                on:focus=move |_| start.reload()
+            ></textarea>
+            {when(move || start.value.get(), warning)}
+            <div class="actions">
+                <p class="muted origin">
+                    "Starts from " <code>{move || tip.read().short().to_owned()}</code> " "
+                    {move || start.value.get().map(|start| start.subject)}
+                </p>
+                <Button command primary=true on_press=send>"Start"</Button>
+                <Refusal command />
+            </div>
+        </section>
+    }
+}

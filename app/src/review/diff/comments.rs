@@ -1,0 +1,116 @@
+//! Comments on the lines of one file.
+
+use domain::api::{Comment, DiffRow, DraftEdit};
+use leptos::prelude::*;
+
+use crate::browser;
+use crate::load::when;
+use crate::review::change::Notes;
+use crate::widgets::{Button, Command, Refusal};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Line {
+    number: u32,
+    removed: bool,
+}
+
+impl Line {
+    pub fn of(row: &DiffRow) -> Option<Self> {
+        Some(Self { number: row.new.or(row.old)?, removed: row.new.is_none() })
+    }
+
+    fn label(self) -> String {
+        format!("Comment on {}line {}", if self.removed { "removed " } else { "" }, self.number)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Comments {
+    notes: Notes,
+    path: StoredValue<String>,
+    saved: Memo<Vec<Comment>>,
+    /// The line that is being commented on. The text is kept here so that it outlives a change of layout.
+    writing: RwSignal<Option<Line>>,
+    text: RwSignal<String>,
+}
+
+impl Comments {
+    pub fn new(notes: Notes, path: StoredValue<String>) -> Self {
+        let is_here = move |comment: &Comment| comment.path.as_ref() == Some(&path.read_value());
+        let saved = Memo::new(move |_| notes.get().comments.into_iter().filter(is_here).collect());
+        Self { notes, path, saved, writing: RwSignal::new(None), text: RwSignal::default() }
+    }
+
+    pub fn button(self, line: Line) -> impl IntoView {
+        let write = move |_| {
+            self.writing.set(Some(line));
+            browser::focus(self.box_id());
+        };
+        view! {
+            <button type="button" class="add-comment" aria-label=line.label() hidden=move || !self.notes.is_open.get() on:click=write>"+"</button>
+        }
+    }
+
+    pub fn under(self, lines: Vec<Line>) -> AnyView {
+        let here = move || {
+            let is_on = |comment: &&Comment| {
+                lines.iter().any(|line| Some(line.number) == comment.line && line.removed == comment.removed)
+            };
+            (
+                self.saved.read().iter().filter(is_on).cloned().collect::<Vec<_>>(),
+                self.writing.get().filter(|line| lines.contains(line)),
+            )
+        };
+        when(here, move |(saved, writing)| {
+            (
+                saved.into_iter().map(|comment| self.saved_comment(comment)).collect_view(),
+                writing.map(|line| self.form(line)),
+            )
+        })
+    }
+
+    fn box_id(self) -> String {
+        format!("comment-{}", self.path.read_value().replace(' ', "_"))
+    }
+
+    fn saved_comment(self, comment: Comment) -> AnyView {
+        let (command, text) = (Command::new(), comment.text.clone());
+        let remove = move || self.notes.edit(command, DraftEdit::Remove(comment.clone()), || ());
+        view! {
+            <div class="comment actions">
+                <p class="prose origin">{text}</p>
+                <span hidden=move || !self.notes.is_open.get()><Button command on_press=remove>"Delete"</Button></span>
+                <Refusal command />
+            </div>
+        }
+        .into_any()
+    }
+
+    fn form(self, line: Line) -> AnyView {
+        let (command, text) = (Command::new(), self.text);
+        let close = move || {
+            self.writing.set(None);
+            text.set(String::new());
+        };
+        let save = move || {
+            let comment = Comment {
+                path: Some(self.path.get_value()),
+                line: Some(line.number),
+                removed: line.removed,
+                text: text.get(),
+            };
+            self.notes.edit(command, DraftEdit::Add(comment), close);
+        };
+        view! {
+            <div class="comment stack">
+                <textarea id=self.box_id() rows="2" aria-label="Your comment" bind:value=text></textarea>
+                <div class="actions">
+                    <Button command primary=true on_press=save>"Save the comment"</Button>
+                    <Button command on_press=close>"Discard"</Button>
+                    <Refusal command />
+                </div>
+            </div>
+        }
+        .into_any()
+    }
+}

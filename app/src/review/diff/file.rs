@@ -1,0 +1,92 @@
+//! One file of a diff. One page of its rows is in the document at a time.
+
+use domain::api::{DiffQuery, DraftEdit, FileChange, FileDiff, FileStatus};
+use leptos::prelude::*;
+
+use super::comments::Comments;
+use super::rows::Rows;
+use super::{Counts, Source};
+use crate::api;
+use crate::load::{load, when};
+use crate::place::Place;
+use crate::widgets::{Command, Glyph, Icon, Refusal};
+
+#[component]
+pub(super) fn FileCard(source: Source, index: usize, change: FileChange) -> impl IntoView {
+    let FileChange { path, old_path, status, added, removed, binary } = change;
+    let name = old_path.map_or_else(|| path.clone(), |old| format!("{old} → {path}"));
+    let (command, path) = (Command::new(), StoredValue::new(path));
+    let is_viewed = Memo::new(move |_| source.is_viewed(&path.read_value()));
+    let is_open = move || source.open_files.read().contains(&index);
+    let set_open = move |open: bool| {
+        source.open_files.update(|files| _ = if open { files.insert(index) } else { files.remove(&index) })
+    };
+    Effect::new(move || {
+        if is_viewed.get() {
+            set_open(false);
+        }
+    });
+
+    let viewed = source.notes.map(|notes| {
+        let mark = move |event| {
+            let viewed = event_target_checked(&event);
+            notes.edit(command, DraftEdit::Viewed { path: path.get_value(), viewed }, move || set_open(!viewed));
+        };
+        view! { <label class="check"><input type="checkbox" prop:checked=is_viewed on:change=mark />"Viewed"</label> }
+    });
+    let body = move |is_open: bool| match is_open {
+        false => ().into_any(),
+        true if binary => {
+            view! { <p class="muted file-note">"A binary file, so there are no lines to show."</p> }
+                .into_any()
+        }
+        true => view! { <FileRows source path /> }.into_any(),
+    };
+    view! {
+        <div class="file" data-path=path.get_value()>
+            <div class="file-head">
+                <button type="button" id=source.anchor(index) aria-expanded=move || is_open().to_string() on:click=move |_| set_open(!is_open())>
+                    <Icon glyph=Glyph::Chevron /><span class="mono">{name}</span>
+                </button>
+                {(status != FileStatus::Modified).then(|| view! { <span class="tag">{status.as_str()}</span> })}
+                {(!binary).then(|| view! { <Counts added removed /> })}
+                {viewed}
+            </div>
+            <Refusal command />
+            {when(is_open, body)}
+        </div>
+    }
+}
+
+#[component]
+fn FileRows(source: Source, path: StoredValue<String>) -> impl IntoView {
+    let (place, expanded) = (Place::here(), RwSignal::new(Vec::<String>::new()));
+    // The offset of each page that was passed on the way to this one.
+    let pages = RwSignal::new(Vec::<usize>::new());
+    let comments = source.notes.map(|notes| Comments::new(notes, path));
+    let page = load(None, move || {
+        let (offset, expand) = (pages.read().last().copied().unwrap_or(0), Some(expanded.read().join(",")));
+        api::diff(
+            place.workspace(),
+            DiffQuery { file: Some(path.get_value()), expand, ..source.query(offset) },
+        )
+    });
+    let expand = Callback::new(move |line: u32| expanded.write().push(line.to_string()));
+    let render = move |(file, is_split): (Option<FileDiff>, bool)| {
+        let FileDiff { rows, offset, total_rows, truncated } = file?;
+        let end = offset + rows.len();
+        Some(view! {
+            {rows.is_empty().then(|| view! { <p class="muted file-note">"No line changed."</p> })}
+            <Rows rows is_split comments expand />
+            {truncated.then(|| view! { <p class="caution file-note">"This file is too large to show whole. Read the rest with git."</p> })}
+            {(offset > 0 || end < total_rows).then(|| view! {
+                <div class="actions pager file-note">
+                    <span class="muted">{format!("Rows {} to {end} of {total_rows}", offset + 1)}</span>
+                    <button type="button" class="button" disabled=offset == 0 on:click=move |_| _ = pages.write().pop()>"Previous rows"</button>
+                    <button type="button" class="button" disabled={end >= total_rows} on:click=move |_| pages.write().push(end)>"Next rows"</button>
+                </div>
+            })}
+        })
+    };
+    page.view(move |page| when(move || (page.get().file, source.is_split.get()), render))
+}

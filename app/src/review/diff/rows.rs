@@ -1,0 +1,79 @@
+//! A page of diff rows, unified or split.
+
+use domain::api::{DiffRow, RowKind};
+use domain::text;
+use leptos::prelude::*;
+
+use super::comments::{Comments, Line};
+
+#[component]
+pub(super) fn Rows(
+    rows: Vec<DiffRow>,
+    is_split: bool,
+    comments: Option<Comments>,
+    expand: Callback<u32>,
+) -> impl IntoView {
+    let lines =
+        if is_split { side_by_side(&rows) } else { rows.iter().map(|row| [Some(row), None]).collect() };
+    let line = |[left, right]: [Option<&DiffRow>; 2]| {
+        if let Some(gap) = left.filter(|row| row.kind == RowKind::Gap) {
+            let (label, at) = (
+                format!("Show {}", text::count(gap.hidden.unwrap_or(0) as usize, "unchanged line")),
+                gap.new,
+            );
+            return view! { <button type="button" class="gap" on:click=move |_| expand.run(at.unwrap_or(0))>{label}</button> }.into_any();
+        }
+        let cells = match is_split {
+            true => vec![cell(left, &[|row| row.old], comments), cell(right, &[|row| row.new], comments)],
+            false => vec![cell(left, &[|row| row.old, |row| row.new], comments)],
+        };
+        let mut lines: Vec<_> = [left, right].into_iter().flatten().filter_map(Line::of).collect();
+        lines.dedup();
+        view! { <div class="row">{cells}</div> {comments.map(|comments| comments.under(lines))} }.into_any()
+    };
+    view! { <div class="code" class:split=is_split>{lines.into_iter().map(line).collect_view()}</div> }
+}
+
+/// A run of removed rows faces the run of added rows that follows it.
+fn side_by_side(rows: &[DiffRow]) -> Vec<[Option<&DiffRow>; 2]> {
+    let is_one_change = |a: &DiffRow, b: &DiffRow| {
+        matches!(
+            (a.kind, b.kind),
+            (RowKind::Removed, RowKind::Removed) | (RowKind::Removed | RowKind::Added, RowKind::Added)
+        )
+    };
+    let mut lines = Vec::new();
+    for run in rows.chunk_by(is_one_change) {
+        let side = |absent| run.iter().filter(|row| row.kind != absent).collect::<Vec<_>>();
+        let (old, new) = (side(RowKind::Added), side(RowKind::Removed));
+        lines.extend(
+            (0..old.len().max(new.len())).map(|index| [old.get(index).copied(), new.get(index).copied()]),
+        );
+    }
+    lines
+}
+
+/// The row's HTML was escaped on the server.
+fn cell(
+    row: Option<&DiffRow>,
+    numbers: &[fn(&DiffRow) -> Option<u32>],
+    comments: Option<Comments>,
+) -> AnyView {
+    let Some(row) = row else { return view! { <div class="cell absent"></div> }.into_any() };
+    let numbers =
+        numbers.iter().map(|number| view! { <span class="number">{number(row)}</span> }).collect_view();
+    let sign = match row.kind {
+        RowKind::Added => "+",
+        RowKind::Removed => "−",
+        _ => " ",
+    };
+    view! {
+        <div class=format!("cell {}", row.kind)>
+            {numbers}
+            {comments.zip(Line::of(row)).map(|(comments, line)| comments.button(line))}
+            <span class="sign">{sign}</span>
+            <code inner_html=row.html.clone()></code>
+        </div>
+    }
+    .into_any()
+}

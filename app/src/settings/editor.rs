@@ -1,0 +1,149 @@
+//! The form for `.sdlc/config.yml`.
+
+use domain::api::{ConfigChanges, ConfigFile};
+use domain::config::{AutoAccept, BUILT_IN_AGENTS};
+use domain::{ErrorCode, text};
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+
+use super::Section;
+use super::field::{Editor, Field, options};
+use super::form::Form;
+use super::lists::{Agents, Gates};
+use crate::api;
+use crate::live::Live;
+use crate::load::Loaded;
+use crate::place::Place;
+use crate::widgets::{Button, Command, Refusal};
+
+#[component]
+pub(super) fn ConfigForm(loaded: Loaded<ConfigFile>, file: Memo<ConfigFile>) -> impl IntoView {
+    let (live, place, command) = (Live::here(), Place::here(), Command::new());
+    let saved = Memo::new(move |_| Form::of(&file.get().config.unwrap_or_default()));
+    let (form, problems) =
+        (RwSignal::new(saved.get_untracked()), RwSignal::new(file.get_untracked().validation));
+    provide_context(Editor { form, problems });
+    Effect::watch(
+        move || saved.get(),
+        move |new, old, _| form.write().rebase(old.unwrap_or(new), new),
+        false,
+    );
+    Effect::new(move || {
+        if let Some(error) = command.error.get() {
+            problems.set(error.validation);
+        }
+    });
+
+    let changes = Memo::new(move |_| form.read().changes(&saved.read()));
+    let is_unchanged = Signal::derive(move || changes.read().is_empty());
+    let save = move |event: SubmitEvent| {
+        event.prevent_default();
+        problems.set(form.read().naming_problems());
+        if problems.read().is_empty() {
+            let request = ConfigChanges { changes: changes.get(), version: file.get().version };
+            command.send(api::save_config(place.workspace(), request), move |file| {
+                loaded.value.set(Some(file));
+                live.announce("Saved. It applies to the next run.".to_owned());
+            });
+        }
+    };
+    let discard = move || {
+        form.set(saved.get());
+        problems.set(file.get().validation);
+        command.error.set(None);
+    };
+    let is_outdated =
+        move || command.error.read().as_ref().is_some_and(|error| error.code == ErrorCode::ConfigChanged);
+    let reload = move || {
+        command.error.set(None);
+        loaded.reload();
+    };
+    let summary = move || match changes.read().len() {
+        0 => "No unsaved changes".to_owned(),
+        count => text::count(count, "unsaved change"),
+    };
+    view! {
+        <form class="stack" on:submit=save aria-label="Config">
+            <AgentSections />
+            <CheckSections />
+            <LimitSections />
+            <div class="card actions save-bar" class:unsaved=move || !is_unchanged.get()>
+                <p class="muted origin">{summary}</p>
+                <Button command off=is_unchanged on_press=discard>"Discard"</Button>
+                <Button command primary=true off=is_unchanged>"Save"</Button>
+                <Refusal command />
+                <Show when=is_outdated><Button command on_press=reload>"Load the file again"</Button></Show>
+            </div>
+        </form>
+    }
+}
+
+#[component]
+fn AgentSections() -> impl IntoView {
+    let Editor { form, .. } = expect_context();
+    let profiles = Signal::derive(move || {
+        let form = form.read();
+        let named = form.agents.iter().map(|row| row.text("name")).chain(BUILT_IN_AGENTS);
+        let in_use = ["tiers.cheap", "tiers.base", "tiers.elevated"].map(|tier| form.texts[tier].as_str());
+        let names: std::collections::BTreeSet<_> = named.chain(in_use).chain([""]).collect();
+        options(names.into_iter().map(|name| (name, if name.is_empty() { "Automatic" } else { name })))
+    });
+    view! {
+        <Section title="Agents" about="Claude, Codex, Gemini, opencode and Qwen need no profile. Add one to set a model or to run another program.">
+            <Agents />
+        </Section>
+        <Section title="Tiers" about="Work declared R1 starts on cheap, R4 on elevated, and the rest on base. Each repair goes one up.">
+            <div class="fields">
+                <Field label="Cheap" key="tiers.cheap" options=profiles />
+                <Field label="Base" key="tiers.base" options=profiles />
+                <Field label="Elevated" key="tiers.elevated" options=profiles />
+            </div>
+        </Section>
+    }
+}
+
+#[component]
+fn CheckSections() -> impl IntoView {
+    let levels = options(AutoAccept::ALL.iter().map(|level| (level.as_str(), level.label())));
+    let places = options([("true", "Browser and command line"), ("false", "Command line only")]);
+    view! {
+        <Section title="Gates" about="They run in order in a clean checkout, and all must pass before a change merges.">
+            <Gates />
+            <div class="fields halves">
+                <Field label="Setup commands, one on each line" key="setup" lines=true hint="npm ci" />
+                <Field label="Files to copy in, one on each line" key="copyFiles" lines=true hint=".env" />
+            </div>
+        </Section>
+        <Section title="Review" about="R4 changes, and changes that no gate checked, always wait for a review.">
+            <div class="fields halves">
+                <Field label="Merges without a review" key="review.autoAcceptUpTo" options=levels />
+                <Field label="Verdicts come from" key="review.inBrowser" options=places />
+            </div>
+        </Section>
+    }
+}
+
+#[component]
+fn LimitSections() -> impl IntoView {
+    let permissions =
+        options([("auto", "Ask unless harmless"), ("ask", "Always ask"), ("allow", "Allow everything")]);
+    view! {
+        <Section title="Execution" about="There is no sandbox: agents and gates run as you.">
+            <div class="fields">
+                <Field label="Agents at once" key="execution.maxParallelWorkers" hint="auto" />
+                <Field label="Gate runs at once" key="execution.maxParallelGates" hint="auto" />
+                <Field label="Attempts per task" key="execution.maxAttempts" hint="3" />
+                <Field label="Run time limit (s)" key="execution.runTimeoutSeconds" hint="3600" />
+                <Field label="Permission requests" key="execution.permissions" options=permissions />
+                <Field label="Variables for gates" key="execution.passEnv" lines=true hint="DATABASE_URL" />
+            </div>
+        </Section>
+        <Section title="Budget" about="Checked before each launch, against the runs whose usage is known.">
+            <div class="fields">
+                <Field label="Dollars per task" key="budget.taskUsd" hint="No limit" />
+                <Field label="Dollars per 24 hours" key="budget.dailyUsd" hint="No limit" />
+                <Field label="Tokens per task" key="budget.taskTokens" hint="No limit" />
+            </div>
+        </Section>
+    }
+}

@@ -1,0 +1,218 @@
+//! The config as the text in a form's fields, and the changes that editing them amounts to.
+
+use std::collections::BTreeMap;
+
+use domain::api::Changes;
+use domain::config::{Config, Gate, Problem};
+use serde_json::{Map, Value, json};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Text,
+    /// A number, `true` or `false`, or a word such as `auto`.
+    Scalar,
+    /// A string, or a list written as JSON.
+    Command,
+    /// Commands or paths, one on each line.
+    Lines,
+}
+
+/// The keys outside `gates` and `agents` that the form edits.
+const KEYS: [(&str, Kind); 16] = [
+    ("tiers.cheap", Kind::Text),
+    ("tiers.base", Kind::Text),
+    ("tiers.elevated", Kind::Text),
+    ("setup", Kind::Lines),
+    ("copyFiles", Kind::Lines),
+    ("review.autoAcceptUpTo", Kind::Text),
+    ("review.inBrowser", Kind::Scalar),
+    ("execution.maxParallelWorkers", Kind::Scalar),
+    ("execution.maxParallelGates", Kind::Scalar),
+    ("execution.maxAttempts", Kind::Scalar),
+    ("execution.runTimeoutSeconds", Kind::Scalar),
+    ("execution.permissions", Kind::Text),
+    ("execution.passEnv", Kind::Lines),
+    ("budget.taskUsd", Kind::Scalar),
+    ("budget.dailyUsd", Kind::Scalar),
+    ("budget.taskTokens", Kind::Scalar),
+];
+const GATE_KEYS: [(&str, Kind); 3] =
+    [("name", Kind::Text), ("command", Kind::Command), ("timeoutSeconds", Kind::Scalar)];
+const AGENT_KEYS: [(&str, Kind); 6] = [
+    ("preset", Kind::Text),
+    ("protocol", Kind::Text),
+    ("command", Kind::Command),
+    ("model", Kind::Text),
+    ("passEnv", Kind::Lines),
+    // Not shown, but carried along when a profile is renamed.
+    ("env", Kind::Command),
+];
+
+pub(super) type Texts = BTreeMap<&'static str, String>;
+
+/// A gate or an agent. Its id stays the same while others come and go.
+#[derive(Clone, PartialEq)]
+pub(super) struct Row {
+    pub id: usize,
+    pub texts: Texts,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Form {
+    pub texts: Texts,
+    pub gates: Vec<Row>,
+    pub agents: Vec<Row>,
+}
+
+impl Kind {
+    fn show(self, value: &Value) -> String {
+        match value {
+            Value::Null => String::new(),
+            Value::String(text) => text.clone(),
+            Value::Object(fields) if fields.is_empty() => String::new(),
+            Value::Array(items) if self == Self::Lines => {
+                items.iter().map(|item| Self::Command.show(item)).collect::<Vec<_>>().join("\n")
+            }
+            other => other.to_string(),
+        }
+    }
+
+    /// Text that is not of its kind goes as it is, for the server to say what is wrong with it.
+    fn read(self, text: &str) -> Value {
+        let json = |fits: fn(&Value) -> bool| {
+            serde_json::from_str(text).ok().filter(fits).unwrap_or_else(|| json!(text.trim()))
+        };
+        match self {
+            _ if text.trim().is_empty() => Value::Null,
+            Self::Text => json!(text.trim()),
+            Self::Scalar => json(|value| value.is_number() || value.is_boolean()),
+            Self::Command => json(|value| value.is_array() || value.is_object()),
+            Self::Lines => {
+                text.lines().map(|line| Self::Command.read(line)).filter(|item| !item.is_null()).collect()
+            }
+        }
+    }
+}
+
+fn texts(keys: &[(&'static str, Kind)], object: &Value) -> Texts {
+    keys.iter()
+        .map(|&(key, kind)| (key, kind.show(key.split('.').fold(object, |value, part| &value[part]))))
+        .collect()
+}
+
+impl Row {
+    pub fn text(&self, key: &str) -> &str {
+        self.texts.get(key).map_or("", |text| text.trim())
+    }
+
+    fn object(&self, keys: &[(&str, Kind)]) -> Map<String, Value> {
+        keys.iter()
+            .map(|&(key, kind)| (key.to_owned(), kind.read(self.text(key))))
+            .filter(|(_, value)| !value.is_null())
+            .collect()
+    }
+
+    /// An empty name or command is sent as such, so that its error can stand beside it.
+    pub fn gate(&self) -> Value {
+        let mut gate = Map::from_iter(["name", "command"].map(|key| (key.to_owned(), json!(""))));
+        gate.extend(self.object(&GATE_KEYS));
+        gate.into()
+    }
+}
+
+impl Form {
+    pub fn of(config: &Config) -> Self {
+        let (whole, gates) = (json!(config), Gate::as_written(&config.gates));
+        let gates = gates.as_array().into_iter().flatten().map(|gate| texts(&GATE_KEYS, gate));
+        let agents = config.agents.keys().map(|name| {
+            texts(&AGENT_KEYS, &whole["agents"][name]).into_iter().chain([("name", name.clone())]).collect()
+        });
+        let row = |(id, texts)| Row { id, texts };
+        Self {
+            texts: texts(&KEYS, &whole),
+            gates: gates.enumerate().map(row).collect(),
+            agents: agents.enumerate().map(row).collect(),
+        }
+    }
+
+    /// Only what differs from `saved`.
+    pub fn changes(&self, saved: &Self) -> Changes {
+        let (ours, theirs) = (self.values(), saved.values());
+        let value = |values: &Changes, key| values.get(key).cloned().unwrap_or_default();
+        let differing =
+            ours.keys().chain(theirs.keys()).filter(|&key| value(&ours, key) != value(&theirs, key));
+        differing.map(|key| (key.clone(), value(&ours, key))).collect()
+    }
+
+    fn values(&self) -> Changes {
+        let plain = KEYS.iter().map(|&(key, kind)| (key.to_owned(), kind.read(&self.texts[key])));
+        let agents = self
+            .agents
+            .iter()
+            .map(|row| (format!("agents.{}", row.text("name")), row.object(&AGENT_KEYS).into()));
+        plain
+            .chain(agents)
+            .chain([("gates".to_owned(), self.gates.iter().map(Row::gate).collect())])
+            .collect()
+    }
+
+    /// A name becomes part of a dotted key, so the server never sees these mistakes as what they are.
+    pub fn naming_problems(&self) -> Vec<Problem> {
+        let problem = |(index, row): (usize, &Row)| {
+            let name = row.text("name");
+            let is_taken = self.agents[..index].iter().any(|earlier| earlier.text("name") == name);
+            let message = "Give each profile a name of its own, without dots.".to_owned();
+            (name.is_empty() || name.contains('.') || is_taken)
+                .then(|| Problem { key: format!("agents.{name}.name"), message })
+        };
+        self.agents.iter().enumerate().filter_map(problem).collect()
+    }
+
+    /// The file changed from `old` to `new`. Edits are kept wherever the file stayed the same.
+    pub fn rebase(&mut self, old: &Self, new: &Self) {
+        self.texts
+            .extend(new.texts.clone().into_iter().filter(|(key, text)| old.texts.get(key) != Some(text)));
+        if old.gates != new.gates {
+            self.gates = new.gates.clone();
+        }
+        if old.agents != new.agents {
+            self.agents = new.agents.clone();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn saved() -> Form {
+        let config = json!({
+            "agents": {"mine": {"command": ["agent", "{prompt}"], "env": {"MODE": "ci"}}},
+            "gates": [{"name": "test", "command": "[ -f ok ]"}],
+            "setup": ["npm ci", ["make", "deps"]],
+        });
+        Form::of(&serde_json::from_value(config).unwrap())
+    }
+
+    #[test]
+    fn only_what_was_edited_is_a_change() {
+        let mut form = saved();
+        assert_eq!(form.changes(&saved()), Changes::new());
+        form.texts.insert("execution.maxAttempts", " 5 ".into());
+        form.agents[0].texts.insert("name", "ours".into());
+        let renamed = json!({"command": ["agent", "{prompt}"], "env": {"MODE": "ci"}});
+        assert_eq!(
+            json!(form.changes(&saved())),
+            json!({"agents.mine": null, "agents.ours": renamed, "execution.maxAttempts": 5})
+        );
+    }
+
+    #[test]
+    fn an_edit_on_disk_wins_and_other_edits_stay() {
+        let (mut form, mut on_disk) = (saved(), saved());
+        form.texts.extend([("execution.maxAttempts", "5".into()), ("budget.taskUsd", "2".into())]);
+        on_disk.texts.insert("execution.maxAttempts", "9".into());
+        form.rebase(&saved(), &on_disk);
+        assert_eq!(json!(form.changes(&on_disk)), json!({"budget.taskUsd": 2}));
+    }
+}

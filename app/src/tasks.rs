@@ -1,0 +1,143 @@
+//! Tasks: searched on the server, and grouped by state.
+
+use domain::State;
+use domain::api::{BoardQuery, Column, Columns, Filter, window_rank};
+use leptos::html::Input;
+use leptos::prelude::*;
+
+use crate::api;
+use crate::frame::Preloaded;
+use crate::live::Live;
+use crate::load::{each, load, when};
+use crate::place::{Panel, Place};
+use crate::widgets::{Empty, Glyph, Icon, StateBadge, TaskRow};
+
+pub(crate) const SEARCH_BOX: &str = "search";
+const PAGE: u32 = 25;
+
+pub(crate) fn query(place: Place) -> BoardQuery {
+    let (q, filter, state, offset) =
+        (place.param("q"), place.param("filter"), place.param("state"), place.param("offset"));
+    BoardQuery { q, filter, state, limit: Some(PAGE), offset }
+}
+
+#[component]
+pub(crate) fn TasksPanel() -> impl IntoView {
+    let (live, place) = (Live::here(), Place::here());
+    let search = Memo::new(move |_| query(place));
+    let board = load(Preloaded::board(&search.read_untracked()), move || {
+        live.cursor.track();
+        api::board(place.workspace(), search.get())
+    });
+    let filter = move |(filter, label): (Option<Filter>, &'static str)| {
+        let href = move || {
+            place.with([("filter", filter.map(|f| f.to_string())), ("state", None), ("offset", None)])
+        };
+        let is_current =
+            move || search.with(|search| search.filter == filter && search.state.is_none()).then_some("true");
+        view! { <a href=href aria-current=is_current>{label}</a> }
+    };
+    let filters = [
+        (None, "All"),
+        (Some(Filter::Active), "Active"),
+        (Some(Filter::Blocked), "Blocked"),
+        (Some(Filter::Done), "Done"),
+    ];
+    view! {
+        <div class="tasks stack">
+            <h1 class="unseen">"Tasks"</h1>
+            <div class="toolbar">
+                <SearchBox />
+                <nav class="segments" aria-label="Filter">{filters.map(filter).collect_view()}</nav>
+            </div>
+            {board.view(|board| view! { <Groups board /> })}
+        </div>
+    }
+}
+
+#[component]
+fn SearchBox() -> impl IntoView {
+    let (place, input) = (Place::here(), NodeRef::<Input>::new());
+    let words = Memo::new(move |_| place.param::<String>("q").unwrap_or_default());
+    // Back and Forward change the words too, but the URL must never overwrite what is being typed.
+    Effect::new(move || {
+        let words = words.get();
+        if let Some(input) = input.get().filter(|input| !input.matches(":focus").unwrap_or(false)) {
+            input.set_value(&words);
+        }
+    });
+    let search = move |event| {
+        let words = Some(event_target_value(&event)).filter(|words| !words.is_empty());
+        place.replace(place.with([("q", words), ("offset", None)]));
+    };
+    view! {
+        <label class="search">
+            <Icon glyph=Glyph::Search />
+            <input id=SEARCH_BOX node_ref=input type="search" aria-label="Search tasks" placeholder="Search tasks"
+                value=words.get_untracked() on:input=search />
+            <kbd aria-hidden="true">"/"</kbd>
+        </label>
+    }
+}
+
+#[component]
+fn Groups(board: Memo<Columns>) -> impl IntoView {
+    let (live, place) = (Live::here(), Place::here());
+    let groups = Memo::new(move |_| {
+        let mut groups: Vec<_> = board.get().columns.into_iter().filter(|column| column.total > 0).collect();
+        groups.sort_by_key(|column| (window_rank(column.state), !column.state.is_stuck()));
+        groups
+    });
+    let nothing = move |(is_empty, has_tasks)| {
+        match (is_empty, has_tasks) {
+        (false, _) => ().into_any(),
+        (true, true) => view! {
+            <Empty glyph=Glyph::Search title="No task matches"><a href=place.href(Panel::Tasks)>"Show all tasks"</a></Empty>
+        }
+        .into_any(),
+        (true, false) => view! { <NoTasksYet /> }.into_any(),
+    }
+    };
+    view! {
+        {when(move || (groups.read().is_empty(), live.totals.read().tasks > 0), nothing)}
+        {each(move || groups.get(), |column| column.state, |column| view! { <Group column /> })}
+    }
+}
+
+#[component]
+pub(crate) fn NoTasksYet() -> impl IntoView {
+    let href = Place::here().href(Panel::Now);
+    view! {
+        <Empty glyph=Glyph::Graph title="No tasks yet">
+            <a href=href>"Start from a goal"</a> ", or add a plan with " <code>"sdlc import FILE"</code> "."
+        </Empty>
+    }
+}
+
+#[component]
+fn Group(column: Memo<Column>) -> impl IntoView {
+    let (place, state): (_, State) = (Place::here(), column.read_untracked().state);
+    let pages = move |(offset, total): (u32, usize)| {
+        let link = move |offset: u32, label| {
+            let href = move || {
+                place.with([("state", Some(state.to_string())), ("offset", Some(offset.to_string()))])
+            };
+            view! { <a class="button" href=href>{label}</a> }
+        };
+        let end = offset.saturating_add(PAGE) as usize;
+        (offset > 0 || end < total).then(|| view! {
+            <div class="actions pager">
+                <span class="muted">{format!("{} to {} of {total}", (offset as usize + 1).min(total), end.min(total))}</span>
+                {(offset > 0).then(|| link(offset.saturating_sub(PAGE), "Newer"))}
+                {(end < total).then(|| link(offset + PAGE, "Older"))}
+            </div>
+        })
+    };
+    view! {
+        <section class="group" aria-label=state.label()>
+            <h2><StateBadge state /><span class="count">{move || column.read().total}</span></h2>
+            <ul class="rows">{each(move || column.get().tasks, |task| task.id, |task| view! { <TaskRow task /> })}</ul>
+            {when(move || (place.param("offset").unwrap_or(0), column.read().total), pages)}
+        </section>
+    }
+}
