@@ -38,7 +38,9 @@ fn build_wasm(out: &Path) -> Result<PathBuf> {
     let target_dir = out.ancestors().nth(4).context("OUT_DIR is not in a target directory")?.join("frontend");
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo.args(["build", "--package", "frontend", "--target", TARGET, "--profile", profile, "--target-dir"]);
-    cargo.arg(&target_dir).env_remove("CARGO_ENCODED_RUSTFLAGS").env_remove("RUSTC_WORKSPACE_WRAPPER");
+    // The outer flags are for another target, but hydration needs both sides to agree on this one.
+    let flags = env::var_os("CARGO_CFG_ERASE_COMPONENTS").map_or("", |_| "--cfg\x1ferase_components");
+    cargo.arg(&target_dir).env("CARGO_ENCODED_RUSTFLAGS", flags).env_remove("RUSTC_WORKSPACE_WRAPPER");
     ensure!(cargo.status()?.success(), "The dashboard did not build. It needs `rustup target add {TARGET}`");
     Ok(target_dir.join(TARGET).join(profile).join("frontend.wasm"))
 }

@@ -221,7 +221,7 @@ fn Node(scene: Scene, node: Memo<PlacedNode<TaskId>>) -> impl IntoView {
 
 /// SVG text does not clip itself. CJK characters and emoji are about twice as wide as Latin ones.
 fn fit(title: &str) -> String {
-    let mut room = 54_i32;
+    let mut room = 50_i32;
     let fits = |c: &char| {
         room -= if *c >= '\u{2e80}' {
             4
