@@ -24,6 +24,7 @@ pub(super) struct Client {
     pub workspace: String,
     http: reqwest::Client,
     token: String,
+    data: DataDir,
 }
 
 /// A route's answer, both typed and as it was sent.
@@ -53,6 +54,7 @@ impl Client {
             // The token must not travel through a proxy from the environment.
             http: reqwest::Client::builder().no_proxy().build()?,
             token: data.owner_token()?,
+            data,
         })
     }
 
@@ -97,6 +99,11 @@ impl Client {
         Ok(holders.max_by_key(|workspace| workspace.path.len()).map(|workspace| workspace.id))
     }
 
+    /// Writes `server.json`. Scripts take that as the sign to start, so the workspaces must be there first.
+    pub fn announce(&self) -> Result<()> {
+        self.own.as_ref().map_or(Ok(()), |server| self.data.announce(&server.info))
+    }
+
     pub fn sign_in_link(&self, workspace: Option<&str>) -> String {
         let link = &self.server.sign_in_url;
         workspace.map_or_else(|| link.clone(), |id| format!("{link}&workspace={id}"))
@@ -114,9 +121,6 @@ async fn find_or_start(data: &DataDir, mode: Mode, listen: &Listen) -> Result<(S
     for _ in 0..600 {
         if let Some(lock) = data.try_lock()? {
             let server = Server::start(lock, mode, listen).await?;
-            if mode == Mode::Schedule {
-                data.announce(&server.info)?;
-            }
             return Ok((server.info.clone(), Some(server)));
         }
         if let Some(server) = data.server() {

@@ -20,8 +20,10 @@ pub(super) fn progress(text: &str) {
     writeln!(std::io::stderr(), "{}", plain(text)).ok();
 }
 
+/// JSON allows DEL and the C1 controls unescaped, and terminals act on those.
 pub(super) fn json(value: &Value) {
-    writeln!(std::io::stdout(), "{value}").ok();
+    let escape = |c: char| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    writeln!(std::io::stdout(), "{}", value.to_string().chars().map(escape).collect::<String>()).ok();
 }
 
 pub(super) fn error(error: domain::Error, as_json: bool) {

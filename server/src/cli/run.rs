@@ -35,6 +35,7 @@ pub(super) async fn run(global: &Global, work: Run) -> Result<Exit> {
 
 async fn start_and_follow(client: &Client, work: Run) -> Result<Exit> {
     let workspace = client.ensure_workspace(Path::new(&client.workspace)).await?;
+    client.announce()?;
     let before = client.get::<Flow>("/api/sdlc.flow", &()).await?.value;
     let root = start(client, work).await?;
     print::progress(&format!("Watch {root} at {}", client.sign_in_link(workspace.as_deref())));
@@ -45,7 +46,7 @@ async fn start_and_follow(client: &Client, work: Run) -> Result<Exit> {
     client.show(&detail, |_| {
         format!("\n{root}: {}\n{}", task.standing(), print::next_action(&flow.status.next_action))
     });
-    let has_failed = flow.tasks.iter().any(|task| belongs(task, root) && task.state == State::Failed);
+    let has_failed = flow.tasks.iter().any(|task| belongs(&flow, task, root) && task.state == State::Failed);
     Ok(match task.state {
         State::Done => Exit::Done,
         State::Cancelled => Exit::Failed,
@@ -76,8 +77,10 @@ async fn start(client: &Client, work: Run) -> Result<TaskId> {
     Ok(imported.parent_id)
 }
 
-fn belongs(task: &Task, root: TaskId) -> bool {
-    task.id == root || task.parent_id == Some(root)
+/// The root itself, its steps, and theirs.
+fn belongs(flow: &Flow, task: &Task, root: TaskId) -> bool {
+    let mut lineage = std::iter::successors(Some(task), |step| flow.task(step.parent_id?));
+    lineage.any(|task| task.id == root || task.parent_id == Some(root))
 }
 
 async fn follow(client: &Client, root: TaskId, mut flow: Flow) -> Result<Flow> {
@@ -89,7 +92,7 @@ async fn follow(client: &Client, root: TaskId, mut flow: Flow) -> Result<Flow> {
         flow.merge(
             client.get::<Flow>("/api/sdlc.flow", &FlowQuery { after: Some(seen), task: None }).await?.value,
         );
-        let is_ours = |id| flow.task(id).is_some_and(|task| belongs(task, root));
+        let is_ours = |id| flow.task(id).is_some_and(|task| belongs(&flow, task, root));
         for event in flow.events.iter().filter(|event| event.id > seen && event.kind != EventKind::Updated) {
             if let Some(id) = event.task_id.filter(|&id| is_ours(id)) {
                 spinner.suspend(|| print::progress(&format!("{id:<5} {}", event.message)));
@@ -102,7 +105,7 @@ async fn follow(client: &Client, root: TaskId, mut flow: Flow) -> Result<Flow> {
             Some(WaitingOn::Person) => waits_for_answers,
             _ => task.is_in_flight() && (task.state.is_running() || !is_held_up),
         };
-        if !flow.tasks.iter().any(|task| belongs(task, root) && is_moving(task)) {
+        if !flow.tasks.iter().any(|task| belongs(&flow, task, root) && is_moving(task)) {
             spinner.finish_and_clear();
             return Ok(flow);
         }

@@ -72,7 +72,7 @@ async fn host(
             client.server.pid
         );
     }
-    let prepared = prepare(&client).await;
+    let prepared = prepare(&client).await.and_then(|workspace| client.announce().map(|()| workspace));
     if let Ok(workspace) = &prepared {
         let link = client.sign_in_link(workspace.as_deref());
         print::line(&format!(
