@@ -1,0 +1,51 @@
+// Playwright's `test`, with a scratch server for each test and a watch on what the browser does.
+
+import { test as base, expect } from "@playwright/test";
+
+import { Dashboard } from "./dashboard.js";
+import { Scratch } from "./scratch.js";
+
+export { expect };
+export { WRITE_NOTE, WRITE_SOURCE, acpAgent } from "./dashboard.js";
+
+export const test = base.extend({
+  async scratch({}, use) {
+    const scratch = new Scratch({ tools: ["cp", "head", "seq", "yes"] });
+    await use(scratch);
+    await scratch.remove();
+  },
+
+  async dashboard({ page, scratch }, use) {
+    await use(new Dashboard(page, scratch));
+  },
+
+  // Any page error, console error or request to another host fails the test.
+  // `mayFail("unlock")` excuses the browser's report of a failed call to that server function.
+  mayFail: [
+    async ({ context, dashboard }, use) => {
+      const [problems, excused] = [[], new Set()];
+      context.on("weberror", (error) => problems.push(`Page error: ${error.error().stack}`));
+      context.on("console", (message) => {
+        const [text, { url }] = [message.text(), message.location()];
+        const isExcused = text.startsWith("Failed to load resource") && excused.has(url.split("/fn/")[1]);
+        if (message.type() === "error" && !isExcused) problems.push(`Console error at ${url}: ${text}`);
+      });
+      context.on("request", (request) => {
+        const isOurs = new URL(request.url()).origin === new URL(dashboard.server.url).origin;
+        if (!isOurs) problems.push(`Request to another host: ${request.url()}`);
+      });
+      await use((...names) => names.forEach((name) => excused.add(name)));
+      expect(problems).toEqual([]);
+    },
+    { auto: true },
+  ],
+});
+
+export const button = (within, name) => within.getByRole("button", { name, exact: true });
+export const field = (within, name) => within.getByRole("textbox", { name, exact: true });
+export const region = (within, name) => within.getByRole("region", { name, exact: true });
+export const goalBox = (page) => field(page, "What should be built next?");
+export const detail = (page) => page.getByRole("complementary");
+
+/** The card on Now for one kind of next step. */
+export const step = (page, kind) => page.locator(`.step[data-kind="${kind}"]`);
