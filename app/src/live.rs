@@ -24,7 +24,7 @@ pub(crate) struct Live {
     pub project: Memo<Project>,
     pub totals: Memo<Totals>,
     /// Changes when there are new events.
-    pub cursor: Memo<i64>,
+    cursor: Memo<i64>,
     /// The server's clock, which changes with every poll.
     pub now: Memo<Timestamp>,
     /// Why the last poll failed. The snapshot is kept meanwhile.
@@ -57,6 +57,17 @@ impl Live {
 
     pub fn here() -> Self {
         expect_context()
+    }
+
+    /// Runs the calling effect again when there are new events.
+    pub fn follow_events(self) {
+        // `track` is not enough: a memo that is never read never notices a change.
+        self.cursor.get();
+    }
+
+    /// Runs the calling effect again after each poll.
+    pub fn follow_polls(self) {
+        self.now.get();
     }
 
     pub fn task(self, id: TaskId) -> Memo<Option<Task>> {

@@ -5,7 +5,8 @@ use std::str::FromStr;
 use domain::TaskId;
 use leptos::prelude::*;
 use leptos_router::NavigateOptions;
-use leptos_router::hooks::{use_navigate, use_params_map, use_query_map};
+use leptos_router::hooks::{use_location, use_navigate, use_params_map};
+use leptos_router::location::Url;
 use leptos_router::params::ParamsMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,15 +51,21 @@ pub(crate) struct Place {
     destination: RwSignal<Option<(String, bool)>>,
 }
 
+/// A `ParamsMap` decodes what is put into it, so the router's own has decoded each value twice.
+fn parse_query(search: &str) -> ParamsMap {
+    let pairs = search.split('&').filter_map(|pair| pair.split_once('='));
+    pairs.map(|(name, value)| (name.to_owned(), value.replace('+', " "))).collect()
+}
+
 impl Place {
     pub fn provide() -> Self {
-        let params = use_params_map();
+        let (params, search) = (use_params_map(), use_location().search);
         let named =
             move |panel: &Panel| params.read().get_str("panel") == Some(&panel.label().to_lowercase());
         let place = Self {
             workspace: StoredValue::new(params.read_untracked().get("workspace").unwrap_or_default()),
             panel: Memo::new(move |_| Panel::ALL.into_iter().find(named)),
-            query: use_query_map(),
+            query: Memo::new(move |_| parse_query(&search.read())),
             destination: RwSignal::new(None),
         };
         let navigate = use_navigate();
@@ -108,7 +115,7 @@ impl Place {
         let mut query = self.query.get();
         for (name, value) in changes {
             match value {
-                Some(value) => query.replace(name, value),
+                Some(value) => query.replace(name, Url::escape(&value)),
                 None => drop(query.remove(name)),
             }
         }

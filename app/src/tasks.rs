@@ -26,7 +26,7 @@ pub(crate) fn TasksPanel() -> impl IntoView {
     let (live, place) = (Live::here(), Place::here());
     let search = Memo::new(move |_| query(place));
     let board = load(Preloaded::board(&search.read_untracked()), move || {
-        live.cursor.track();
+        live.follow_events();
         api::board(place.workspace(), search.get())
     });
     let filter = move |(filter, label): (Option<Filter>, &'static str)| {
@@ -59,13 +59,16 @@ pub(crate) fn TasksPanel() -> impl IntoView {
 fn SearchBox() -> impl IntoView {
     let (place, input) = (Place::here(), NodeRef::<Input>::new());
     let words = Memo::new(move |_| place.param::<String>("q").unwrap_or_default());
-    // Back and Forward change the words too, but the URL must never overwrite what is being typed.
-    Effect::new(move || {
-        let words = words.get();
-        if let Some(input) = input.get().filter(|input| !input.matches(":focus").unwrap_or(false)) {
-            input.set_value(&words);
-        }
-    });
+    // Back and Forward change the words too. What was typed before the wasm arrived is left alone.
+    Effect::watch(
+        move || words.get(),
+        move |words, _, _| {
+            if let Some(input) = input.get_untracked().filter(|input| input.value() != *words) {
+                input.set_value(words);
+            }
+        },
+        false,
+    );
     let search = move |event| {
         let words = Some(event_target_value(&event)).filter(|words| !words.is_empty());
         place.replace(place.with([("q", words), ("offset", None)]));
