@@ -14,7 +14,7 @@ use crate::widgets::{Button, Command, Glyph, Icon, Refusal};
 pub(crate) fn follow() -> Loaded<PinState> {
     let live = Live::here();
     load(None, move || {
-        live.now.track();
+        live.follow_polls();
         api::pin_state()
     })
 }

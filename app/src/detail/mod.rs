@@ -30,7 +30,7 @@ use crate::{api, browser};
 pub(crate) fn follow(id: TaskId) -> Loaded<TaskDetail> {
     let (live, place) = (Live::here(), Place::here());
     load(Preloaded::task(id), move || {
-        live.cursor.track();
+        live.follow_events();
         api::task(place.workspace(), id)
     })
 }

@@ -21,7 +21,7 @@ pub(super) fn GoalBox() -> impl IntoView {
     let text = NodeRef::<Textarea>::new();
     let tip = Memo::new(move |_| live.project.read().integration_commit.clone());
     let start = load(None, move || {
-        tip.track();
+        tip.with(|_| ());
         api::starting_point(place.workspace())
     });
     let send = move || {

@@ -31,7 +31,7 @@ pub(super) fn Compare(detail: Memo<TaskDetail>, pair: Memo<Option<(RunId, RunId)
     };
     let compared = move |(a, b)| {
         let comparison = load(None, move || {
-            live.cursor.track();
+            live.follow_events();
             api::compare(place.workspace(), CompareQuery { task, a, b })
         });
         comparison.view(move |compared| {
