@@ -174,7 +174,11 @@ fn Node(scene: Scene, node: Memo<PlacedNode<TaskId>>) -> impl IntoView {
     let (place, id) = (Place::here(), node.read_untracked().id);
     let task = Live::here().task(id);
     let state = move || task.read().as_ref().map_or(State::Backlog, |task| task.state);
-    let standing = move || task.read().as_ref().map(|task| task.standing());
+    let standing = move || {
+        task.read()
+            .as_ref()
+            .map(|task| if task.state.is_stuck() { task.state.label() } else { task.standing() })
+    };
     let title = move || task.read().as_ref().map(|task| task.title.clone()).unwrap_or_default();
     let class = move || {
         let looks = [

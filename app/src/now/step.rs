@@ -27,12 +27,15 @@ pub(super) fn StepCard(step: Memo<NextStep>) -> impl IntoView {
     let details = task_id.filter(|_| kind.needs_person()).map(|id| {
         view! { <a class="muted" href=move || place.task_href(id) data-noscroll>"Open " {id.to_string()}</a> }
     });
+    // These name titles or files, whose backticks are their own.
+    let is_verbatim = matches!(kind, NextKind::Review | NextKind::Queue | NextKind::Dispatch);
+    let explain = move |detail: String| if is_verbatim { detail.into_any() } else { sentence(&detail) };
     view! {
         <section class=format!("card step {tone}") data-kind=kind.as_str()>
             <Icon glyph />
             <div class="stack">
                 <div class="section-head"><h2>{move || step.read().title.clone()}</h2>{details}</div>
-                <p class="muted">{when(move || step.read().detail.clone(), |detail| sentence(&detail))}</p>
+                <p class="muted">{when(move || step.read().detail.clone(), explain)}</p>
                 <StepBody step />
             </div>
         </section>

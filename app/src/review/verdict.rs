@@ -1,7 +1,7 @@
 //! The verdict on a waiting change. The server refuses it unless this browser is unlocked.
 
 use domain::api::{Comment, Review, Verdict};
-use domain::{Work, text};
+use domain::{Error, Work, text};
 use leptos::prelude::*;
 
 use super::change::Notes;
@@ -45,6 +45,10 @@ fn VerdictForm(work: Work, notes: Notes) -> impl IntoView {
     Effect::new(move || reviewer.set(browser::recall("reviewer").unwrap_or_default()));
     let give = move |verdict| {
         move || {
+            if reviewer.read().trim().is_empty() {
+                let refusal = Error::bad_request("A verdict is recorded under a name. Type yours first.");
+                return command.error.set(Some(refusal));
+            }
             let Work { run, commit, .. } = work.get_value();
             let comments = vec![Comment { path: None, line: None, removed: false, text: summary.get() }];
             browser::remember("reviewer", &reviewer.read());

@@ -18,6 +18,9 @@ use crate::place::Place;
 
 /// Shows the parts of a server's sentence that stand between backticks as code.
 pub(crate) fn sentence(text: &str) -> AnyView {
+    if text.matches('`').count() % 2 == 1 {
+        return text.to_owned().into_any();
+    }
     let part = |(index, part): (usize, &str)| match index % 2 {
         0 => part.to_owned().into_any(),
         _ => view! { <code>{part.to_owned()}</code> }.into_any(),
