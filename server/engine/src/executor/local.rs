@@ -1,5 +1,6 @@
 //! Runs jobs on this machine.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
@@ -8,6 +9,7 @@ use async_trait::async_trait;
 use domain::config::Protocol;
 use domain::{Failure, FailureCode};
 
+use super::checkout::Checkout;
 use super::lease::Lease;
 use super::process::{Launcher, Supervised};
 use super::session::Session;
@@ -23,9 +25,23 @@ impl LocalExecutor {
         Ok(Self { launcher: Launcher::new(supervisor_lock).await? })
     }
 
-    async fn lease(&self, site: Site<'_>, job: &AgentJob, dir: &Path) -> Result<Result<Lease, Failure>> {
+    /// Earlier work can break setup, as a conflict in a manifest does, and only an agent can mend that.
+    /// So setup then runs on the base, and the work is laid over the result.
+    async fn prepare(&self, site: Site<'_>, job: &AgentJob, dir: &Path) -> Result<Result<Checkout, Failure>> {
         let log = job.result.artifacts.join("setup.log");
-        Ok(match job.preparation.make(&self.launcher, site, (dir, &job.start), &log).await? {
+        let mut made = job.preparation.make(&self.launcher, site, (dir, &job.start), &log).await?;
+        if made.is_err() && job.start != job.base {
+            site.repo.remove_worktree(dir).await;
+            made = job.preparation.make(&self.launcher, site, (dir, &job.base), &log).await?;
+            if let Ok(checkout) = &mut made {
+                checkout.worktree.move_to(&job.start).await?;
+            }
+        }
+        Ok(made)
+    }
+
+    async fn lease(&self, site: Site<'_>, job: &AgentJob, dir: &Path) -> Result<Result<Lease, Failure>> {
+        Ok(match self.prepare(site, job, dir).await? {
             Ok(checkout) => match missing_program(job, dir) {
                 Some(failure) => Err(failure),
                 None => Ok(Lease::take(checkout, job.result.clone()).await?),
@@ -122,12 +138,18 @@ impl Executor for LocalExecutor {
 
     async fn recover(&self, site: Site<'_>) -> Result<()> {
         tokio::fs::create_dir_all(site.worktrees).await?;
+        // A crash can leave a directory that git does not know, or git's record of one that is gone.
+        let mut dirs = BTreeSet::from_iter(site.repo.worktrees_in(site.worktrees).await?);
         for entry in std::fs::read_dir(site.worktrees)? {
-            let dir = entry?.path().with_extension("");
+            dirs.insert(entry?.path().with_extension(""));
+        }
+        for dir in dirs {
             match Lease::of(&dir)? {
                 Some(lease) => {
                     drop(lease.give_back(site.repo).await.inspect_err(|e| tracing::warn!("{e:#}")))
                 }
+                // A lease that was still being written.
+                None if dir.is_file() => tokio::fs::remove_file(&dir).await?,
                 None => site.repo.remove_worktree(&dir).await,
             }
         }

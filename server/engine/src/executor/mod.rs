@@ -68,6 +68,8 @@ impl From<&Config> for Preparation {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct AgentJob {
     pub start: CommitId,
+    /// `start` without the task's earlier work.
+    pub base: CommitId,
     pub preparation: Preparation,
     pub launch: Launch,
     pub prompt: String,

@@ -29,13 +29,16 @@ impl Repo {
         drop(turn);
         let git_dir = Git::new(dir).args(["rev-parse", "--absolute-git-dir"]).text().await?.into();
         let worktree = Worktree { dir: dir.to_owned(), git_dir, start: start.clone() };
-        // The user's sparse checkout would be inherited, and gates must see the whole tree.
-        worktree.git().args(["read-tree", "--reset", "-u", "--no-sparse-checkout", start]).run().await?;
-        if dir.join(".gitmodules").exists() {
-            Git::new(dir).args(["submodule", "update", "--init", "--recursive"]).run().await?;
-        }
-        fs::copy(worktree.git_dir.join("index"), worktree.own_index()).await?;
+        worktree.check_out().await?;
         Ok(worktree)
+    }
+
+    /// The worktrees in `parent` that git knows of, whether or not their directories still exist.
+    pub async fn worktrees_in(&self, parent: &Path) -> Result<Vec<PathBuf>> {
+        let _turn = self.worktree_list.lock().await;
+        let listing = self.git().args(["worktree", "list", "--porcelain", "-z"]).text().await?;
+        let dirs = listing.split('\0').filter_map(|field| field.strip_prefix("worktree ")).map(PathBuf::from);
+        Ok(dirs.filter(|dir| dir.parent() == Some(parent)).collect())
     }
 
     /// `git worktree prune` is not used, since it would also forget the user's worktrees on unmounted disks.
@@ -62,6 +65,23 @@ impl Worktree {
 
     fn indexed(&self) -> Git {
         self.git().env("GIT_INDEX_FILE", &self.own_index())
+    }
+
+    async fn check_out(&self) -> Result<()> {
+        // The user's sparse checkout would be inherited, and gates must see the whole tree.
+        self.git().args(["read-tree", "--reset", "-u", "--no-sparse-checkout", &self.start]).run().await?;
+        if self.dir.join(".gitmodules").exists() {
+            Git::new(&self.dir).args(["submodule", "update", "--init", "--recursive"]).run().await?;
+        }
+        fs::copy(self.git_dir.join("index"), self.own_index()).await?;
+        Ok(())
+    }
+
+    /// Makes `start` the starting commit. Untracked files, such as installed dependencies, stay.
+    pub async fn move_to(&mut self, start: &CommitId) -> Result<()> {
+        self.start = start.clone();
+        self.git().args(["update-ref", "--no-deref", "HEAD", start]).run().await?;
+        self.check_out().await
     }
 
     /// Every file that git does not ignore, as a tree. A nested repository is taken as plain files:

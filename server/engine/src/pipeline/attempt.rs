@@ -67,6 +67,7 @@ pub(super) async fn run(job: Job, id: RunId, routing: Routing) -> Result<()> {
 
     let agent_job = AgentJob {
         start: start.commit,
+        base: start.base.clone(),
         preparation: (&job.config).into(),
         launch,
         prompt: prompt::worker(&task, &around, &job.config.gates),
