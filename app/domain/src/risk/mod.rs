@@ -121,6 +121,7 @@ pub fn assess(files: &[ChangedFile], config: &Config, declared: Option<Risk>) ->
     let is_sensitive = sensitivity(config);
     note(Risk::R4, "Touches sensitive paths", &|file| file.paths().any(&is_sensitive));
     note(Risk::R4, "Changes what a gate runs", &|file| file.steers_a_gate(config));
+    note(Risk::R4, "Adds conflict markers", &ChangedFile::adds_conflict_markers);
     note(Risk::R3, "Deletes tests", &ChangedFile::deletes_tests);
     note(Risk::R3, "Skips tests", &ChangedFile::skips_tests);
     note(Risk::R3, "Touches migrations", &|file| file.paths().any(is_migration));
@@ -194,6 +195,11 @@ impl ChangedFile {
         words.iter().any(|word| runners.contains(word))
             && (before.iter().any(|(name, script)| after.get(name) != Some(script))
                 || after.keys().any(|name| is_run(name) && !before.contains_key(name)))
+    }
+
+    /// What an agent's half-done merge or rebase leaves. A fixture or a guide may mean them, so a person decides.
+    fn adds_conflict_markers(&self) -> bool {
+        ["<<<<<<< ", ">>>>>>> "].iter().all(|marker| self.added.iter().any(|line| line.starts_with(marker)))
     }
 
     fn holds_tests(&self) -> bool {
