@@ -44,7 +44,8 @@ pub fn worker(task: &Task, around: &Surroundings, gates: &[Gate]) -> String {
     ];
     rules.extend(task.work.as_ref().map(|_| "The files already hold the earlier attempt. Go on from there."));
     section("How to work", bullets(rules));
-    prompt
+    // A prompt may be passed as an argument, which cannot hold this character.
+    prompt.replace('\0', "")
 }
 
 fn bullets<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
