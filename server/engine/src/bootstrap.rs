@@ -112,13 +112,10 @@ impl Workspace {
     pub async fn propose_gates(&self, commit: &CommitId, config: &Config) -> Result<()> {
         let detected = self.detect(commit).await?;
         self.edit(&[], |board| {
-            let configured = config.gates.iter().map(|gate| &gate.command).chain(&config.setup);
-            let mut known: Vec<_> = configured.map(ToString::to_string).collect();
-            known.extend(board.workspace.known_gates.clone());
+            let known = &board.workspace.known_gates;
             let gates = detected.gates.into_iter().filter(|gate| !known.contains(&gate.command));
-            let gates: Vec<_> = gates.map(|gate| Gate::new(gate.name, gate.command)).collect();
-            let setup = detected.setup.into_iter().filter(|command| !known.contains(command)).collect();
-            board.workspace.proposal = (!gates.is_empty()).then_some(Proposal { gates, setup });
+            let gates = gates.map(|gate| Gate::new(gate.name, gate.command)).collect();
+            board.workspace.proposal = Proposal { gates, setup: detected.setup }.beyond(config);
             Ok(())
         })
         .await

@@ -158,6 +158,11 @@ impl Workspace {
         })?;
         let integration = match tips.remove(refs::INTEGRATION) {
             Some(integration) => integration,
+            None if self.repo.resolve(&refs::branch("sdlc")).await?.is_some() => {
+                let detail = "Git cannot make sdlc/integration beside your branch named sdlc. \
+                              Rename yours with `git branch -m sdlc NEW-NAME`.";
+                return Err(Error::refused(detail).into());
+            }
             None => {
                 let at = &base.commit;
                 let start = [Update::Create(refs::INTEGRATION, at), Update::Set(refs::SYNCED_BASE, at)];

@@ -23,7 +23,7 @@ pub use actions::legal_actions;
 pub use next_action::Situation;
 pub use progress::Checked;
 
-use crate::config::Gate;
+use crate::config::{Config, Gate};
 use crate::lifecycle::{Actor, Move};
 use crate::{
     CommitId, Disposition, Error, Escalation, EscalationId, EscalationKind, Event, EventKind, Resolution,
@@ -50,6 +50,17 @@ pub struct WorkspaceState {
 pub struct Proposal {
     pub gates: Vec<Gate>,
     pub setup: Vec<String>,
+}
+
+impl Proposal {
+    /// The part that the config still lacks, if that holds a gate. A person may have added it by hand.
+    pub fn beyond(mut self, config: &Config) -> Option<Self> {
+        let commands = config.gates.iter().map(|gate| &gate.command).chain(&config.setup);
+        let configured: Vec<_> = commands.map(ToString::to_string).collect();
+        self.gates.retain(|gate| !configured.contains(&gate.command.to_string()));
+        self.setup.retain(|command| !configured.contains(command));
+        (!self.gates.is_empty()).then_some(self)
+    }
 }
 
 #[derive(Clone)]

@@ -58,8 +58,9 @@ impl Workspace {
         Ok(Surroundings { config, routing, integration_commit, asks_auto_accept, situation })
     }
 
-    async fn status_in(&self, tx: &mut Tx, board: &Board, around: Surroundings) -> Result<Status> {
+    async fn status_in(&self, tx: &mut Tx, board: &mut Board, around: Surroundings) -> Result<Status> {
         let Surroundings { config, situation, .. } = &around;
+        board.workspace.proposal = board.workspace.proposal.take().and_then(|found| found.beyond(config));
         let (next_action, needs_you) = board.next_action(situation);
         let by_state = tx.counts_by_state().await?;
         let (effective, active) = (config.execution.workers(self.shared.machine), board.active_workers());
@@ -94,16 +95,16 @@ impl Workspace {
     pub(super) async fn status(&self) -> Result<Status> {
         let around = self.surroundings().await?;
         let mut tx = self.read().await?;
-        let board = tx.board(&[]).await?;
-        self.status_in(&mut tx, &board, around).await
+        let mut board = tx.board(&[]).await?;
+        self.status_in(&mut tx, &mut board, around).await
     }
 
     pub(super) async fn flow(&self, query: FlowQuery) -> Result<Flow> {
         let around = self.surroundings().await?;
         let mut tx = self.read().await?;
-        let board = tx.board(&[]).await?;
+        let mut board = tx.board(&[]).await?;
         let mut flow = Flow {
-            status: self.status_in(&mut tx, &board, around).await?,
+            status: self.status_in(&mut tx, &mut board, around).await?,
             cursor: tx.cursor().await?,
             now: crate::now(),
             reset: false,

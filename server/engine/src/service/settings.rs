@@ -1,5 +1,7 @@
 //! Reading and changing `.sdlc/config.yml`, and the setup questions that end in a change to it.
 
+use std::sync::Arc;
+
 use anyhow::Context;
 use async_trait::async_trait;
 use domain::agents::Routing;
@@ -18,6 +20,15 @@ use crate::{Engine, digest, host, logs, render};
 impl Engine {
     pub(super) async fn guard_safeguards(&self, caller: &Caller) -> Result<()> {
         access::may_change_safeguards(caller, self.shared.store.pin().await?.is_some())
+    }
+
+    /// A config that keeps its workspace from being set up can still be read and mended.
+    async fn workspace_with_config(&self, name: &str) -> Result<Arc<Workspace>> {
+        let workspace = self.find(name).await?;
+        match workspace.bootstrap(Markers::Required).await {
+            Err(error) if !workspace.config_path().exists() => Err(error.into()),
+            _ => Ok(workspace),
+        }
     }
 }
 
@@ -71,6 +82,7 @@ impl Workspace {
 }
 
 fn with_proposal(mut config: Config, proposal: Proposal) -> Changes {
+    let Some(proposal) = proposal.beyond(&config) else { return Changes::new() };
     for mut gate in proposal.gates {
         if config.gates.iter().any(|known| known.name == gate.name) {
             gate.name = format!("{}-{}", gate.name, config.gates.len() + 1);
@@ -85,7 +97,7 @@ fn with_proposal(mut config: Config, proposal: Proposal) -> Changes {
 #[async_trait]
 impl Settings for Engine {
     async fn config(&self, _: &Caller, workspace: &str) -> Result<ConfigFile> {
-        Ok(config_file(&self.workspace(workspace).await?.config_text()?))
+        Ok(config_file(&self.workspace_with_config(workspace).await?.config_text()?))
     }
 
     async fn save(&self, caller: &Caller, workspace: &str, request: ConfigChanges) -> Result<ConfigFile> {
@@ -99,7 +111,7 @@ impl Settings for Engine {
                 config::FILE
             ))),
         };
-        self.workspace(workspace).await?.change_config(unless_stale).await
+        self.workspace_with_config(workspace).await?.change_config(unless_stale).await
     }
 
     async fn host(&self, _: &Caller, workspace: &str) -> Result<Host> {
