@@ -16,6 +16,6 @@ export default defineConfig({
     browserName: "chromium",
     launchOptions: launchOptions(),
     screenshot: "only-on-failure",
-    trace: "retain-on-failure",
+    // No trace, since recording one slows every test. Pass `--trace on` to look into a failure.
   },
 });

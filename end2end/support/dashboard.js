@@ -16,7 +16,10 @@ export const WRITE_NOTE = 'echo "$SDLC_RUN_ID" > "$SDLC_TASK_ID.md"';
 export const WRITE_SOURCE = 'echo "export const run = \\"$SDLC_RUN_ID\\";" > "$SDLC_TASK_ID.js"';
 
 /** A profile for the config. `acp-agent.js` lists the steps. */
-export const acpAgent = (...steps) => ({ protocol: "acp", command: ["node", ACP_AGENT, JSON.stringify(steps)] });
+export const acpAgent = (...steps) => ({
+  protocol: "acp",
+  command: ["node", ACP_AGENT, JSON.stringify(steps)],
+});
 
 export class Dashboard {
   repository;
@@ -75,7 +78,9 @@ export class Dashboard {
   /** Imports a plan with each step given as `[id, summary, ...prerequisites]`. Returns the tasks' ids by step. */
   async plan(title, rows, fields = {}) {
     const steps = rows.map(([id, summary, ...depends_on]) => ({ id, summary, depends_on, ...fields[id] }));
-    const { parentId, tasks } = await this.api.post("import", { content: JSON.stringify({ meta: { title }, steps }) });
+    const { parentId, tasks } = await this.api.post("import", {
+      content: JSON.stringify({ meta: { title }, steps }),
+    });
     return { parent: parentId, ...Object.fromEntries(tasks.map((task) => [task.sourceId, task.id])) };
   }
 
@@ -88,9 +93,9 @@ export class Dashboard {
   }
 
   /** `open("tasks?task=T1")` loads that page and waits until it is hydrated. */
-  async open(address, page = this.#page) {
-    await page.goto(this.url(address));
-    await page.locator("[data-ready]").waitFor();
+  async open(address) {
+    await this.#page.goto(this.url(address));
+    await this.#page.locator("[data-ready]").waitFor();
   }
 
   reload() {

@@ -49,3 +49,16 @@ export const detail = (page) => page.getByRole("complementary");
 
 /** The card on Now for one kind of next step. */
 export const step = (page, kind) => page.locator(`.step[data-kind="${kind}"]`);
+
+export const PIN = "correct-horse-7391";
+
+export async function setPin(within, repeated = PIN) {
+  await within.getByLabel("New PIN").fill(PIN);
+  await within.getByLabel("Once more").fill(repeated);
+  await button(within, "Set the PIN").click();
+}
+
+export async function unlock(within, pin = PIN) {
+  await within.getByLabel("PIN", { exact: true }).fill(pin);
+  await button(within, "Unlock").click();
+}

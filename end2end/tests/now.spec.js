@@ -1,4 +1,4 @@
-import { acpAgent, button, expect, field, goalBox, region, step, test } from "../support/fixtures.js";
+import { acpAgent, button, detail, expect, field, goalBox, region, step, test } from "../support/fixtures.js";
 import { NPM_PROJECT } from "../support/index.js";
 
 async function startGoal(page, goal) {
@@ -7,7 +7,10 @@ async function startGoal(page, goal) {
   await expect(goalBox(page)).toHaveValue("");
 }
 
-test("a typed goal runs and merges, leaves a dirty checkout alone, and lands", async ({ page, dashboard }) => {
+test("a typed goal runs and merges, leaves a dirty checkout alone, and lands", async ({
+  page,
+  dashboard,
+}) => {
   const { repository } = await dashboard.start({
     files: NPM_PROJECT,
     config: { gates: [{ name: "test", command: "npm test" }] },
@@ -34,7 +37,10 @@ test("a typed goal runs and merges, leaves a dirty checkout alone, and lands", a
   await running.click();
   await expect(page.getByRole("group", { name: "Transcript" })).toContainText("Writing the farewell");
   dashboard.release("finish");
-  await expect(region(page, "Recently done").getByRole("link", { name: "Add a farewell" })).toContainText("Done");
+  await expect(region(page, "Recently done").getByRole("link", { name: "Add a farewell" })).toContainText(
+    "Done",
+  );
+  await expect(detail(page).locator(".standing")).toContainText("Done");
 
   const merged = repository.git("rev-parse", "sdlc/integration");
   expect(repository.git("show", "sdlc/integration:src/part.js")).toContain("Goodbye");
@@ -49,7 +55,12 @@ test("a typed goal runs and merges, leaves a dirty checkout alone, and lands", a
   expect(repository.read("src/part.js")).toContain("Goodbye");
 });
 
-test("a first visit asks for a directory, an agent, and once what may merge", async ({ page, scratch, dashboard, mayFail }) => {
+test("a first visit asks for a directory, an agent, and once what may merge", async ({
+  page,
+  scratch,
+  dashboard,
+  mayFail,
+}) => {
   mayFail("add_workspace");
   const repository = scratch.repository();
   await dashboard.serve();
@@ -81,7 +92,11 @@ test("a first visit asks for a directory, an agent, and once what may merge", as
   await expect(welcome).toBeHidden();
 });
 
-test("with no stack marker it goes on without gates, and proposes some once a merge brings one", async ({ page, scratch, dashboard }) => {
+test("with no stack marker it goes on without gates, and proposes some once a merge brings one", async ({
+  page,
+  scratch,
+  dashboard,
+}) => {
   const { repository, api } = await dashboard.start({
     config: null,
     agent: `echo '{"name": "new", "scripts": {"test": "node --test"}}' > package.json`,
@@ -106,7 +121,11 @@ test("with no stack marker it goes on without gates, and proposes some once a me
   expect((await api.get("status")).project.gates).toMatchObject([{ name: "test" }]);
 });
 
-test("the backlog is queued, broken into steps and run, and landing never overwrites", async ({ page, dashboard, mayFail }) => {
+test("the backlog is queued, broken into steps and run, and landing never overwrites", async ({
+  page,
+  dashboard,
+  mayFail,
+}) => {
   const { repository, api } = await dashboard.start();
   const { parent, guide } = await dashboard.plan("Documentation", [["guide", "Write the guide"]]);
   await dashboard.open("now");
@@ -168,10 +187,16 @@ test("an agent's permission requests are allowed and denied", async ({ page, das
   await expect(step(page, "decide")).toContainText("$ npm publish");
   await button(page, "Deny").click();
   await api.waitForTask("T1", "DONE");
-  expect(repository.git("show", "sdlc/integration:answers.md")).toBe("npm install left-pad: allowed\nnpm publish: denied");
+  expect(repository.git("show", "sdlc/integration:answers.md")).toBe(
+    "npm install left-pad: allowed\nnpm publish: denied",
+  );
 });
 
-test("an empty goal is refused beside the button, and a double click makes one task", async ({ page, dashboard, mayFail }) => {
+test("an empty goal is refused beside the button, and a double click makes one task", async ({
+  page,
+  dashboard,
+  mayFail,
+}) => {
   mayFail("start_goal");
   const { api } = await dashboard.start({ agent: "hold forever" });
   await dashboard.open("now");
