@@ -1,0 +1,144 @@
+//! The `sdlc` binary as a process: a server, or one command.
+
+use std::fs::File;
+use std::io::Write;
+use std::ops::Deref;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use tempfile::NamedTempFile;
+
+use super::{Api, PATIENCE, Project, Value, text, wait_until};
+
+/// Output goes to files, which never fill up as a pipe would. Dropping it ends the process.
+pub struct Process<'a> {
+    project: &'a Project,
+    child: Child,
+    output: [NamedTempFile; 2],
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub struct Server<'a> {
+    /// The content of `server.json`.
+    pub info: Value,
+    api: Api,
+    process: Process<'a>,
+}
+
+impl Project {
+    pub fn serve(&self) -> Server<'_> {
+        self.serve_with(&[])
+    }
+
+    /// Waits for `server.json` and no more, as a script would.
+    pub fn serve_with(&self, environment: &[(&str, &str)]) -> Server<'_> {
+        let mut command = self.sdlc_command(&["serve", ".", "--port", "0", "--no-open"]);
+        let mut process = self.spawn(command.envs(environment.iter().copied()), "");
+        let info = wait_until("the server to listen", || {
+            assert!(process.child.try_wait().unwrap().is_none(), "The server ended at once");
+            let file = std::fs::read(self.data.join("server.json")).map_err(|error| error.to_string())?;
+            let info: Value = serde_json::from_slice(&file).unwrap();
+            if info["pid"] == process.child.id() { Ok(info) } else { Err(info.to_string()) }
+        });
+        let token = std::fs::read_to_string(self.data.join("token")).unwrap();
+        Server { api: Api::new(text(&info["url"]), token.trim(), &self.repo), info, process }
+    }
+
+    #[track_caller]
+    pub fn sdlc(&self, args: &[&str]) -> Outcome {
+        self.start(args, "").finish()
+    }
+
+    pub fn start(&self, args: &[&str], input: &str) -> Process<'_> {
+        self.spawn(&mut self.sdlc_command(args), input)
+    }
+
+    fn sdlc_command(&self, args: &[&str]) -> Command {
+        let mut command = self.command(env!("CARGO_BIN_EXE_sdlc"));
+        command.args(args);
+        command
+    }
+
+    fn spawn(&self, command: &mut Command, input: &str) -> Process<'_> {
+        let output = [(); 2].map(|()| NamedTempFile::new_in(&self.home).unwrap());
+        let [stdout, stderr] = [0, 1].map(|index| File::create(output[index].path()).unwrap());
+        let mut child = command.stdin(Stdio::piped()).stdout(stdout).stderr(stderr).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        Process { project: self, child, output }
+    }
+}
+
+impl Process<'_> {
+    #[track_caller]
+    pub fn finish(mut self) -> Outcome {
+        let status = self.wait().expect("sdlc did not end");
+        let [stdout, stderr] = self.printed();
+        Outcome { code: status.code(), stdout, stderr }
+    }
+
+    pub fn send(&self, signal: &str) {
+        let kill = format!("kill -{signal} {}", self.child.id());
+        self.project.command("sh").args(["-c", &kill]).status().unwrap();
+    }
+
+    pub fn printed(&self) -> [String; 2] {
+        [0, 1].map(|index| std::fs::read_to_string(self.output[index].path()).unwrap())
+    }
+
+    fn wait(&mut self) -> Option<ExitStatus> {
+        let deadline = Instant::now() + PATIENCE;
+        while self.child.try_wait().unwrap().is_none() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        self.child.try_wait().unwrap()
+    }
+}
+
+impl Drop for Process<'_> {
+    fn drop(&mut self) {
+        if self.child.try_wait().unwrap().is_none() {
+            self.send("TERM");
+            if self.wait().is_none() {
+                self.child.kill().and_then(|()| self.child.wait()).ok();
+            }
+        }
+        if std::thread::panicking() {
+            eprintln!("sdlc printed:\n{}", self.printed().concat());
+        }
+    }
+}
+
+impl Server<'_> {
+    /// Sends a signal such as `TERM` or `KILL`, and waits for the server to end.
+    pub fn stop(self, signal: &str) -> Outcome {
+        self.process.send(signal);
+        self.process.finish()
+    }
+}
+
+impl Deref for Server<'_> {
+    type Target = Api;
+
+    fn deref(&self) -> &Api {
+        &self.api
+    }
+}
+
+impl Outcome {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "sdlc printed:\n{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error} in:\n{}", self.stdout))
+    }
+}

@@ -1,0 +1,28 @@
+//! Drives the real `sdlc` binary over HTTP and by its command line, on real git repositories.
+//!
+//! Answers are read as JSON, as a script would read them, so a renamed field fails here.
+
+mod access;
+mod acp;
+mod bad_input;
+mod bootstrap;
+mod checkout;
+mod cli;
+mod harness;
+mod hostile_text;
+mod main_job;
+mod merging;
+mod preparation;
+#[cfg(target_os = "linux")]
+mod processes;
+mod reading;
+mod recovery;
+mod repair;
+mod review;
+#[cfg(target_os = "linux")]
+mod scale;
+mod scheduling;
+mod settings;
+mod sync;
+mod watching;
+mod workspaces;

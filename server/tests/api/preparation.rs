@@ -1,0 +1,98 @@
+//! What agents, setup commands and gates find when they start: files and environment.
+
+use crate::harness::*;
+
+#[test]
+fn agents_and_gates_see_only_the_variables_that_are_allowed_for_them() {
+    let project = Project::new();
+    let agent = json!({"command": ["scripted-agent"], "env": {"MODE": "ci"}, "passEnv": ["AGENT_KEY"]});
+    project.configure(json!({
+        "agents": {"scripted": agent},
+        "setup": [r#"signal setup "$(env)""#],
+        "gates": [{"name": "check", "command": r#"signal gate "$(env)""#}],
+        "execution": {"passEnv": ["TEST_DATABASE"]},
+    }));
+    project.script("T1", r#"signal agent "$(env)"; echo x > x.txt"#);
+    let names = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GITHUB_TOKEN", "PORT", "AGENT_KEY", "TEST_DATABASE"];
+    let server = project.serve_with(&names.map(|name| (name, "dummy-value")));
+
+    server.wait_for(&server.run("Look around"), "DONE");
+
+    for (who, allowed) in [("agent", "AGENT_KEY"), ("setup", "TEST_DATABASE"), ("gate", "TEST_DATABASE")] {
+        let seen = project.await_signal(who);
+        let inherited: Vec<_> = seen.lines().filter_map(|line| line.strip_suffix("=dummy-value")).collect();
+        assert_eq!(inherited, [allowed], "{who}");
+        assert_eq!(seen.contains("MODE=ci"), who == "agent");
+        assert!(!seen.contains(&server.token) && !seen.contains("SDLC_DATA_DIR"), "{who}");
+    }
+}
+
+#[test]
+fn copied_files_and_setup_reach_agent_and_gate_but_not_the_commit() {
+    let project = Project::new();
+    project.write("conf/.env", "SECRET=dummy\n");
+    project.configure(json!({
+        "copyFiles": ["conf/.env"],
+        "setup": ["cat conf/.env > generated"],
+        "gates": [{"name": "check", "command": "grep SECRET generated"}],
+    }));
+    project.script("T1", "grep -c SECRET generated > seen.txt; echo MORE=1 >> conf/.env");
+    let server = project.serve();
+
+    server.wait_for(&server.run("Use the settings"), "DONE");
+    assert_eq!(project.files(INTEGRATION), ["README.md", "seen.txt"]);
+    assert_eq!(project.read("conf/.env"), "SECRET=dummy\n");
+}
+
+#[test]
+fn no_agent_starts_when_setup_or_a_copy_fails() {
+    let project = Project::new();
+    project.script("any", "signal started; echo x > x.txt");
+    let server = project.serve();
+
+    for (settings, cause) in [
+        (json!({"setup": ["echo no registry; exit 4"]}), "no registry"),
+        (json!({"copyFiles": [".env"]}), "Cannot copy .env"),
+    ] {
+        project.configure(settings);
+        let task = &server.wait_for(&server.run("Write a note"), "FAILED")["task"];
+        assert_includes(task, json!({"failure": {"code": "SETUP_FAILED"}, "attemptsUsed": 0}));
+        assert_mentions(text(&task["failure"]["evidence"]), cause);
+    }
+    assert!(!project.has_signal("started"));
+
+    project.write(".env", "");
+    server.act("retry", "T2");
+    server.wait_for("T2", "DONE");
+}
+
+#[test]
+fn a_task_cancelled_during_setup_starts_no_agent() {
+    let project = Project::new();
+    project.configure(json!({"setup": ["signal preparing; await never"]}));
+    project.script("any", "signal started");
+    let server = project.serve();
+    server.run("Write a note");
+    project.await_signal("preparing");
+
+    server.act("cancel", "T1");
+
+    server.wait_for_detail("T1", json!({"runs": [{"status": "cancelled", "commit": null}]}));
+    assert!(!project.has_signal("started"));
+    assert_eq!(project.git(&["worktree", "list"]).lines().count(), 1);
+}
+
+#[test]
+fn a_change_that_breaks_setup_can_be_repaired() {
+    let project = Project::new();
+    project.configure(json!({"setup": ["! grep -s nonsense needs.txt", "echo x > installed"]}));
+    project.script("T1-1", "echo nonsense > needs.txt");
+    project.script("T1-2", "cat installed; grep nonsense needs.txt; echo sense > needs.txt");
+    let server = project.serve();
+
+    server.wait_for(&server.run("Add a dependency"), "DONE");
+    assert_mentions(&server.prompt("T1-2"), "nonsense");
+    assert_eq!(project.show(INTEGRATION, "needs.txt"), "sense");
+    assert_eq!(project.files(INTEGRATION), ["README.md", "needs.txt"]);
+    assert!(project.refs("refs/sdlc/saved").is_empty());
+}
