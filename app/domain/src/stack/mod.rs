@@ -2,10 +2,13 @@
 //!
 //! The caller lists a commit's paths, reads the files that [`wanted`] names, and passes both to [`detect`].
 //! Commands are meant for a fresh worktree, with `CI=true` and no standard input.
+//!
+//! [`manifests`] and [`infer()`] pair up in the same way to name its languages and frameworks.
 
 mod cargo;
 mod dotnet;
 mod go;
+mod infer;
 mod jvm;
 mod node;
 mod php;
@@ -17,6 +20,7 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use infer::{Inferred, infer, manifests};
 use project::{Project, Recipe, file_name, is_foreign, parent, quote};
 
 const MAX_WANTED: usize = 40;
@@ -69,7 +73,7 @@ const DETECTORS: [Detector; 7] =
 pub struct Tree {
     /// Every file, relative to the root, with `/` between folders.
     pub paths: Vec<String>,
-    /// The text of the files that [`wanted`] named.
+    /// The text of the files that [`wanted`] or [`manifests`] named.
     pub contents: BTreeMap<String, String>,
 }
 

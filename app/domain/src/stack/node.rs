@@ -4,6 +4,9 @@ use serde_json::Value;
 
 use super::project::{Project, Recipe, keys, quote, strings};
 
+pub(super) const DEPENDENCY_TABLES: [&str; 4] =
+    ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
+
 /// Each kind of gate, cheapest first, with the scripts that can serve as it.
 const SCRIPTS: [(&str, &[&str]); 4] = [
     ("lint", &["lint"]),
@@ -118,8 +121,7 @@ pub(super) fn detect(project: &Project) -> Option<Recipe> {
     let members = members(project, &manifest, manager);
     let mut recipe = Recipe::new(manager.program());
 
-    let tables = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
-    let has_dependencies = tables.iter().any(|table| keys(&manifest[table]).next().is_some());
+    let has_dependencies = DEPENDENCY_TABLES.iter().any(|table| keys(&manifest[table]).next().is_some());
     // Members need linking to each other, and Berry runs no script before an install.
     if has_dependencies || !members.is_empty() || manager == Manager::YarnBerry {
         recipe.setup.push(manager.install(manager.is_locked(project)).to_owned());
@@ -186,12 +188,8 @@ fn members<'a>(project: &Project<'a>, manifest: &Value, manager: Manager) -> Vec
         Manager::Pnpm => project.yaml("pnpm-workspace.yaml").unwrap_or_default(),
         _ => manifest["workspaces"].clone(),
     };
-    let globs: Vec<&str> = strings(declared.get("packages").unwrap_or(&declared)).collect();
-    let is_member = |folder: &&str| {
-        let mut excluded = globs.iter().filter_map(|glob| glob.strip_prefix('!'));
-        globs.iter().any(|glob| glob_matches(glob, folder))
-            && !excluded.any(|glob| glob_matches(glob, folder))
-    };
+    let globs = workspace_globs(&declared);
+    let is_member = |folder: &&str| is_listed(&globs, folder);
 
     let mut members = Vec::new();
     let mut unread = 0;
@@ -208,6 +206,17 @@ fn members<'a>(project: &Project<'a>, manifest: &Value, manager: Manager) -> Vec
         project.warn("package.json", &rest);
     }
     members
+}
+
+/// The globs of `pnpm-workspace.yaml`, or of the `workspaces` field in either of its forms.
+pub(super) fn workspace_globs(declared: &Value) -> Vec<&str> {
+    strings(declared.get("packages").unwrap_or(declared)).collect()
+}
+
+/// Whether one of the globs takes `folder` and none that starts with `!` leaves it out.
+pub(super) fn is_listed(globs: &[&str], folder: &str) -> bool {
+    let mut excluded = globs.iter().filter_map(|glob| glob.strip_prefix('!'));
+    globs.iter().any(|glob| glob_matches(glob, folder)) && !excluded.any(|glob| glob_matches(glob, folder))
 }
 
 /// Matches a workspace glob, in which `**` is any number of folders and a name may hold one `*`.

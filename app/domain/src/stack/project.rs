@@ -40,13 +40,19 @@ pub(super) struct Project<'a> {
     prefix: String,
     paths: BTreeSet<&'a str>,
     warnings: RefCell<Vec<String>>,
+    /// What to do about a broken manifest, other than fixing it.
+    workaround: &'static str,
 }
 
 impl<'a> Project<'a> {
     pub fn new(tree: &'a Tree, folder: &str) -> Self {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let paths = tree.paths.iter().filter_map(|path| path.strip_prefix(&prefix)).collect();
-        Self { tree, prefix, paths, warnings: RefCell::default() }
+        Self { tree, prefix, paths, warnings: RefCell::default(), workaround: "add its gates by hand" }
+    }
+
+    pub fn with_workaround(self, workaround: &'static str) -> Self {
+        Self { workaround, ..self }
     }
 
     pub fn has(&self, path: &str) -> bool {
@@ -104,8 +110,12 @@ impl<'a> Project<'a> {
                 return None;
             }
         };
-        self.warn(path, &format!("cannot be parsed ({cause}). Fix it, or add its gates by hand."));
+        self.warn_broken(path, &cause);
         None
+    }
+
+    pub fn warn_broken(&self, path: &str, cause: &str) {
+        self.warn(path, &format!("cannot be parsed ({cause}). Fix it, or {}.", self.workaround));
     }
 
     /// Records a sentence whose subject is `path`.
