@@ -4,6 +4,8 @@ CREATE TABLE workspaces (
     id      TEXT PRIMARY KEY,
     path    TEXT NOT NULL UNIQUE,
     git_dir TEXT NOT NULL,
+    -- A removed workspace keeps its rows, for when it is added again.
+    is_removed INTEGER NOT NULL DEFAULT 0,
     doc     TEXT NOT NULL
 ) STRICT;
 
@@ -23,12 +25,20 @@ CREATE INDEX tasks_by_state ON tasks (workspace, state, number);
 CREATE INDEX tasks_by_parent ON tasks (workspace, parent, number);
 CREATE INDEX tasks_by_change ON tasks (workspace, changed_at);
 
--- What an imported plan said beside its steps.
+-- What each version of a task's plan said beside its steps.
 CREATE TABLE plans (
     workspace TEXT NOT NULL REFERENCES workspaces,
     task      INTEGER NOT NULL,
+    version   INTEGER NOT NULL,
     doc       TEXT NOT NULL,
-    PRIMARY KEY (workspace, task)
+    PRIMARY KEY (workspace, task, version)
+) STRICT;
+
+-- `doc` is a `planner::Session`.
+CREATE TABLE conversations (
+    id        TEXT PRIMARY KEY,
+    workspace TEXT NOT NULL REFERENCES workspaces,
+    doc       TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE runs (

@@ -155,9 +155,9 @@ pub(crate) async fn workspaces() -> Result<WorkspaceList, Refused> {
 }
 
 #[server(name = AddWorkspaceCall, prefix = "/fn", endpoint = "add_workspace", input = Json)]
-pub(crate) async fn add_workspace(new: NewWorkspace) -> Result<WorkspaceEntry, Refused> {
+pub(crate) async fn add_workspace(new: NewWorkspace, pin: Option<String>) -> Result<WorkspaceEntry, Refused> {
     let (services, caller) = context()?;
-    services.workspaces.add(&caller, new).await.map_err(Refused)
+    services.workspaces.add(&domain::services::Caller { pin, ..caller }, new).await.map_err(Refused)
 }
 
 #[server(name = PinStateCall, prefix = "/fn", endpoint = "pin_state", input = Json)]
@@ -182,4 +182,46 @@ pub(crate) async fn unlock(pin: String) -> Result<PinState, Refused> {
 pub(crate) async fn lock() -> Result<PinState, Refused> {
     let (services, caller) = context()?;
     services.pins.lock(&caller).await.map_err(Refused)
+}
+
+#[server(name = RemoveWorkspaceCall, prefix = "/fn", endpoint = "remove_workspace", input = Json)]
+pub(crate) async fn remove_workspace(workspace: String) -> Result<(), Refused> {
+    let (services, caller) = context()?;
+    services.workspaces.remove(&caller, &workspace).await.map_err(Refused)
+}
+
+#[server(name = ProtectCall, prefix = "/fn", endpoint = "protect", input = Json)]
+pub(crate) async fn protect(workspace: String, protected: bool) -> Result<(), Refused> {
+    let (services, caller) = context()?;
+    services.workspaces.protect(&caller, &workspace, protected).await.map_err(Refused)
+}
+
+#[server(name = CheckPathCall, prefix = "/fn", endpoint = "check_path", input = Json)]
+pub(crate) async fn check_path(path: String) -> Result<PathCheck, Refused> {
+    let (services, caller) = context()?;
+    services.workspaces.check_path(&caller, &path).await.map_err(Refused)
+}
+
+#[server(name = OpenConversationCall, prefix = "/fn", endpoint = "open_conversation", input = Json)]
+pub(crate) async fn open_conversation(workspace: String) -> Result<Conversation, Refused> {
+    let (services, caller) = context()?;
+    services.planner.open(&caller, &workspace).await.map_err(Refused)
+}
+
+#[server(name = ConversationCall, prefix = "/fn", endpoint = "conversation", input = Json)]
+pub(crate) async fn conversation(session: String) -> Result<Conversation, Refused> {
+    let (services, caller) = context()?;
+    services.planner.conversation(&caller, &session).await.map_err(Refused)
+}
+
+#[server(name = PlannerTurnCall, prefix = "/fn", endpoint = "planner_turn", input = Json)]
+pub(crate) async fn planner_turn(session: String, turn: Turn) -> Result<Conversation, Refused> {
+    let (services, caller) = context()?;
+    services.planner.turn(&caller, &session, turn).await.map_err(Refused)
+}
+
+#[server(name = SubmitConversationCall, prefix = "/fn", endpoint = "submit_conversation", input = Json)]
+pub(crate) async fn submit_conversation(session: String, confirm: bool) -> Result<Submitted, Refused> {
+    let (services, caller) = context()?;
+    services.planner.submit(&caller, &session, confirm).await.map_err(Refused)
 }

@@ -3,6 +3,7 @@
 // Leptos nests view types deeply.
 #![recursion_limit = "256"]
 
+mod add;
 mod api;
 mod browser;
 mod detail;
@@ -14,6 +15,7 @@ mod load;
 mod now;
 mod pin;
 mod place;
+mod planner;
 mod review;
 mod settings;
 mod tasks;
@@ -54,7 +56,8 @@ pub fn App() -> impl IntoView {
         <Router>
             <FlatRoutes fallback=home::NoSuchPage>
                 <Route path=path!("/") view=home::Home ssr=SsrMode::Async />
-                <Route path=path!("/add") view=home::AddDirectory ssr=SsrMode::Async />
+                <Route path=path!("/add") view=|| view! { <add::AddDirectory /> } />
+                <Route path=path!("/create") view=|| view! { <add::AddDirectory create=true /> } />
                 <Route path=path!("/w/:workspace/:panel") view=frame::Frame ssr=SsrMode::Async />
             </FlatRoutes>
         </Router>

@@ -10,13 +10,46 @@ use crate::live::Live;
 use crate::load::{Loaded, load, when};
 use crate::widgets::{Button, Command, Glyph, Icon, Refusal};
 
-/// Asked for again with each poll, since an unlock and a lockout both run out.
-pub(crate) fn follow() -> Loaded<PinState> {
-    let live = Live::here();
-    load(None, move || {
-        live.follow_polls();
+#[derive(Clone, Copy)]
+struct Shared {
+    state: Loaded<PinState>,
+    followers: RwSignal<u32>,
+}
+
+/// While any view follows it, it is asked for again with each poll, since an unlock and a lockout both run out.
+pub(crate) fn provide() {
+    let (live, followers) = (Live::here(), RwSignal::new(0));
+    let state = load(None, move || {
+        if followers.get() > 0 {
+            live.follow_polls();
+        }
         api::pin_state()
-    })
+    });
+    provide_context(Shared { state, followers });
+}
+
+/// One state for the page, so that unlocking in one place shows in all.
+pub(crate) fn follow() -> Loaded<PinState> {
+    let Shared { state, followers } = expect_context();
+    Effect::new(move || {
+        followers.update(|count| *count += 1);
+        on_cleanup(move || _ = followers.try_update(|count| *count -= 1));
+    });
+    state
+}
+
+/// Asks for the PIN under the workspace selector.
+#[component]
+pub(crate) fn LockedBar() -> impl IntoView {
+    let state = follow();
+    view! {
+        <Show when=move || state.value.get().is_some_and(|pin| pin.unlocked_until.is_none())>
+            <section class="locked-bar" aria-label="Protected workspace">
+                <p class="standing"><Icon glyph=Glyph::Lock />"This workspace is protected. Changes need the PIN."</p>
+                <PinForm state is_new=false />
+            </section>
+        </Show>
+    }
 }
 
 /// Offers whichever applies: setting a first PIN, unlocking, or locking again.
@@ -50,7 +83,7 @@ fn Unlocked(state: Loaded<PinState>, pin: Memo<PinState>) -> impl IntoView {
 
 #[component]
 pub(crate) fn PinForm(state: Loaded<PinState>, is_new: bool) -> impl IntoView {
-    let (live, command) = (Live::here(), Command::new());
+    let (live, command) = (use_context::<Live>(), Command::new());
     let [pin, repeated] = [String::new(), String::new()].map(RwSignal::new);
     let send = move |event: SubmitEvent| {
         event.prevent_default();
@@ -60,7 +93,7 @@ pub(crate) fn PinForm(state: Loaded<PinState>, is_new: bool) -> impl IntoView {
             command.send(api::unlock(typed), done);
         } else if typed == again {
             command.send(api::set_pin(NewPin { new_pin: typed }), move |now| {
-                live.announce("The PIN is set.".to_owned());
+                live.into_iter().for_each(|live| live.announce("The PIN is set.".to_owned()));
                 done(now);
             });
         } else {
@@ -70,7 +103,7 @@ pub(crate) fn PinForm(state: Loaded<PinState>, is_new: bool) -> impl IntoView {
     let lockout = move || {
         let until =
             state.value.read().as_ref()?.locked_out_until.filter(|_| command.error.read().is_none())?;
-        let seconds = ((until - live.now.get()) / 1000).max(1);
+        let seconds = ((until - live?.now.get()) / 1000).max(1);
         Some(
             view! { <p class="caution"><Icon glyph=Glyph::Lock />{format!("Locked out for {seconds} more seconds.")}</p> },
         )

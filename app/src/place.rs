@@ -16,10 +16,11 @@ pub(crate) enum Panel {
     Tasks,
     Review,
     Settings,
+    Plan,
 }
 
 impl Panel {
-    pub const ALL: [Self; 5] = [Self::Now, Self::Flow, Self::Tasks, Self::Review, Self::Settings];
+    pub const ALL: [Self; 6] = [Self::Now, Self::Flow, Self::Tasks, Self::Review, Self::Settings, Self::Plan];
 
     pub fn label(self) -> &'static str {
         match self {
@@ -28,6 +29,7 @@ impl Panel {
             Self::Tasks => "Tasks",
             Self::Review => "Review",
             Self::Settings => "Settings",
+            Self::Plan => "Plan",
         }
     }
 
@@ -100,6 +102,11 @@ impl Place {
 
     pub fn review_href(self, task: TaskId) -> String {
         format!("{}?task={task}", self.href(Panel::Review))
+    }
+
+    /// The map of one plan alone, with its parent open beside it.
+    pub fn plan_href(self, parent: TaskId) -> String {
+        format!("{}?plan={parent}&task={parent}", self.href(Panel::Flow))
     }
 
     /// Opens the task beside the present panel, or beside the list.

@@ -14,6 +14,7 @@ const STYLESHEET: &str = concat!(
     include_str!("../../style/flow.css"),
     include_str!("../../style/tasks.css"),
     include_str!("../../style/review.css"),
+    include_str!("../../style/planner.css"),
     include_str!("../../style/settings.css"),
 );
 

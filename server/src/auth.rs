@@ -8,7 +8,7 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum_extra::extract::CookieJar;
-use domain::services::Caller;
+use domain::services::{Caller, Identity};
 use domain::{Error, ErrorCode};
 use engine::Engine;
 use serde::Deserialize;
@@ -95,7 +95,9 @@ pub(crate) async fn require_caller(
     mut request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    if let Some(caller) = gatekeeper.caller(request.headers()).await? {
+    if let Some(mut caller) = gatekeeper.caller(request.headers()).await? {
+        let pin = request.headers().get("x-sdlc-pin").filter(|pin| !pin.is_empty());
+        caller.pin = pin.map(|pin| String::from_utf8_lossy(pin.as_bytes()).into_owned());
         request.extensions_mut().insert(caller);
         return Ok(next.run(request).await);
     }
@@ -120,7 +122,8 @@ pub(crate) async fn sign_in(
     headers: HeaderMap,
     Params(link): Params<SignIn>,
 ) -> Result<Response, Refusal> {
-    let is_signed_in = matches!(gatekeeper.caller(&headers).await?, Some(Caller::Browser { .. }));
+    let is_signed_in =
+        matches!(gatekeeper.caller(&headers).await?, Some(Caller { identity: Identity::Browser { .. }, .. }));
     let id = link.workspace.filter(|id| id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'));
     let onward = Redirect::to(&id.map_or_else(|| "/".to_owned(), |id| format!("/w/{id}/now")));
     if is_signed_in {

@@ -11,19 +11,11 @@ pub fn inspect(task: &Task, files: &[ChangedFile]) -> Option<Failure> {
     if files.is_empty() && task.kind != TaskKind::Sync {
         return Some(Failure::new(FailureCode::NoChanges, "The agent finished without changing any file."));
     }
-    if let Ok(scope) = PathSet::new(&task.paths)
-        && !task.paths.is_empty()
-    {
-        let outside: Vec<_> =
-            files.iter().flat_map(ChangedFile::paths).filter(|p| !scope.contains(p)).collect();
-        if !outside.is_empty() {
-            let detail = format!(
-                "The change leaves {}: it touches {}.",
-                text::list(&task.paths),
-                text::list(&outside)
-            );
-            return Some(Failure::new(FailureCode::ScopeViolation, detail));
-        }
+    let outside = outside_paths(task, files);
+    if !outside.is_empty() && !task.paths_are_guessed {
+        let detail =
+            format!("The change leaves {}: it touches {}.", text::list(&task.paths), text::list(&outside));
+        return Some(Failure::new(FailureCode::ScopeViolation, detail));
     }
     let is_marker = |line: &String| line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ");
     let marked = files.iter().filter(|file| file.added.iter().any(is_marker)).map(|file| &file.change.path);
@@ -34,6 +26,19 @@ pub fn inspect(task: &Task, files: &[ChangedFile]) -> Option<Failure> {
             format!("Conflict markers are left in {}.", text::list(marked)),
         )
     })
+}
+
+/// The files that a change touches beyond the task's `paths`.
+pub fn outside_paths(task: &Task, files: &[ChangedFile]) -> Vec<String> {
+    let Some(scope) = PathSet::new(&task.paths).ok().filter(|_| !task.paths.is_empty()) else {
+        return Vec::new();
+    };
+    files
+        .iter()
+        .flat_map(ChangedFile::paths)
+        .filter(|path| !scope.contains(path))
+        .map(str::to_owned)
+        .collect()
 }
 
 /// Why a change that failed no gate needs a reviewer, or `None` when it may merge now.

@@ -1,7 +1,7 @@
 //! Who may do what, and the rules of the PIN.
 
 use crate::api::Changes;
-use crate::services::Caller;
+use crate::services::{Caller, Identity};
 use crate::{Error, ErrorCode, Result, Timestamp};
 
 pub const UNLOCK_MS: Timestamp = 15 * 60 * 1000;
@@ -19,11 +19,11 @@ const OPEN_SETTINGS: [&str; 7] = [
 ];
 
 fn is_reviewer(caller: &Caller) -> bool {
-    matches!(caller, Caller::Owner | Caller::Browser { unlocked: true, .. })
+    matches!(caller.identity, Identity::Owner | Identity::Browser { unlocked: true, .. })
 }
 
 pub fn may_review(caller: &Caller, in_browser: bool) -> Result<()> {
-    let cause = if !in_browser && *caller != Caller::Owner {
+    let cause = if !in_browser && caller.identity != Identity::Owner {
         "This workspace takes verdicts only from the command line. Run `sdlc review`."
     } else if !is_reviewer(caller) {
         "A verdict needs a reviewer. Unlock with the PIN, or run `sdlc review`."
@@ -40,6 +40,20 @@ pub fn may_change_safeguards(caller: &Caller, pin_exists: bool) -> Result<()> {
             .because("This change needs a reviewer. Unlock with the PIN in Settings first."));
     }
     Ok(())
+}
+
+/// The PIN that must be checked before this caller changes a protected workspace. An unlocked browser gave it lately.
+pub fn pin_to_check(caller: &Caller) -> Result<Option<&str>> {
+    match (&caller.identity, &caller.pin) {
+        (_, Some(pin)) => Ok(Some(pin)),
+        (Identity::Browser { unlocked: true, .. }, None) => Ok(None),
+        (Identity::Browser { .. }, None) => {
+            Err(ErrorCode::PinRequired.because("This workspace is protected. Unlock it with the PIN first."))
+        }
+        (Identity::Owner, None) => Err(ErrorCode::PinRequired.because(
+            "This workspace is protected. Send the PIN as `pin` in the body or as the header X-SDLC-PIN.",
+        )),
+    }
 }
 
 pub fn touches_safeguards(changes: &Changes) -> bool {

@@ -228,9 +228,12 @@ impl Routing {
         Self::TIERS.iter().zip(&self.0).map(route).collect()
     }
 
-    /// The profile for a task's next worker, and the rule that chose it.
+    /// The profile for a task's next run, and the rule that chose it.
     pub fn choose(&self, config: &Config, task: &Task) -> (String, ProfileRule) {
+        let is_architect = task.phase == crate::Phase::Refine;
+        let pin = if is_architect { &config.workflow.architect } else { &config.workflow.worker };
         let first_tier = match task.declared_risk {
+            _ if is_architect => 2,
             Some(Risk::R1) => 0,
             Some(Risk::R4) => 2,
             _ => 1,
@@ -238,7 +241,7 @@ impl Routing {
         let tier = (first_tier + task.attempts_used as usize).min(2);
         let request = task.profile.as_ref().filter(|name| require_profile(config, name).is_ok());
         let overrides = [
-            (config.workflow.worker.as_ref(), ProfileRule::RolePin),
+            (pin.as_ref(), ProfileRule::RolePin),
             (config.workflow.default.as_ref(), ProfileRule::WorkflowDefault),
             (request, ProfileRule::Request),
         ];

@@ -10,6 +10,8 @@ words! {
         StepsCancelled = "steps_cancelled",
         BaseRewritten = "base_rewritten",
         Budget = "budget",
+        /// One of a plan's open questions. It holds nothing up.
+        Question = "question",
     }
 
     pub enum Disposition {
@@ -21,6 +23,9 @@ words! {
         DisableGate = "disable_gate",
         Finish = "finish",
         Rebuild = "rebuild",
+        Replan = "replan",
+        Answer = "answer",
+        Dismiss = "dismiss",
     }
 }
 
@@ -54,9 +59,11 @@ impl EscalationKind {
         use Disposition::*;
         match self {
             Self::Permission => &[Allow, Deny],
-            Self::RepeatedFailure | Self::Budget => &[Retry, Cancel],
+            Self::RepeatedFailure => &[Retry, Replan, Cancel],
+            Self::Budget => &[Retry, Cancel],
+            Self::Question => &[Answer, Dismiss],
             Self::RedBase => &[FixBase, Retry, DisableGate, Cancel],
-            Self::StepsCancelled => &[Finish, Cancel],
+            Self::StepsCancelled => &[Finish, Replan, Cancel],
             Self::BaseRewritten => &[Rebuild, Cancel],
         }
     }
@@ -73,6 +80,9 @@ impl Disposition {
             Self::DisableGate => "Disable the gate",
             Self::Finish => "Finish as it is",
             Self::Rebuild => "Rebuild integration",
+            Self::Replan => "Replan",
+            Self::Answer => "Answer",
+            Self::Dismiss => "Leave it to the agents",
         }
     }
 }

@@ -15,6 +15,8 @@ words! {
         /// A verdict, an answer to an escalation, or an acceptance by the review policy.
         Decision = "decision",
         Workspace = "workspace",
+        PlannerMessage = "planner_message",
+        ReplanTriggered = "replan_triggered",
     }
 }
 
@@ -28,5 +30,8 @@ record! {
         pub from: Option<State>,
         pub to: Option<State>,
         pub message: String,
+        /// For a Planner's message: its conversation.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub session_id: Option<String>,
     }
 }

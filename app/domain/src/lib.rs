@@ -38,6 +38,8 @@ pub mod permission;
 #[cfg(feature = "server")]
 pub mod plan;
 #[cfg(feature = "server")]
+pub mod planner;
+#[cfg(feature = "server")]
 pub mod prompt;
 #[cfg(feature = "server")]
 pub mod risk;

@@ -21,7 +21,7 @@ pub struct Plan {
     pub(crate) title: String,
     pub(crate) steps: Vec<PlanStep>,
     /// The parts beside `steps`, kept to be shown.
-    pub notes: Map<String, Value>,
+    pub(crate) notes: Map<String, Value>,
     pub warnings: Vec<String>,
 }
 
@@ -51,7 +51,7 @@ pub(crate) struct PlanStep {
 }
 
 fn invalid(cause: impl std::fmt::Display) -> Error {
-    ErrorCode::InvalidPlan.because(format!("The plan was not imported: {cause}"))
+    ErrorCode::InvalidPlan.because(format!("The plan is not valid: {cause}"))
 }
 
 pub fn too_large() -> Error {
@@ -79,6 +79,11 @@ impl Plan {
             notes.get("meta").and_then(|meta| meta["title"].as_str()).filter(|t| !t.trim().is_empty());
         let title = named.map_or_else(|| format!("Plan: {}", steps[0].summary.trim()), str::to_owned);
         Ok(Self { title, steps, notes, warnings })
+    }
+
+    pub(crate) fn open_questions(&self) -> Vec<String> {
+        let questions = self.notes.get("open_questions").and_then(Value::as_array).into_iter().flatten();
+        questions.map(text::of_json).filter(|question| !question.trim().is_empty()).collect()
     }
 
     pub fn profiles(&self) -> impl Iterator<Item = &str> {

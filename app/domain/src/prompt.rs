@@ -1,51 +1,126 @@
-//! What a worker is told.
+//! What a worker and the Architect are told.
 
-use crate::Task;
+use crate::api::SpecField;
 use crate::config::Gate;
+use crate::{Task, TaskSpec, text};
 
 /// The tasks around this one that the agent should know of.
 pub struct Surroundings {
     pub parent: Option<Task>,
-    pub prerequisites: Vec<Task>,
+    /// Prerequisites, and steps of earlier plans that merged, each with the files that it changed.
+    pub merged: Vec<(Task, Vec<String>)>,
+}
+
+struct Prompt(String);
+
+impl Prompt {
+    /// What every role is told about a task.
+    fn about(task: &Task, around: &Surroundings) -> Self {
+        let mut prompt =
+            Self(format!("# Task {}: {}\n\n{}\n", task.id, task.title, task.spec.objective.trim()));
+        prompt.spec(&task.spec);
+        if let Some(parent) = &around.parent {
+            let criteria = bullets(&parent.spec.acceptance_criteria);
+            prompt.section(
+                "The larger goal (do only your own step of it)",
+                format!("{}\n\n{criteria}", parent.spec.objective),
+            );
+            prompt.section("What people said about the larger goal", bullets(&parent.feedback));
+        }
+        let merged = |(done, files): &(Task, Vec<String>)| match (&done.report, &files[..]) {
+            (Some(report), _) => format!("{}: {}\n{report}", done.id, done.title),
+            (_, []) => format!("{}: {}", done.id, done.title),
+            (_, files) => format!("{}: {} (changed {})", done.id, done.title, text::list(files)),
+        };
+        prompt.section("Already merged", bullets(around.merged.iter().map(merged)));
+        let paths = if task.paths_are_guessed {
+            "The plan expects changes in these paths"
+        } else {
+            "Change only these paths"
+        };
+        prompt.section(paths, bullets(&task.paths));
+        if let Some(failure) = &task.failure {
+            let evidence = failure.evidence.as_deref().map(fenced).unwrap_or_default();
+            prompt.section("The last attempt failed", format!("{}\n\n{evidence}", failure.detail));
+        }
+        prompt.section("What people said about earlier attempts", bullets(&task.feedback));
+        prompt
+    }
+
+    fn spec(&mut self, spec: &TaskSpec) {
+        for &field in SpecField::ALL
+            .iter()
+            .filter(|field| !matches!(field, SpecField::Workspace | SpecField::Objective))
+        {
+            self.section(field.label(), bullets(spec.entries(field)));
+        }
+    }
+
+    fn section(&mut self, heading: &str, body: String) {
+        if !body.is_empty() {
+            self.0.push_str(&format!("\n## {heading}\n\n{}\n", body.trim_end()));
+        }
+    }
+
+    /// A prompt may be passed as an argument, which cannot hold a NUL.
+    fn finish(self) -> String {
+        self.0.replace('\0', "")
+    }
 }
 
 pub fn worker(task: &Task, around: &Surroundings, gates: &[Gate]) -> String {
-    let mut prompt = format!("# Task {}: {}\n\n{}\n", task.id, task.title, task.spec.objective.trim());
-    let mut section = |heading: &str, body: String| {
-        if !body.is_empty() {
-            prompt.push_str(&format!("\n## {heading}\n\n{}\n", body.trim_end()));
-        }
-    };
-    section("Acceptance criteria", bullets(&task.spec.acceptance_criteria));
-    section("Constraints", bullets(&task.spec.constraints));
-    if let Some(parent) = &around.parent {
-        section("The larger goal (do only your own step of it)", parent.spec.objective.clone());
+    let mut prompt = Prompt::about(task, around);
+    let mut rules = vec!["The current directory is a git worktree made for this task. Work only in it."];
+    if task.is_report() {
+        prompt.section("Your last report", task.report.clone().unwrap_or_default());
+        rules.push("The result is your final message, which a person will read. No edit of yours is merged.");
+    } else {
+        let conflicts = bullets(&task.conflicts);
+        prompt.section(
+            "Resolve the conflict markers in these files, keeping the intent of both sides",
+            conflicts,
+        );
+        prompt.section(
+            "These checks must pass in a clean checkout",
+            bullets(gates.iter().map(|gate| &gate.command)),
+        );
+        rules.extend([
+            "Leave your edits in the files. The engine commits them, so do not commit, stash, push or switch branches.",
+            "Add or update tests for the behaviour that you change. Do not weaken or skip existing tests.",
+        ]);
+        rules.extend(
+            task.work.as_ref().map(|_| "The files already hold the earlier attempt. Go on from there."),
+        );
     }
-    section(
-        "Already merged",
-        bullets(around.prerequisites.iter().map(|done| format!("{}: {}", done.id, done.title))),
-    );
-    section("Change only these paths", bullets(&task.paths));
-    if let Some(failure) = &task.failure {
-        let evidence = failure.evidence.as_deref().map(fenced).unwrap_or_default();
-        section("The last attempt failed", format!("{}\n\n{evidence}", failure.detail));
-    }
-    section(
-        "Resolve the conflict markers in these files, keeping the intent of both sides",
-        bullets(&task.conflicts),
-    );
-    section("What people said about earlier attempts", bullets(&task.feedback));
-    section("These checks must pass in a clean checkout", bullets(gates.iter().map(|gate| &gate.command)));
+    prompt.section("How to work", bullets(rules));
+    prompt.finish()
+}
 
-    let mut rules = vec![
-        "The current directory is a git worktree made for this task. Work only in it.",
-        "Leave your edits in the files. The engine commits them, so do not commit, stash, push or switch branches.",
-        "Add or update tests for the behaviour that you change. Do not weaken or skip existing tests.",
+const PLAN_FORM: &str = r#"{"meta": {"title": "..."},
+ "steps": [{"id": "S1", "summary": "A title line, then all that the worker must know",
+            "acceptance": ["..."], "depends_on": [], "paths": ["src/area/**", "tests/area/**"]}],
+ "files": [{"path": "...", "action": "create or modify", "reason": "..."}],
+ "risks": [{"risk": "...", "mitigation": "..."}],
+ "assumptions": ["..."],
+ "open_questions": ["Only what a person must decide"]}"#;
+
+/// The executor appends where the plan file is, since only it knows.
+pub fn architect(task: &Task, around: &Surroundings, gates: &[Gate]) -> String {
+    let mut prompt = Prompt::about(task, around);
+    prompt.section(
+        "Each step must leave these checks passing",
+        bullets(gates.iter().map(|gate| &gate.command)),
+    );
+    let rules = [
+        "You are the Architect. Read the code in the current directory, and plan this task. Do not carry it out: \
+         every edit of yours but the plan is thrown away.",
+        "A different agent does each step, and each merges on its own. Keep steps small, with their tests.",
+        "Steps run at the same time unless `depends_on` or overlapping `paths` keep them apart. Ids are unique, \
+         and dependencies have no cycle.",
     ];
-    rules.extend(task.work.as_ref().map(|_| "The files already hold the earlier attempt. Go on from there."));
-    section("How to work", bullets(rules));
-    // A prompt may be passed as an argument, which cannot hold this character.
-    prompt.replace('\0', "")
+    prompt.section("How to work", bullets(rules));
+    prompt.section("Write the plan as JSON of this form", fenced(PLAN_FORM));
+    prompt.finish()
 }
 
 fn bullets<T: ToString>(items: impl IntoIterator<Item = T>) -> String {

@@ -7,15 +7,28 @@ use async_trait::async_trait;
 
 use crate::api::*;
 use crate::config::Gate;
-use crate::{Event, Result, RunId, TaskId};
+use crate::{Event, Result, RunId, TaskId, TaskSpec};
 
-/// Who is asking, as the server established it.
+/// Who is asking, as the server established it. Has no `Debug`, since it may hold the PIN.
+#[derive(Clone)]
+pub struct Caller {
+    pub identity: Identity,
+    /// The PIN that came with this request, not yet checked.
+    pub pin: Option<String>,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Caller {
+pub enum Identity {
     /// A signed-in browser. While its session is unlocked with the PIN, it is a reviewer.
     Browser { session: String, unlocked: bool },
     /// Holds the token in the data directory.
     Owner,
+}
+
+impl From<Identity> for Caller {
+    fn from(identity: Identity) -> Self {
+        Self { identity, pin: None }
+    }
 }
 
 /// Each `workspace` is an id or an absolute path; an empty one means the default workspace.
@@ -52,6 +65,10 @@ pub trait Reviews: Send + Sync {
 pub trait Workspaces: Send + Sync {
     async fn list(&self, caller: &Caller) -> Result<WorkspaceList>;
     async fn add(&self, caller: &Caller, new: NewWorkspace) -> Result<WorkspaceEntry>;
+    async fn remove(&self, caller: &Caller, workspace: &str) -> Result<()>;
+    async fn protect(&self, caller: &Caller, workspace: &str, protected: bool) -> Result<()>;
+    async fn authorize(&self, caller: &Caller, workspace: &str) -> Result<Authorization>;
+    async fn check_path(&self, caller: &Caller, path: &str) -> Result<PathCheck>;
     async fn starting_point(&self, caller: &Caller, workspace: &str) -> Result<StartingPoint>;
 }
 
@@ -63,6 +80,16 @@ pub trait Settings: Send + Sync {
     async fn use_host(&self, caller: &Caller, workspace: &str) -> Result<Host>;
     async fn try_gate(&self, caller: &Caller, workspace: &str, gate: Gate) -> Result<GateTrial>;
     async fn answer_setup(&self, caller: &Caller, workspace: &str, answer: SetupAnswer) -> Result<()>;
+}
+
+#[async_trait]
+pub trait Planner: Send + Sync {
+    async fn open(&self, caller: &Caller, workspace: &str) -> Result<Conversation>;
+    async fn conversation(&self, caller: &Caller, session: &str) -> Result<Conversation>;
+    async fn turn(&self, caller: &Caller, session: &str, turn: Turn) -> Result<Conversation>;
+    async fn submit(&self, caller: &Caller, session: &str, confirm: bool) -> Result<Submitted>;
+    /// Skips the conversation, but not inference or the checklist.
+    async fn submit_spec(&self, caller: &Caller, spec: TaskSpec) -> Result<Submitted>;
 }
 
 #[async_trait]
@@ -79,5 +106,6 @@ pub struct Services {
     pub reviews: Arc<dyn Reviews>,
     pub workspaces: Arc<dyn Workspaces>,
     pub settings: Arc<dyn Settings>,
+    pub planner: Arc<dyn Planner>,
     pub pins: Arc<dyn Pins>,
 }

@@ -44,13 +44,14 @@ words! {
         GateFailed = "GATE_FAILED",
         MergeConflict = "MERGE_CONFLICT",
         MergeGateFailed = "MERGE_GATE_FAILED",
+        InvalidPlan = "INVALID_PLAN",
         Internal = "INTERNAL",
     }
 }
 
 snake_record! {
     #[derive(Default)]
-    #[serde(default)]
+    #[serde(default, deny_unknown_fields)]
     pub struct TaskSpec {
         pub workspace: String,
         pub objective: String,
@@ -84,6 +85,18 @@ record! {
         pub source_id: Option<String>,
         /// Globs that the change must stay inside. They also keep overlapping tasks from running at once.
         pub paths: Vec<String>,
+        /// `paths` are the Architect's guess, so leaving them forces a review instead of failing.
+        pub paths_are_guessed: bool,
+        /// Its steps came from the Architect.
+        pub is_planned: bool,
+        /// How often it was sent to the Architect after its creation. Jobs from before are stopped.
+        pub replans: u32,
+        /// For a step that a replan left behind: the version of the plan that it was part of.
+        pub earlier_plan: Option<u32>,
+        /// A replan cancelled it, so its branch goes. Its runs keep their refs.
+        pub is_discarded: bool,
+        /// For the output type "report": the agent's final message.
+        pub report: Option<String>,
         pub profile: Option<String>,
         pub queued: bool,
         pub requested: bool,
@@ -135,6 +148,19 @@ impl Task {
         self.step_count > 0
     }
 
+    pub fn is_report(&self) -> bool {
+        self.spec.output_type == Some(OutputType::Report)
+    }
+
+    /// The Architect gave it steps, and nobody has started them.
+    pub fn has_unstarted_plan(&self) -> bool {
+        self.is_planned && self.state == State::Backlog && self.is_parent() && !self.queued && !self.requested
+    }
+
+    pub fn plan_version(&self) -> u32 {
+        self.replans + 1
+    }
+
     pub fn waits_for_review(&self) -> bool {
         self.state == State::Verifying && self.waiting_on == Some(WaitingOn::Review)
     }
@@ -164,6 +190,7 @@ impl Task {
             Some(WaitingOn::RateLimit) => "Waits out a rate limit",
             Some(WaitingOn::Paused) => "Paused",
             Some(WaitingOn::Checkout) => "Waits for the branch",
+            None if self.phase == Phase::Refine && self.state.is_running() => "With the Architect",
             None => self.state.label(),
         }
     }

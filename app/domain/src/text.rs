@@ -1,5 +1,7 @@
 //! Wording that the dashboard, the command line and the event log share.
 
+use serde_json::Value;
+
 /// `1 task`, `3 tasks`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -50,4 +52,22 @@ pub fn or_unknown<T>(value: Option<T>, show: impl FnOnce(T) -> String) -> String
 pub fn shell_word(word: &str) -> String {
     let plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./=:@+,".contains(c));
     if plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+/// The words in a free-form JSON value, without its punctuation.
+pub fn of_json(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(of_json).collect::<Vec<_>>().join(", "),
+        Value::Object(fields) => fields.values().map(of_json).collect::<Vec<_>>().join(" · "),
+        Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}
+
+/// A path as people paste it: in quotes, or with its spaces escaped for a shell.
+pub fn pasted_path(text: &str) -> String {
+    let text = text.trim();
+    let unquoted = ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote));
+    unquoted.map_or_else(|| text.replace("\\ ", " "), str::to_owned)
 }

@@ -3,16 +3,19 @@
 use domain::api::{Action, ActionKind, TaskDetail};
 use leptos::prelude::*;
 
-use super::forms::{BreakdownForm, EditForm};
+use super::forms::{ArchitectForm, BreakdownForm, EditForm};
 use crate::load::{each, when};
 use crate::place::Place;
 use crate::widgets::ActionButton;
+
+pub(crate) const QUEUE_AND_RUN: &str = "Queue and run";
 
 pub(crate) fn action_label(action: ActionKind) -> &'static str {
     match action {
         ActionKind::Queue => "Queue",
         ActionKind::Dispatch => "Run",
         ActionKind::Breakdown => "Break into steps",
+        ActionKind::Replan => "Replan",
         ActionKind::Edit => "Edit",
         ActionKind::Unblock => "Go on without it",
         ActionKind::Decide => "Decide",
@@ -29,7 +32,7 @@ pub(super) fn Actions(detail: Memo<TaskDetail>) -> impl IntoView {
     let (place, id) = (Place::here(), detail.read_untracked().task.id);
     let open_form = RwSignal::new(None);
     let button = move |kind: Memo<ActionKind>| match kind.get() {
-        kind @ (ActionKind::Edit | ActionKind::Breakdown) => {
+        kind @ (ActionKind::Edit | ActionKind::Breakdown | ActionKind::Replan) => {
             let is_open = move || open_form.get() == Some(kind);
             let toggle = move |_| open_form.set((!is_open()).then_some(kind));
             view! {
@@ -40,9 +43,13 @@ pub(super) fn Actions(detail: Memo<TaskDetail>) -> impl IntoView {
             .into_any()
         }
         kind => {
+            let label = if kind == ActionKind::Dispatch && detail.read().task.has_unstarted_plan() {
+                QUEUE_AND_RUN
+            } else {
+                action_label(kind)
+            };
             let primary = matches!(kind, ActionKind::Dispatch | ActionKind::Retry);
-            view! { <ActionButton action=Action::new(kind, Some(id)) label=action_label(kind) primary /> }
-                .into_any()
+            view! { <ActionButton action=Action::new(kind, Some(id)) label primary /> }.into_any()
         }
     };
     let review = move |(waits, has_work): (bool, bool)| {
@@ -53,6 +60,10 @@ pub(super) fn Actions(detail: Memo<TaskDetail>) -> impl IntoView {
     let on_done = move || open_form.set(None);
     let form = move |kind| match kind {
         Some(ActionKind::Edit) => view! { <EditForm task=detail.get().task on_done /> }.into_any(),
+        Some(kind @ ActionKind::Replan) => view! {
+            <ArchitectForm task=Some(id) kind label="Stop the work and replan" on_done=on_done.into() />
+        }
+        .into_any(),
         Some(_) => view! { <BreakdownForm candidates=vec![detail.get().task] on_done /> }.into_any(),
         None => ().into_any(),
     };

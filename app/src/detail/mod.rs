@@ -3,15 +3,15 @@
 mod actions;
 mod forms;
 mod log;
+mod plan;
 mod runs;
 mod stepper;
 
-use domain::api::{TaskDetail, TaskLink};
-use domain::{Escalation, Failure, State, Task, TaskId};
+use domain::api::{SpecField, TaskDetail, TaskLink};
+use domain::{Escalation, Failure, State, Task, TaskId, TaskSpec};
 use leptos::prelude::*;
-use serde_json::Value;
 
-pub(crate) use actions::action_label;
+pub(crate) use actions::{QUEUE_AND_RUN, action_label};
 pub(crate) use forms::BreakdownForm;
 pub(crate) use runs::Gates;
 
@@ -80,13 +80,13 @@ fn Detail(detail: Memo<TaskDetail>) -> impl IntoView {
         {when(failure, |failure| failure.map(last_failure))}
         <Actions detail />
         {when(objective, |text| text.map(|text| view! { <section><h3>"Objective"</h3><p class="prose">{text}</p></section> }))}
-        {when(move || task.read().spec.acceptance_criteria.clone(), |criteria| bullets("Acceptance criteria", criteria))}
-        {when(move || task.read().paths.clone(), |paths| bullets("May change only", paths))}
+        <Report detail />
+        {when(move || task.read().spec.clone(), spec)}
+        {when(move || task.read().paths.clone(), move |paths| bullets(if task.read().paths_are_guessed { "Expected to change" } else { "May change only" }, paths))}
         {when(move || task.read().risk_reasons.clone(), |reasons| bullets("Why this risk", reasons))}
         {when(move || task.read().feedback.clone(), |said| bullets("Told to the agent", said))}
         {when(move || detail.read().prerequisites.clone(), |tasks| links("Prerequisites", tasks))}
-        {when(move || detail.read().steps.clone(), |tasks| links("Steps", tasks))}
-        {when(move || detail.read().plan.clone(), |notes| notes.into_iter().flatten().map(plan_note).collect_view())}
+        <plan::Plan detail />
         <Runs detail />
         <section><h3>"History"</h3><History events=Signal::derive(move || detail.read().events.clone()) most=50 /></section>
     }
@@ -115,6 +115,25 @@ pub(crate) fn Standing(task: Memo<Task>) -> impl IntoView {
     )
 }
 
+fn spec(spec: TaskSpec) -> impl IntoView {
+    let stack = [SpecField::Languages, SpecField::Frameworks, SpecField::OutputType]
+        .map(|field| (field.label(), spec.entries(field).join(", ")));
+    let stack = stack
+        .into_iter()
+        .filter(|(_, names)| !names.is_empty())
+        .map(|(label, names)| format!("{label}: {names}"))
+        .collect();
+    let lists = [SpecField::AcceptanceCriteria, SpecField::Constraints, SpecField::RelatedFiles];
+    (lists.map(|field| bullets(field.label(), spec.entries(field))).collect_view(), bullets("Spec", stack))
+}
+
+/// The agent's final message, for a task whose output is a report. It was sanitised on the server.
+#[component]
+pub(crate) fn Report(detail: Memo<TaskDetail>) -> impl IntoView {
+    let report = |html| view! { <section class="card" aria-label="Report"><div class="markdown report" inner_html=html></div></section> };
+    when(move || detail.read().report_html.clone(), move |html| html.map(report))
+}
+
 fn last_failure(failure: Failure) -> impl IntoView {
     view! {
         <section class="callout is-failed stack">
@@ -139,28 +158,4 @@ fn links(heading: &'static str, tasks: Vec<TaskLink>) -> impl IntoView {
     (!tasks.is_empty()).then(|| {
         view! { <section><h3>{heading}</h3><ul class="rows">{tasks.into_iter().map(row).collect_view()}</ul></section> }
     })
-}
-
-/// One of the free-form parts of a plan file, such as its risks.
-fn plan_note((name, note): (String, Value)) -> impl IntoView {
-    fn words(value: &Value) -> String {
-        match value {
-            Value::String(text) => text.clone(),
-            Value::Array(items) => items.iter().map(words).collect::<Vec<_>>().join(", "),
-            Value::Object(fields) => fields.values().map(words).collect::<Vec<_>>().join(" · "),
-            other => other.to_string(),
-        }
-    }
-    let items = match &note {
-        Value::Array(items) => items.iter().map(words).collect(),
-        Value::Object(fields) => {
-            fields.iter().map(|(key, value)| format!("{key}: {}", words(value))).collect()
-        }
-        Value::Null => Vec::new(),
-        other => vec![words(other)],
-    };
-    bullets(
-        &format!("The plan's {}", if name == "meta" { "details".to_owned() } else { name.replace('_', " ") }),
-        items,
-    )
 }

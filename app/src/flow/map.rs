@@ -46,7 +46,23 @@ impl Scene {
 #[component]
 pub(super) fn Map() -> impl IntoView {
     let (live, place, unfolded) = (Live::here(), Place::here(), RwSignal::new(false));
-    let graph = Memo::new(move |_| MapGraph::of(&live.flow.read().tasks, unfolded.get()));
+    let graph = Memo::new(move |_| match place.param::<TaskId>("plan") {
+        Some(plan) => MapGraph::of(
+            &live.tasks(|task| {
+                task.id == plan || (task.parent_id == Some(plan) && task.earlier_plan.is_none())
+            }),
+            true,
+        ),
+        None => MapGraph::of(&live.flow.read().tasks, unfolded.get()),
+    });
+    let whole_map = move |plan: TaskId| {
+        view! {
+            <p class="map-note">
+                {format!("Only the plan of {plan} is drawn. ")}
+                <a href=move || place.with([("plan", None)]) data-noscroll>"Show all tasks"</a>
+            </p>
+        }
+    };
     let layout = Memo::new(move |_| graph.with(|graph| layout::layout(&graph.nodes, &graph.edges)));
     let (moved, hovered, focused) = (RwSignal::new(None), RwSignal::new(None), RwSignal::new(None));
     let scene = Scene {
@@ -80,6 +96,7 @@ pub(super) fn Map() -> impl IntoView {
             {control(Glyph::Minus, "Zoom out", |camera| Some(camera.zoomed(1.0 / ZOOM_STEP)))}
             {control(Glyph::Fit, "Fit", |_| None)}
         </div>
+        {when(move || place.param("plan"), move |plan| plan.map(whole_map))}
         <Hidden graph unfolded />
     }
 }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use crate::browser;
 use crate::live::Live;
-use crate::now::GOAL_BOX;
+
 use crate::place::{Panel, Place};
 use crate::widgets::{Choice, Glyph, Icon};
 
@@ -15,22 +15,32 @@ pub(super) fn Header(
     workspaces: Vec<WorkspaceEntry>,
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
-    let here = Place::here().workspace();
-    let mut options: Vec<_> =
-        workspaces.into_iter().map(|entry| (Panel::Now.href(&entry.id), entry.id)).collect();
-    if options.iter().all(|(_, id)| *id != here) {
-        options.insert(0, (Panel::Now.href(&here), "Choose a workspace".to_owned()));
+    let place = Place::here();
+    let here = place.workspace();
+    let label = |entry: &WorkspaceEntry| {
+        if entry.is_protected && entry.id != here {
+            format!("{} (locked)", entry.id)
+        } else {
+            entry.id.clone()
+        }
+    };
+    let mut options: Vec<_> = workspaces.iter().map(|entry| (entry.id.clone(), label(entry))).collect();
+    if options.iter().all(|(id, _)| *id != here) {
+        options.insert(0, (here.clone(), "Choose a workspace".to_owned()));
     }
-    options.push(("/add".to_owned(), "Add directory…".to_owned()));
+    options.extend(
+        [("/add", "Add directory…"), ("/create", "Create new project…")]
+            .map(|(url, name)| (url.to_owned(), name.to_owned())),
+    );
+    let pick = move |picked: String| {
+        // Someone who is starting a task goes on doing so in the other workspace.
+        let panel = place.panel.get().filter(|&panel| panel == Panel::Plan).unwrap_or(Panel::Now);
+        browser::go_to(&if picked.starts_with('/') { picked } else { panel.href(&picked) });
+    };
     view! {
         <header class="bar">
             <img src="/icon.svg" alt="SDLC Flow" width="22" height="22" />
-            <Choice
-                options
-                value=Panel::Now.href(&here)
-                on_pick=|url: String| browser::go_to(&url)
-                attr:aria-label="Workspace"
-            />
+            <Choice options value=here on_pick=pick attr:aria-label="Workspace" />
             {children.map(|children| children())}
         </header>
     }
@@ -60,9 +70,12 @@ pub(super) fn Tabs() -> impl IntoView {
     };
     let is_stale = move || live.stale.read().is_some();
     view! {
+        <span class="state" role="img" aria-label="Protected" hidden=move || !live.project.read().protected>
+            <Icon glyph=Glyph::Lock />
+        </span>
         <nav class="tabs" aria-label="Panels">{Panel::ALL[..4].iter().copied().map(tab).collect_view()}</nav>
         <span class="pulse" class:stale=is_stale role="status">{move || if is_stale() { "Stale" } else { "Live" }}</span>
-        <a class="button" href=place.href(Panel::Now) on:click=|_| browser::focus(GOAL_BOX) aria-label="New task">
+        <a class="button" href=place.href(Panel::Plan) aria-label="New task">
             <Icon glyph=Glyph::Plus />
             <span class="wide-only">"New task"</span>
         </a>

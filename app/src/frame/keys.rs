@@ -10,8 +10,8 @@ use crate::place::{Panel, Place};
 use crate::tasks::SEARCH_BOX;
 
 const KEYS: [(&str, &str); 8] = [
-    ("1 to 5", "Now, Flow, Tasks, Review, Settings"),
-    ("n", "New task"),
+    ("1 to 6", "Now, Flow, Tasks, Review, Settings, New task"),
+    ("n", "Write a goal"),
     ("Ctrl Enter", "Start the goal"),
     ("/", "Search tasks"),
     ("Esc", "Close the task"),

@@ -19,7 +19,9 @@ use crate::home::NoSuchPage;
 use crate::live::Live;
 use crate::load::when;
 use crate::now::NowPanel;
+use crate::pin::{self, LockedBar};
 use crate::place::{Panel, Place};
+use crate::planner::PlannerPanel;
 use crate::review::ReviewPanel;
 use crate::settings::SettingsPanel;
 use crate::tasks::{self, TasksPanel};
@@ -98,6 +100,7 @@ pub(crate) fn Frame() -> impl IntoView {
 fn Dashboard(workspaces: Vec<WorkspaceEntry>, flow: Flow, preloaded: Preloaded) -> impl IntoView {
     provide_context(preloaded);
     let (live, place, is_hydrated) = (Live::provide(flow), Place::here(), browser::Hydrated::signal());
+    pin::provide();
     notify_of_new_needs(live);
     let title = move || {
         let count =
@@ -110,6 +113,7 @@ fn Dashboard(workspaces: Vec<WorkspaceEntry>, flow: Flow, preloaded: Preloaded) 
         Some(Panel::Flow) => view! { <FlowPanel /> }.into_any(),
         Some(Panel::Tasks) => view! { <TasksPanel /> }.into_any(),
         Some(Panel::Review) => view! { <ReviewPanel /> }.into_any(),
+        Some(Panel::Plan) => view! { <PlannerPanel /> }.into_any(),
         Some(Panel::Settings) => view! { <SettingsPanel /> }.into_any(),
         None => view! { <NoSuchPage /> }.into_any(),
     };
@@ -121,6 +125,7 @@ fn Dashboard(workspaces: Vec<WorkspaceEntry>, flow: Flow, preloaded: Preloaded) 
     view! {
         <Title text=title />
         <Header workspaces><Tabs /></Header>
+        {when(move || live.project.read().protected, |protected| protected.then(|| view! { <LockedBar /> }))}
         <div class="body" class:with-detail=move || open_task.get().is_some() data-ready=move || is_hydrated.get()>
             <main>
                 {when(move || live.stale.get(), stale)}
@@ -155,6 +160,11 @@ fn CannotOpen(error: Error) -> impl IntoView {
         command
             .send(api::answer_setup(place.workspace(), SetupAnswer::GoOnWithoutGates), |()| browser::reload())
     };
+    let pin_state = crate::load::load(None, api::pin_state);
+    let needs_pin = move || {
+        let is_locked = pin_state.value.get().is_some_and(|pin| pin.unlocked_until.is_none());
+        is_locked && command.error.get().is_some_and(|error| error.code == ErrorCode::PinRequired)
+    };
     let offer = has_no_marker.then(|| {
         view! { <Button command primary=true on_press=go_on>"Go on without gates"</Button> }
     });
@@ -171,6 +181,7 @@ fn CannotOpen(error: Error) -> impl IntoView {
                     <Button command on_press=browser::reload>"Check again"</Button>
                     <Refusal command />
                 </div>
+                <Show when=needs_pin><pin::PinForm state=pin_state is_new=false /></Show>
             </section>
         </main>
     }

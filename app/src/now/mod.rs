@@ -28,7 +28,7 @@ pub(crate) fn NowPanel() -> impl IntoView {
     // A card keeps its half-typed note for as long as it is about the same thing.
     let identity = |step: &NextStep| {
         let need = step.setup.as_ref().map(std::mem::discriminant);
-        let task = step.task_id.filter(|_| step.kind.needs_person());
+        let task = step.task_id.filter(|_| step.kind.needs_person() || step.starts_a_plan());
         (step.kind, task, step.escalation_id, need, step.action.as_ref().map(|action| action.action))
     };
     let headline = move || match live.totals.with(|totals| (totals.needs_you, totals.in_flight)) {

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::welcome::gate_list;
 use crate::api;
-use crate::detail::{BreakdownForm, action_label};
+use crate::detail::{BreakdownForm, QUEUE_AND_RUN, action_label};
 use crate::live::Live;
 use crate::load::when;
 use crate::place::{Panel, Place};
@@ -53,10 +53,21 @@ fn StepBody(step: Memo<NextStep>) -> impl IntoView {
         let escalation = move || live.flow.read().escalations.iter().find(|open| open.id == id).cloned();
         return when(escalation, |open| open.map(|escalation| view! { <DecisionForm escalation /> }));
     }
+    let starts_a_plan = first.starts_a_plan();
     let Some(action) = first.action else {
         let href = first.task_id.map(|id| place.review_href(id));
         return view! { <div class="actions"><a class="button primary" href=href>"Open the review"</a></div> }.into_any();
     };
+
+    if let Some(id) = first.task_id.filter(|_| starts_a_plan) {
+        return view! {
+            <div class="actions">
+                <ActionButton action label=QUEUE_AND_RUN primary=true />
+                <a class="button" href=place.plan_href(id)>"See the plan"</a>
+            </div>
+        }
+        .into_any();
+    }
 
     let task = first.task_id.filter(|_| first.kind.needs_person());
     let evidence = move || live.flow.read().task(task?)?.failure.clone()?.evidence;
@@ -131,7 +142,13 @@ pub(crate) fn DecisionForm(escalation: Escalation) -> impl IntoView {
         let decide = move || command.act(place, Action::decide(id, disposition, Some(note.get())), || ());
         view! { <Button command primary=index == 0 on_press=decide>{disposition.label()}</Button> }
     };
-    let takes_note = matches!(kind, EscalationKind::RepeatedFailure | EscalationKind::RedBase);
+    let note_label = match kind {
+        EscalationKind::RepeatedFailure | EscalationKind::RedBase | EscalationKind::StepsCancelled => {
+            Some("A note for the agent (optional)")
+        }
+        EscalationKind::Question => Some("Your answer"),
+        _ => None,
+    };
     let has_setting = matches!(kind, EscalationKind::RedBase | EscalationKind::Budget);
     let edit = if kind == EscalationKind::RedBase { "Edit the gate" } else { "Edit the budget" };
     view! {
@@ -140,7 +157,7 @@ pub(crate) fn DecisionForm(escalation: Escalation) -> impl IntoView {
             EscalationKind::Permission => view! { <pre class="output" tabindex="0">{text}</pre> }.into_any(),
             _ => view! { <Output text /> }.into_any(),
         })}
-        {takes_note.then(|| view! { <label class="field">"A note for the agent (optional)" <input bind:value=note /></label> })}
+        {note_label.map(|label| view! { <label class="field">{label} <input bind:value=note /></label> })}
         <div class="actions">
             {dispositions.into_iter().enumerate().map(button).collect_view()}
             {has_setting.then(|| view! { <a class="button" href=place.href(Panel::Settings)>{edit}</a> })}

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::diff::Diff;
 use super::verdict::VerdictBox;
 use crate::api;
-use crate::detail::Gates;
+use crate::detail::{Gates, Report};
 use crate::load::{Loaded, each, load, when};
 use crate::place::Place;
 use crate::widgets::Command;
@@ -38,6 +38,7 @@ impl Notes {
 #[component]
 pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
     let (place, run) = (Place::here(), work.run);
+    let is_report = detail.read_untracked().task.is_report();
     let is_open = Memo::new(move |_| detail.read().task.waits_for_review());
     let notes = Notes { draft: load(None, move || api::draft(place.workspace(), run)), run, place, is_open };
     let its_run = move || detail.read().runs.iter().filter(|known| known.id == run).cloned().collect();
@@ -55,7 +56,8 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
         })
     };
     view! {
-        <div class="evidence">
+        <Report detail />
+        <div class="evidence" hidden=is_report>
             <section class="card">
                 <h3>"Acceptance criteria"</h3>
                 {when(objective, |text| text.map(|text| view! { <p class="prose">{text}</p> }))}
@@ -67,7 +69,7 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
                 {when(move || detail.read().task.risk_reasons.clone(), list("Not assessed."))}
             </section>
         </div>
-        <Diff run against=None notes label="The change" />
+        {(!is_report).then(|| view! { <Diff run against=None notes label="The change" /> })}
         {when(move || is_open.get(), move |is_open| is_open.then(|| view! { <VerdictBox work=work.clone() notes /> }))}
     }
 }

@@ -4,6 +4,7 @@ mod editor;
 mod field;
 mod form;
 mod lists;
+mod workspace;
 
 use domain::api::{ConfigFile, Host};
 use domain::config::FILE;
@@ -52,6 +53,7 @@ pub(crate) fn SettingsPanel() -> impl IntoView {
             {when(move || host.value.get(), card)}
             {loaded.view(form)}
             <PinSection />
+            <workspace::WorkspaceSection />
             <Notifications />
         </div>
     }

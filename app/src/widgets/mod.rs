@@ -79,7 +79,13 @@ pub(crate) fn History(
 ) -> impl IntoView {
     let place = Place::here();
     let shown = move || {
-        events.get().into_iter().rev().filter(|event| event.kind != EventKind::Updated).take(most).collect()
+        events
+            .get()
+            .into_iter()
+            .rev()
+            .filter(|event| !matches!(event.kind, EventKind::Updated | EventKind::PlannerMessage))
+            .take(most)
+            .collect()
     };
     let line = move |event: Memo<Event>| {
         let Event { task_id, message, at, .. } = event.get();

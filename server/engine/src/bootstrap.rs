@@ -52,7 +52,7 @@ impl Workspace {
         }
         self.branches_from(base.clone()).await?;
         if own_config.is_none() {
-            self.write_config(&config::change(HEADER, &first_settings(&detected))?)?;
+            self.write_config(&first_config(Some(&detected))?)?;
         }
         self.edit(&[], |board| {
             let found = match &detected.stacks[..] {
@@ -100,12 +100,22 @@ impl Workspace {
 
     /// Markers are read from a commit, because that is all that agents and gates will see.
     async fn detect(&self, commit: &CommitId) -> Result<Detected> {
+        Ok(stack::detect(&self.tree(commit, stack::wanted).await?))
+    }
+
+    /// The languages and frameworks that an agent would find now. It only reads.
+    pub async fn infer(&self) -> Result<stack::Inferred> {
+        let tip = self.sync(&self.config()?).await?.integration.commit;
+        Ok(stack::infer(&self.tree(&tip, stack::manifests).await?))
+    }
+
+    async fn tree(&self, commit: &CommitId, wanted: fn(&[String]) -> Vec<String>) -> Result<Tree> {
         let paths = self.repo.paths(commit).await?;
         let mut contents = BTreeMap::new();
-        for path in stack::wanted(&paths) {
+        for path in wanted(&paths) {
             contents.insert(path.clone(), self.repo.file_text(commit, &path).await?);
         }
-        Ok(stack::detect(&Tree { paths, contents }))
+        Ok(Tree { paths, contents })
     }
 
     /// Proposes the gates that `commit` has and that were never seen before.
@@ -122,15 +132,18 @@ impl Workspace {
     }
 }
 
-fn first_settings(detected: &Detected) -> Changes {
-    let gates: Vec<_> =
-        detected.gates.iter().map(|gate| json!({"name": gate.name, "command": gate.command})).collect();
+pub(crate) fn first_config(detected: Option<&Detected>) -> Result<String> {
+    let gates: Vec<_> = detected
+        .iter()
+        .flat_map(|found| &found.gates)
+        .map(|gate| json!({"name": gate.name, "command": gate.command}))
+        .collect();
     let mut settings = Changes::from([("gates".to_owned(), gates.into())]);
-    if !detected.setup.is_empty() {
+    if let Some(detected) = detected.filter(|found| !found.setup.is_empty()) {
         settings.insert("setup".to_owned(), json!(detected.setup));
     }
     if let Some(agent) = host::installed_agent() {
         settings.insert("tiers".to_owned(), json!({"cheap": agent, "base": agent, "elevated": agent}));
     }
-    settings
+    Ok(config::change(HEADER, &settings)?)
 }

@@ -2,11 +2,13 @@
 
 mod bootstrap;
 mod data_dir;
+mod directories;
 mod executor;
 mod git;
 mod host;
 mod logs;
 mod pipeline;
+mod planner_model;
 mod render;
 mod service;
 mod store;
@@ -53,12 +55,16 @@ pub struct Engine {
     /// In the order in which they were added. The first is the default.
     workspaces: RwLock<Vec<Arc<Workspace>>>,
     highlighter: Arc<render::Highlighter>,
+    planner_model: Option<planner_model::PlannerModel>,
     /// Guesses at the PIN take turns, so that parallel ones are all counted.
     pin_turn: Mutex<()>,
 }
 
 impl Engine {
     pub async fn open(data: DataLock, mode: Mode) -> Result<Arc<Self>> {
+        // A mistake in these variables must not keep anyone from reading or cancelling.
+        let planner_model =
+            if mode == Mode::Schedule { planner_model::PlannerModel::from_environment()? } else { None };
         let shared = Arc::new(Shared {
             store: Store::open(&data.dir.database()).await?,
             executor: Box::new(LocalExecutor::new(data.dir.supervisor_lock()).await?),
@@ -69,12 +75,17 @@ impl Engine {
             work: TaskTracker::new(),
         });
         let rows = shared.store.workspaces().await?;
-        let workspaces = rows.into_iter().map(|row| Workspace::start(shared.clone(), row)).collect();
+        let workspaces = rows
+            .into_iter()
+            .filter(|row| !row.is_removed)
+            .map(|row| Workspace::start(shared.clone(), row))
+            .collect();
         let highlighter = Arc::new(render::Highlighter::new());
         Ok(Arc::new(Self {
             shared,
             workspaces: RwLock::new(workspaces),
             highlighter,
+            planner_model,
             pin_turn: Mutex::default(),
         }))
     }
@@ -85,6 +96,7 @@ impl Engine {
             reviews: self.clone(),
             workspaces: self.clone(),
             settings: self.clone(),
+            planner: self.clone(),
             pins: self.clone(),
         }
     }

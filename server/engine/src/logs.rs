@@ -10,6 +10,7 @@ use domain::api::{EntryKind, LogEntry, LogPage, LogQuery};
 use crate::render;
 
 pub(crate) const TRANSCRIPT: &str = "transcript.jsonl";
+const LONGEST_REPORT: usize = 32 * 1024;
 const DEFAULT_PAGE: u64 = 64 * 1024;
 const LARGEST_PAGE: u64 = 1024 * 1024;
 /// With JSON's worst escaping, a transcript line of this much text is shorter than `LONGEST_LINE`.
@@ -106,6 +107,22 @@ fn fold(pieces: impl Iterator<Item = LogEntry>) -> Vec<LogEntry> {
         }
     }
     entries
+}
+
+/// The agent's last message. One that is a plain command has only what it printed.
+pub(crate) fn final_message(run_dir: &Path) -> Result<Option<String>> {
+    let file = File::open(run_dir.join(TRANSCRIPT))?;
+    let size = file.metadata()?.len();
+    let end = String::from_utf8_lossy(&read(&file, size.saturating_sub(LARGEST_PAGE), size)?).into_owned();
+    let entries = fold(end.lines().filter_map(|line| serde_json::from_str(line).ok()));
+    let last = |kind| entries.iter().rfind(|entry| entry.kind == kind && !entry.text.trim().is_empty());
+    Ok(last(EntryKind::Message).or(last(EntryKind::Output)).map(|entry| {
+        let text = entry.text.trim();
+        match text.floor_char_boundary(text.len().saturating_sub(LONGEST_REPORT)) {
+            0 => text.to_owned(),
+            start => format!("(The start is cut off here. The transcript has it.)\n\n{}", &text[start..]),
+        }
+    }))
 }
 
 pub(crate) fn tail(log: &Path) -> Result<String> {

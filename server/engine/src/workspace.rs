@@ -10,6 +10,7 @@ use domain::config::{self, Config};
 use domain::{CommitId, Error, ErrorCode, EscalationId, RunId, TaskId};
 use tokio::sync::{Notify, oneshot, watch};
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
 use crate::executor::Site;
 use crate::git::Repo;
@@ -23,6 +24,9 @@ pub(crate) struct Workspace {
     pub repo: Repo,
     pub shared: Arc<Shared>,
     worktrees: PathBuf,
+    /// Stops the scheduler and every job, when the server ends or the workspace is removed.
+    pub stopping: CancellationToken,
+    scheduler: TaskTracker,
     /// Brings the scheduler's next tick forward.
     pub wake: Notify,
     /// Changes whenever an event has been stored.
@@ -48,6 +52,8 @@ impl Workspace {
         let workspace = Arc::new(Self {
             repo: Repo::new(row.path.clone().into(), row.git_dir.into()),
             worktrees: shared.data.dir.worktrees(&row.id),
+            stopping: shared.shutdown.child_token(),
+            scheduler: TaskTracker::new(),
             id: row.id,
             path: row.path,
             shared,
@@ -59,9 +65,16 @@ impl Workspace {
             questions: Mutex::default(),
         });
         if workspace.shared.mode == Mode::Schedule {
-            workspace.shared.work.spawn(pipeline::run(workspace.clone()));
+            workspace.shared.work.spawn(workspace.scheduler.track_future(pipeline::run(workspace.clone())));
         }
         workspace
+    }
+
+    /// Returns once every agent's work is saved.
+    pub async fn stop(&self) {
+        self.stopping.cancel();
+        self.scheduler.close();
+        self.scheduler.wait().await;
     }
 
     pub async fn read(&self) -> Result<Tx> {

@@ -141,8 +141,7 @@ pub(super) enum Request {
     /// Break a task into steps that run one after another
     Breakdown {
         id: TaskId,
-        /// The title of each step
-        #[arg(required = true)]
+        /// The title of each step. With none, the Architect plans them
         steps: Vec<String>,
     },
     /// Run a failed task again
@@ -151,6 +150,19 @@ pub(super) enum Request {
         /// Something to tell the agent
         #[arg(long)]
         note: Option<String>,
+    },
+    /// Stop a task's work, and have the Architect plan it afresh
+    Replan {
+        id: TaskId,
+        /// Something to tell the Architect
+        #[arg(long)]
+        note: Option<String>,
+        /// A language, when no manifest names one; may be repeated
+        #[arg(long = "language", value_name = "NAME")]
+        languages: Vec<String>,
+        /// A framework or "none", when no manifest tells; may be repeated
+        #[arg(long = "framework", value_name = "NAME")]
+        frameworks: Vec<String>,
     },
     /// Cancel a task and its steps, stopping their agents
     Cancel { id: TaskId },
@@ -171,7 +183,7 @@ pub(super) enum Request {
     Resume,
     /// Fast-forward the base branch to sdlc/integration
     Land,
-    /// Add or list the directories that work may happen in
+    /// Manage the directories that work may happen in
     #[command(subcommand)]
     Workspace(WorkspaceCommand),
     /// Manage the PIN that unlocks verdicts in the browser
@@ -203,7 +215,24 @@ pub(super) struct Review {
 #[derive(Subcommand)]
 pub(super) enum WorkspaceCommand {
     /// Allow a repository, trusting its config and its tests
-    Add { path: PathBuf },
+    Add {
+        path: PathBuf,
+        /// Require the PIN for every change to it
+        #[arg(long)]
+        protected: bool,
+        /// Make a new project there first
+        #[arg(long)]
+        create: bool,
+    },
+    /// Stop work in a repository and forget it; its files and history stay
+    Remove { path: PathBuf },
+    /// Require the PIN for every change to a workspace
+    Protect {
+        path: PathBuf,
+        /// Stop requiring it
+        #[arg(long)]
+        off: bool,
+    },
     /// List the allowed repositories
     List,
 }

@@ -1,13 +1,15 @@
 //! Reaches the server that holds the data directory, or becomes it.
 
+use std::io::IsTerminal;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use domain::ErrorCode;
 use domain::api::{NewWorkspace, WorkspaceList};
 use engine::{DataDir, Mode, ServerInfo};
-use reqwest::RequestBuilder;
+use reqwest::{Method, RequestBuilder};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -24,6 +26,7 @@ pub(super) struct Client {
     pub workspace: String,
     http: reqwest::Client,
     token: String,
+    pin: OnceLock<String>,
     data: DataDir,
 }
 
@@ -42,6 +45,18 @@ pub(super) fn absolute(path: &Path) -> Result<String> {
     Ok(std::path::absolute(path)?.display().to_string())
 }
 
+fn has_code(error: &anyhow::Error, code: ErrorCode) -> bool {
+    error.downcast_ref().is_some_and(|error: &domain::Error| error.code == code)
+}
+
+/// From a prompt, or the first line of standard input. Never from an argument, which other users can see.
+pub(super) fn read_pin(prompt: &str) -> Result<String> {
+    if std::io::stdin().is_terminal() {
+        return Ok(rpassword::prompt_password(prompt)?);
+    }
+    Ok(std::io::stdin().lines().next().transpose()?.unwrap_or_default())
+}
+
 impl Client {
     pub async fn connect(global: &Global, mode: Mode, listen: &Listen) -> Result<Self> {
         let data = data_dir(global)?;
@@ -54,6 +69,7 @@ impl Client {
             // The token must not travel through a proxy from the environment.
             http: reqwest::Client::builder().no_proxy().build()?,
             token: data.owner_token()?,
+            pin: OnceLock::new(),
             data,
         })
     }
@@ -63,7 +79,33 @@ impl Client {
     }
 
     pub async fn post<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<Answer<T>> {
-        self.send(self.http.post(format!("{}{route}", self.server.url)).json(body)).await
+        self.change(Method::POST, route, body).await
+    }
+
+    /// Asks for the PIN when the server wants one, and only once.
+    pub async fn change<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        route: &str,
+        body: &impl Serialize,
+    ) -> Result<Answer<T>> {
+        loop {
+            let mut body = serde_json::to_value(body)?;
+            body["pin"] = self.pin.get().cloned().into();
+            let request = self.http.request(method.clone(), format!("{}{route}", self.server.url));
+            match self.send(request.json(&body)).await {
+                Err(error) if has_code(&error, ErrorCode::PinRequired) && self.pin.get().is_none() => {
+                    let pin = read_pin("PIN: ")?;
+                    if pin.is_empty() {
+                        bail!(ErrorCode::PinRequired.because(
+                            "This needs the PIN. Type it at the prompt, or pipe it to standard input."
+                        ));
+                    }
+                    self.pin.get_or_init(|| pin);
+                }
+                answer => return answer,
+            }
+        }
     }
 
     async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<Answer<T>> {
@@ -86,9 +128,7 @@ impl Client {
     /// Adds the repository that holds `dir` unless it is there already, and returns its id.
     pub async fn ensure_workspace(&self, dir: &Path) -> Result<Option<String>> {
         match self.post::<WorkspaceList>("/workspaces", &NewWorkspace::at(absolute(dir)?)).await {
-            Err(error)
-                if error.downcast_ref().is_none_or(|e: &domain::Error| e.code != ErrorCode::AlreadyAdded) =>
-            {
+            Err(error) if !has_code(&error, ErrorCode::AlreadyAdded) => {
                 return Err(error);
             }
             _ => {}

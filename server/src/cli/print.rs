@@ -111,6 +111,7 @@ pub(super) fn task(detail: &TaskDetail) -> String {
         Vec::from_iter((task.spec.objective != task.title).then(|| task.spec.objective.clone())),
     );
     section("Acceptance criteria", task.spec.acceptance_criteria.clone());
+    section("Report", Vec::from_iter(task.report.clone()));
     section("Prerequisites", links(&detail.prerequisites));
     section("Steps", links(&detail.steps));
     section(
@@ -137,7 +138,14 @@ pub(super) fn task(detail: &TaskDetail) -> String {
         let (base, commit) = (work.base.short(), work.commit.short());
         let verdict =
             format!("$ sdlc review {id} --commit {commit} --approve    (or --changes TEXT, --reject TEXT)");
-        section("To review", vec![format!("$ git diff {base} {commit}"), verdict]);
+        section(
+            "To review",
+            (!task.is_report())
+                .then(|| format!("$ git diff {base} {commit}"))
+                .into_iter()
+                .chain([verdict])
+                .collect(),
+        );
     }
     text
 }
@@ -210,7 +218,9 @@ pub(super) fn imported(plan: &Imported, dry_run: bool) -> String {
 
 pub(super) fn workspaces(list: &WorkspaceList) -> String {
     let line = |entry: &WorkspaceEntry| {
-        format!("{:<20} {}{}", entry.id, entry.path, if entry.is_default { " (default)" } else { "" })
+        let marks = [(entry.is_default, " (default)"), (entry.is_protected, " (protected)")];
+        let marks: String = marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect();
+        format!("{:<20} {}{marks}", entry.id, entry.path)
     };
     match &list.workspaces[..] {
         [] => "No workspaces. Add one with `sdlc workspace add DIR`.".to_owned(),

@@ -8,7 +8,7 @@ use domain::api::*;
 use domain::{CommitId, RunId, TaskId};
 
 use super::args::{self, PinCommand, Request, WorkspaceCommand};
-use super::client::{Client, absolute};
+use super::client::{Client, absolute, read_pin};
 use super::print;
 
 pub(super) async fn send(client: &Client, request: Request) -> Result<()> {
@@ -43,6 +43,15 @@ pub(super) async fn send(client: &Client, request: Request) -> Result<()> {
         Request::Retry { id, note } => {
             act(client, Action { note, ..Action::new(Kind::Retry, Some(id)) }).await?
         }
+        Request::Replan { id, note, languages, frameworks } => {
+            let named = |names: Vec<String>| Some(names).filter(|names| !names.is_empty());
+            let edit = Some(TaskEdit {
+                languages: named(languages),
+                frameworks: named(frameworks),
+                ..TaskEdit::default()
+            });
+            act(client, Action { note, edit, ..Action::new(Kind::Replan, Some(id)) }).await?;
+        }
         Request::Cancel { id } => act(client, Action::new(Kind::Cancel, Some(id))).await?,
         Request::Unblock { id } => act(client, Action::new(Kind::Unblock, Some(id))).await?,
         Request::Decide { id, disposition, note } => {
@@ -51,20 +60,38 @@ pub(super) async fn send(client: &Client, request: Request) -> Result<()> {
         Request::Pause => act(client, Action::new(Kind::Pause, None)).await?,
         Request::Resume => act(client, Action::new(Kind::Resume, None)).await?,
         Request::Land => act(client, Action::new(Kind::Land, None)).await?,
-        Request::Workspace(WorkspaceCommand::List) => {
-            client.show(&client.get("/workspaces", &()).await?, print::workspaces)
-        }
-        Request::Workspace(WorkspaceCommand::Add { path }) => {
-            client.show(
-                &client.post("/workspaces", &NewWorkspace::at(absolute(&path)?)).await?,
-                print::workspaces,
-            );
-        }
+        Request::Workspace(command) => workspace(client, command).await?,
         Request::Pin(PinCommand::Set) => {
-            let set = client.post::<PinState>("/pin", &NewPin { new_pin: read_pin()? }).await?;
+            let set = client.post::<PinState>("/pin", &NewPin { new_pin: read_new_pin()? }).await?;
             client.show(&set, |_| "The PIN is set.".to_owned());
         }
     }
+    Ok(())
+}
+
+async fn workspace(client: &Client, command: WorkspaceCommand) -> Result<()> {
+    let list = match command {
+        WorkspaceCommand::List => client.get("/workspaces", &()).await?,
+        WorkspaceCommand::Add { path, protected, create } => {
+            client
+                .post(
+                    "/workspaces",
+                    &NewWorkspace { protected, create, ..NewWorkspace::at(absolute(&path)?) },
+                )
+                .await?
+        }
+        WorkspaceCommand::Remove { path } => {
+            client
+                .change(reqwest::Method::DELETE, "/workspaces", &WorkspaceName { path: absolute(&path)? })
+                .await?
+        }
+        WorkspaceCommand::Protect { path, off } => {
+            client
+                .post("/workspaces/protect", &Protection { path: absolute(&path)?, protected: !off })
+                .await?
+        }
+    };
+    client.show(&list, print::workspaces);
     Ok(())
 }
 
@@ -124,14 +151,9 @@ async fn logs(client: &Client, run: RunId, gate: Option<String>, follow: bool) -
     }
 }
 
-fn read_pin() -> Result<String> {
-    if !std::io::stdin().is_terminal() {
-        return Ok(std::io::read_to_string(std::io::stdin())?.trim_end_matches(['\r', '\n']).to_owned());
-    }
-    let pin = rpassword::prompt_password("New PIN: ")?;
-    ensure!(
-        rpassword::prompt_password("Once more: ")? == pin,
-        "The two differ, so nothing changed. Try again."
-    );
+fn read_new_pin() -> Result<String> {
+    let pin = read_pin("New PIN: ")?;
+    let is_confirmed = !std::io::stdin().is_terminal() || read_pin("Once more: ")? == pin;
+    ensure!(is_confirmed, "The two differ, so nothing changed. Try again.");
     Ok(pin)
 }

@@ -10,6 +10,7 @@ use domain::services::{Caller, Services};
 use domain::{Error, ErrorCode};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 pub(super) type Answer<T> = Result<Reply<T>, Refusal>;
 
@@ -84,26 +85,35 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
 }
 
 /// A JSON body, whatever its `Content-Type`: the Origin check, not that header, keeps other sites out.
-pub(super) struct Body<T>(pub T);
+/// Its `pin`, if any, goes to the caller, so that it reaches no error message.
+pub(super) struct Posted<T>(pub Call, pub T);
 
-impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
+impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Posted<T> {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Refusal> {
+        let (mut parts, body) = request.into_parts();
+        let mut call = Call::from_request_parts(&mut parts, state).await?;
         let bytes =
-            Bytes::from_request(request, state).await.map_err(|rejection| match rejection.status() {
-                StatusCode::PAYLOAD_TOO_LARGE => {
-                    ErrorCode::TooLarge.because("The body is over 2 MB (64 MB for a plan). Send less.")
+            Bytes::from_request(Request::from_parts(parts, body), state).await.map_err(|rejection| {
+                match rejection.status() {
+                    StatusCode::PAYLOAD_TOO_LARGE => {
+                        ErrorCode::TooLarge.because("The body is over 2 MB (64 MB for a plan). Send less.")
+                    }
+                    _ => Error::bad_request(rejection.body_text()),
                 }
-                _ => Error::bad_request(rejection.body_text()),
             })?;
         let explain =
             |cause: String| Error::bad_request(format!("{cause}. /api/openapi.json describes the body."));
         let Json(mut fields) =
-            Json::<serde_json::Map<_, _>>::from_bytes(&bytes).map_err(|r| explain(r.body_text()))?;
-        // Any body may carry the PIN. It matters only in a protected workspace, and must reach no error message.
-        fields.remove("pin");
-        let typed = serde_path_to_error::deserialize(serde_json::Value::Object(fields));
-        Ok(Self(typed.map_err(|error| explain(format!("The body is not valid: {error}")))?))
+            Json::<serde_json::Map<_, _>>::from_bytes(if bytes.is_empty() { b"{}" } else { &bytes })
+                .map_err(|r| explain(r.body_text()))?;
+        match fields.remove("pin") {
+            Some(Value::String(pin)) if !pin.is_empty() => call.caller.pin = Some(pin),
+            None | Some(Value::Null | Value::String(_)) => {}
+            Some(_) => return Err(Error::bad_request("`pin` is not a string. Put it in quotes.").into()),
+        }
+        let typed = serde_path_to_error::deserialize(Value::Object(fields));
+        Ok(Self(call, typed.map_err(|error| explain(format!("The body is not valid: {error}")))?))
     }
 }

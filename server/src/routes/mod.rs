@@ -1,6 +1,7 @@
 //! The JSON routes. One registration gives both the route and its entry in the OpenAPI document.
 
 mod extract;
+mod planner;
 mod reviews;
 mod settings;
 mod tasks;
@@ -27,7 +28,8 @@ const LARGEST_IMPORT: usize = 2 * domain::plan::MOST_BYTES;
 
 #[derive(OpenApi)]
 #[openapi(
-    info(title = "SDLC Flow", description = "Every JSON answer also has `ok`: true, or false for an error."),
+    info(title = "SDLC Flow", description = "Every JSON answer also has `ok`: true, or false for an error. A change to a protected \
+                       workspace needs the PIN, as `pin` in the body or as the header X-SDLC-PIN."),
     paths(health),
     components(schemas(Error, domain::Event, domain::api::Filter)),
     security(("token" = []))
@@ -53,7 +55,14 @@ pub(crate) fn router() -> Router {
         .routes(routes!(settings::set_pin))
         .routes(routes!(watch::metrics))
         .routes(routes!(watch::events))
-        .routes(routes!(workspaces::list, workspaces::add))
+        .routes(routes!(workspaces::list, workspaces::add, workspaces::remove))
+        .routes(routes!(workspaces::protect))
+        .routes(routes!(workspaces::verify))
+        .routes(routes!(planner::submit_spec))
+        .routes(routes!(planner::open))
+        .routes(routes!(planner::conversation))
+        .routes(routes!(planner::message))
+        .routes(routes!(planner::submit))
         .split_for_parts();
     describe_shared_parts(&mut document);
     router.route("/api/openapi.json", get(async move || Json(document)))
@@ -64,8 +73,11 @@ fn describe_shared_parts(document: &mut utoipa::openapi::OpenApi) {
     document.components.get_or_insert_default().add_security_scheme("token", bearer);
     let error = ResponseBuilder::new().description("The cause, and the next step");
     let error = error.content("application/json", Content::new(Some(Ref::from_schema_name("Error")))).build();
-    for operation in
-        document.paths.paths.values_mut().flat_map(|path| path.get.iter_mut().chain(&mut path.post))
+    for operation in document
+        .paths
+        .paths
+        .values_mut()
+        .flat_map(|path| path.get.iter_mut().chain(&mut path.post).chain(&mut path.delete))
     {
         operation.responses.responses.insert("default".to_owned(), error.clone().into());
     }

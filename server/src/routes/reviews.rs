@@ -2,7 +2,7 @@
 
 use domain::api::*;
 
-use super::extract::{Answer, Body, Call, InWorkspace, Params, Reply};
+use super::extract::{Answer, Call, InWorkspace, Params, Posted, Reply};
 
 /// A run's files, or a page of one file's diff
 #[utoipa::path(get, path = "/api/sdlc.diff", params(InWorkspace, DiffQuery), responses((status = OK, body = DiffPage)))]
@@ -21,6 +21,6 @@ pub(super) async fn compare(call: Call, Params(query): Params<CompareQuery>) -> 
     post, path = "/api/sdlc.review", params(InWorkspace), request_body = Review,
     responses((status = OK, body = ActionOutcome))
 )]
-pub(super) async fn review(call: Call, Body(body): Body<Review>) -> Answer<ActionOutcome> {
+pub(super) async fn review(Posted(call, body): Posted<Review>) -> Answer<ActionOutcome> {
     Ok(Reply(call.services.reviews.review(&call.caller, &call.workspace, body).await?))
 }

@@ -2,7 +2,7 @@
 
 use domain::api::*;
 
-use super::extract::{Answer, Body, Call, InWorkspace, Reply};
+use super::extract::{Answer, Call, InWorkspace, Posted, Reply};
 
 /// The config, its version and what is wrong with it
 #[utoipa::path(get, path = "/api/sdlc.config", params(InWorkspace), responses((status = OK, body = ConfigFile)))]
@@ -15,7 +15,7 @@ pub(super) async fn config(call: Call) -> Answer<ConfigFile> {
     post, path = "/api/sdlc.config", params(InWorkspace), request_body = ConfigChanges,
     responses((status = OK, body = ConfigFile))
 )]
-pub(super) async fn save_config(call: Call, Body(body): Body<ConfigChanges>) -> Answer<ConfigFile> {
+pub(super) async fn save_config(Posted(call, body): Posted<ConfigChanges>) -> Answer<ConfigFile> {
     Ok(Reply(call.services.settings.save(&call.caller, &call.workspace, body).await?))
 }
 
@@ -30,12 +30,12 @@ pub(super) async fn host(call: Call) -> Answer<Host> {
     post, path = "/api/sdlc.host", params(InWorkspace),
     responses((status = OK, body = Host))
 )]
-pub(super) async fn use_host(call: Call) -> Answer<Host> {
+pub(super) async fn use_host(Posted(call, _): Posted<serde::de::IgnoredAny>) -> Answer<Host> {
     Ok(Reply(call.services.settings.use_host(&call.caller, &call.workspace).await?))
 }
 
 /// Set or replace the reviewer's PIN
 #[utoipa::path(post, path = "/pin", request_body = NewPin, responses((status = OK, body = PinState)))]
-pub(super) async fn set_pin(call: Call, Body(body): Body<NewPin>) -> Answer<PinState> {
+pub(super) async fn set_pin(Posted(call, body): Posted<NewPin>) -> Answer<PinState> {
     Ok(Reply(call.services.pins.set_pin(&call.caller, body).await?))
 }

@@ -2,7 +2,7 @@
 
 use domain::api::*;
 
-use super::extract::{Answer, Body, Call, InWorkspace, Params, Reply};
+use super::extract::{Answer, Call, InWorkspace, Params, Posted, Reply};
 
 #[derive(serde::Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -45,7 +45,7 @@ pub(super) async fn log(call: Call, Params(query): Params<LogQuery>) -> Answer<L
     post, path = "/api/sdlc.tasks.run", params(InWorkspace), request_body = Goal,
     responses((status = OK, body = Launched))
 )]
-pub(super) async fn run(call: Call, Body(body): Body<Goal>) -> Answer<Launched> {
+pub(super) async fn run(Posted(call, body): Posted<Goal>) -> Answer<Launched> {
     Ok(Reply(call.services.tasks.run(&call.caller, &call.workspace, body).await?))
 }
 
@@ -54,7 +54,7 @@ pub(super) async fn run(call: Call, Body(body): Body<Goal>) -> Answer<Launched> 
     post, path = "/api/sdlc.action", params(InWorkspace), request_body = Action,
     responses((status = OK, body = ActionOutcome))
 )]
-pub(super) async fn action(call: Call, Body(body): Body<Action>) -> Answer<ActionOutcome> {
+pub(super) async fn action(Posted(call, body): Posted<Action>) -> Answer<ActionOutcome> {
     Ok(Reply(call.services.tasks.act(&call.caller, &call.workspace, body).await?))
 }
 
@@ -63,6 +63,6 @@ pub(super) async fn action(call: Call, Body(body): Body<Action>) -> Answer<Actio
     post, path = "/api/sdlc.import", params(InWorkspace), request_body = Import,
     responses((status = OK, body = Imported))
 )]
-pub(super) async fn import(call: Call, Body(body): Body<Import>) -> Answer<Imported> {
+pub(super) async fn import(Posted(call, body): Posted<Import>) -> Answer<Imported> {
     Ok(Reply(call.services.tasks.import(&call.caller, &call.workspace, body).await?))
 }

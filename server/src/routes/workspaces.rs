@@ -1,8 +1,9 @@
 //! The registry of allowed directories.
 
-use domain::api::{NewWorkspace, WorkspaceList};
+use domain::Error;
+use domain::api::{Authorization, NewWorkspace, Protection, WorkspaceList, WorkspaceName};
 
-use super::extract::{Answer, Body, Call, Reply};
+use super::extract::{Answer, Call, Posted, Reply};
 
 /// The allowed directories
 #[utoipa::path(get, path = "/workspaces", responses((status = OK, body = WorkspaceList)))]
@@ -12,7 +13,34 @@ pub(super) async fn list(call: Call) -> Answer<WorkspaceList> {
 
 /// Allow a directory, trusting its config and its tests
 #[utoipa::path(post, path = "/workspaces", request_body = NewWorkspace, responses((status = OK, body = WorkspaceList)))]
-pub(super) async fn add(call: Call, Body(body): Body<NewWorkspace>) -> Answer<WorkspaceList> {
+pub(super) async fn add(Posted(call, body): Posted<NewWorkspace>) -> Answer<WorkspaceList> {
     call.services.workspaces.add(&call.caller, body).await?;
     list(call).await
+}
+
+/// Stop work in a workspace and forget it. Its files and its history stay
+#[utoipa::path(delete, path = "/workspaces", request_body = WorkspaceName, responses((status = OK, body = WorkspaceList)))]
+pub(super) async fn remove(Posted(call, name): Posted<WorkspaceName>) -> Answer<WorkspaceList> {
+    call.services.workspaces.remove(&call.caller, named(&name.path)?).await?;
+    list(call).await
+}
+
+/// Protect a workspace with the PIN, or stop doing so
+#[utoipa::path(post, path = "/workspaces/protect", request_body = Protection, responses((status = OK, body = WorkspaceList)))]
+pub(super) async fn protect(Posted(call, body): Posted<Protection>) -> Answer<WorkspaceList> {
+    call.services.workspaces.protect(&call.caller, named(&body.path)?, body.protected).await?;
+    list(call).await
+}
+
+/// Whether `pin` allows changes to `workspace`
+#[utoipa::path(post, path = "/workspaces/verify-auth", request_body = WorkspaceName, responses((status = OK, body = Authorization)))]
+pub(super) async fn verify(Posted(call, name): Posted<WorkspaceName>) -> Answer<Authorization> {
+    Ok(Reply(call.services.workspaces.authorize(&call.caller, &name.path).await?))
+}
+
+/// An empty name would mean the default workspace, which is no thing to remove by accident.
+fn named(path: &str) -> Result<&str, Error> {
+    Some(path)
+        .filter(|path| !path.is_empty())
+        .ok_or_else(|| Error::bad_request("`path` is empty. Name the workspace."))
 }

@@ -7,6 +7,7 @@ words! {
         Queue = "queue",
         Dispatch = "dispatch",
         Breakdown = "breakdown",
+        Replan = "replan",
         Edit = "edit",
         Unblock = "unblock",
         Decide = "decide",
@@ -24,15 +25,15 @@ record! {
     pub struct Action {
         pub action: ActionKind,
         pub task_id: Option<TaskId>,
-        /// For `breakdown`.
+        /// For `breakdown`. With none, the Architect plans them.
         #[serde(default)]
         pub steps: Vec<Step>,
         /// For `decide`.
         pub escalation_id: Option<EscalationId>,
         pub disposition: Option<Disposition>,
-        /// For `decide` and `retry`: passed on to the agent.
+        /// For `decide`, `retry` and `replan`: passed on to the agent.
         pub note: Option<String>,
-        /// For `edit`.
+        /// For `edit`. A `replan` or `breakdown` takes only its `languages` and `frameworks`.
         pub edit: Option<TaskEdit>,
     }
 
@@ -50,6 +51,9 @@ record! {
         pub objective: Option<String>,
         pub acceptance_criteria: Option<Vec<String>>,
         pub depends_on: Option<Vec<TaskId>>,
+        pub paths: Option<Vec<String>>,
+        pub languages: Option<Vec<String>>,
+        pub frameworks: Option<Vec<String>>,
     }
 
     pub struct ActionOutcome {
@@ -122,6 +126,14 @@ impl Action {
             note: None,
             edit: None,
         }
+    }
+
+    /// The board then needs the inferred stack, for the checklist.
+    pub fn calls_architect(&self) -> bool {
+        let is_open_breakdown = self.action == ActionKind::Breakdown && self.steps.is_empty();
+        is_open_breakdown
+            || self.action == ActionKind::Replan
+            || self.disposition == Some(Disposition::Replan)
     }
 
     pub fn decide(escalation: EscalationId, disposition: Disposition, note: Option<String>) -> Self {

@@ -22,6 +22,8 @@ record! {
         /// Merges on the integration branch that the base branch lacks.
         pub unlanded: usize,
         pub paused: bool,
+        /// Every change needs the PIN.
+        pub protected: bool,
         /// The profile of each tier: cheap, base, elevated. Empty while there is no agent.
         pub routing: Vec<Route>,
         pub gates: Vec<Gate>,
@@ -118,6 +120,14 @@ words! {
 impl NextKind {
     pub fn needs_person(self) -> bool {
         self <= Self::Retry
+    }
+}
+
+impl NextStep {
+    /// The Architect's plan waits to be queued and run.
+    pub fn starts_a_plan(&self) -> bool {
+        self.kind == NextKind::Queue
+            && self.action.as_ref().is_some_and(|step| step.action == super::ActionKind::Dispatch)
     }
 }
 

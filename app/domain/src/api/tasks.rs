@@ -50,12 +50,21 @@ record! {
         pub events: Vec<Event>,
         pub escalations: Vec<Escalation>,
         pub prerequisites: Vec<TaskLink>,
-        /// The first 200.
+        /// The first 200 of the present plan.
         pub steps: Vec<TaskLink>,
         /// The actions that are legal now.
         pub actions: Vec<ActionKind>,
-        /// For an imported plan: what its file said beside the steps.
+        /// What the present plan's file said beside the steps.
         pub plan: Option<serde_json::Map<String, serde_json::Value>>,
+        /// The plans that a replan replaced, oldest first.
+        pub earlier_plans: Vec<EarlierPlan>,
+        /// The task's `report`, as sanitised HTML.
+        pub report_html: Option<String>,
+    }
+
+    pub struct EarlierPlan {
+        pub steps: Vec<TaskLink>,
+        pub notes: Option<serde_json::Map<String, serde_json::Value>>,
     }
 
     pub struct TaskLink {

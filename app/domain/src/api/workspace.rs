@@ -14,19 +14,61 @@ snake_record! {
         pub is_protected: bool,
     }
 
+    #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct NewWorkspace {
         pub path: String,
-        /// Only `false` is accepted.
+        /// Every change to it will need the PIN.
         #[serde(default)]
         pub protected: bool,
-        /// Only `false` is accepted.
+        /// Make a new project there: the directory, a repository with a first commit, and a config.
         #[serde(default)]
         pub create: bool,
+        /// Run `git init` in an existing directory, with an empty first commit.
+        #[serde(default)]
+        pub init: bool,
+    }
+
+    #[serde(deny_unknown_fields)]
+    pub struct WorkspaceName {
+        /// An id or an absolute path.
+        #[serde(alias = "workspace")]
+        pub path: String,
+    }
+
+    #[serde(deny_unknown_fields)]
+    pub struct Protection {
+        /// An id or an absolute path.
+        pub path: String,
+        pub protected: bool,
+    }
+
+    pub struct Authorization {
+        pub authorized: bool,
+        pub is_protected: bool,
+    }
+}
+
+words! {
+    pub enum PathStatus {
+        Relative = "relative",
+        Missing = "missing",
+        File = "file",
+        NotARepository = "not_a_repository",
+        Repository = "repository",
+        AlreadyAdded = "already_added",
     }
 }
 
 record! {
+    /// What is at a path that is being typed.
+    pub struct PathCheck {
+        pub status: PathStatus,
+        /// The repository's root, or else the path as it was understood.
+        pub resolved: String,
+        pub completions: Vec<String>,
+    }
+
     /// What an agent that started now would see.
     pub struct StartingPoint {
         pub commit: CommitId,
@@ -38,6 +80,6 @@ record! {
 
 impl NewWorkspace {
     pub fn at(path: String) -> Self {
-        Self { path, protected: false, create: false }
+        Self { path, ..Self::default() }
     }
 }

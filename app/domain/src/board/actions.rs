@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Board;
 use super::create::check_objective;
-use crate::api::{Action, ActionKind, ActionOutcome, ChangedTask, FLOW_TASKS, TaskEdit};
+use crate::api::{Action, ActionKind, ActionOutcome, ChangedTask, FLOW_TASKS, SpecEdit, TaskEdit};
 use crate::graph::{Graph, describe_cycle};
 use crate::lifecycle::{Actor, Move};
+use crate::paths::PathSet;
+use crate::stack::Inferred;
 use crate::{
     Disposition, Error, Escalation, EscalationId, EscalationKind, EventKind, Result, State, Task, TaskId,
     TaskKind, text,
@@ -16,6 +18,11 @@ use crate::{
 pub fn legal_actions(task: &Task, prerequisites: &[Task]) -> Vec<ActionKind> {
     let is_waiting = matches!(task.state, State::Backlog | State::Blocked);
     let can_split = Move::Split.is_legal_from(task.state) && !task.is_parent() && task.kind == TaskKind::Work;
+    let has_begun = task.is_parent() || task.run_count > 0;
+    let can_replan = has_begun
+        && !task.state.is_final()
+        && task.kind == TaskKind::Work
+        && !(task.phase == crate::Phase::Refine && task.is_in_flight());
     let offers = [
         (ActionKind::Dispatch, (is_waiting || task.state == State::Ready) && !task.requested),
         (ActionKind::Queue, task.state == State::Backlog && !task.queued && !task.requested),
@@ -26,6 +33,7 @@ pub fn legal_actions(task: &Task, prerequisites: &[Task]) -> Vec<ActionKind> {
         ),
         (ActionKind::Edit, is_waiting),
         (ActionKind::Breakdown, can_split),
+        (ActionKind::Replan, can_replan),
         (ActionKind::Cancel, Move::Cancel.is_legal_from(task.state) && task.merge_commit.is_none()),
     ];
     offers.into_iter().filter_map(|(action, is_legal)| is_legal.then_some(action)).collect()
@@ -38,23 +46,28 @@ fn required<T>(field: Option<T>, action: ActionKind, name: &str) -> Result<T> {
 }
 
 impl Board {
-    /// Every action but `land`, which changes no task.
-    pub fn act(&mut self, action: &Action) -> Result<ActionOutcome> {
+    /// Every action but `land`, which changes no task. `inferred` matters only to one that calls the Architect.
+    pub fn act(&mut self, action: &Action, inferred: &Inferred) -> Result<ActionOutcome> {
         let kind = action.action;
         let id = || required(action.task_id, kind, "taskId");
         let note = action.note.as_deref().map(str::trim).filter(|note| !note.is_empty());
         let message = match kind {
             ActionKind::Queue => self.queue(action.task_id)?,
             ActionKind::Dispatch => self.dispatch(action.task_id)?,
-            ActionKind::Breakdown => {
+            ActionKind::Breakdown if !action.steps.is_empty() => {
                 self.break_down(id()?, &action.steps)?;
                 format!("{} now has {}.", id()?, text::count(action.steps.len(), "step"))
+            }
+            ActionKind::Breakdown | ActionKind::Replan => {
+                self.name_stack(id()?, action.edit.as_ref())?;
+                let step = if kind == ActionKind::Replan { Move::Replan } else { Move::Refine };
+                self.send_to_architect(id()?, step, note, inferred)?
             }
             ActionKind::Edit => self.edit(id()?, required(action.edit.clone(), kind, "edit")?)?,
             ActionKind::Unblock => self.unblock(id()?)?,
             ActionKind::Decide => {
                 let escalation = required(action.escalation_id, kind, "escalationId")?;
-                self.decide(escalation, required(action.disposition, kind, "disposition")?, note)?
+                self.decide(escalation, required(action.disposition, kind, "disposition")?, note, inferred)?
             }
             ActionKind::Retry => {
                 self.run_again(id()?, Move::Retry, note)?;
@@ -118,7 +131,7 @@ impl Board {
     }
 
     /// The open tasks among `root` and its steps, and on request their prerequisites. No root means all.
-    fn reach(&self, root: Option<TaskId>, with_prerequisites: bool) -> BTreeSet<TaskId> {
+    pub(super) fn reach(&self, root: Option<TaskId>, with_prerequisites: bool) -> BTreeSet<TaskId> {
         let Some(root) = root else { return self.open_tasks().map(|task| task.id).collect() };
         let mut steps = BTreeMap::<_, Vec<_>>::new();
         for task in self.open_tasks() {
@@ -158,7 +171,13 @@ impl Board {
         Ok(task)
     }
 
-    fn decide(&mut self, id: EscalationId, disposition: Disposition, note: Option<&str>) -> Result<String> {
+    fn decide(
+        &mut self,
+        id: EscalationId,
+        disposition: Disposition,
+        note: Option<&str>,
+        inferred: &Inferred,
+    ) -> Result<String> {
         let escalation = self.escalation(id)?.clone();
         if !escalation.dispositions.contains(&disposition) {
             let offered = text::list(&escalation.dispositions);
@@ -177,6 +196,14 @@ impl Board {
                     escalation.kind == EscalationKind::RedBase;
             }
             Disposition::FixBase => self.fix_base_first(&escalation, note)?,
+            Disposition::Replan => drop(self.send_to_architect(task, Move::Replan, note, inferred)?),
+            Disposition::Answer => {
+                let answer = required(note, ActionKind::Decide, "note")?;
+                self.task_mut(task)?
+                    .feedback
+                    .push(format!("Question: {}\nAnswer: {answer}", escalation.detail));
+            }
+            Disposition::Dismiss => {}
             Disposition::Cancel => drop(self.cancel(task)?),
             Disposition::Finish => {
                 self.make(task, Move::FinishAsItIs, Actor::Person, "Finished as it is")?;
@@ -228,9 +255,12 @@ impl Board {
             check_objective(&objective, "objective")?;
             task.spec.objective = objective.trim().to_owned();
         }
-        if let Some(criteria) = edit.acceptance_criteria {
-            task.spec.acceptance_criteria = criteria;
+        if let Some(paths) = edit.paths.filter(|paths| *paths != task.paths) {
+            PathSet::new(&paths)?;
+            (task.paths, task.paths_are_guessed) = (paths, false);
         }
+        let TaskEdit { acceptance_criteria, languages, frameworks, .. } = edit;
+        task.spec.apply(SpecEdit { acceptance_criteria, languages, frameworks, ..SpecEdit::default() });
         self.record(EventKind::TaskEdited, Some(id), "Edited");
         Ok(format!("Saved {id}."))
     }

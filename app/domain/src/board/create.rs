@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Board;
+use super::{Board, PlanNotes};
 use crate::api::{Edge, Goal, Imported, ImportedTask, Step};
 use crate::lifecycle::{Actor, Move};
 use crate::paths::PathSet;
@@ -37,22 +37,37 @@ impl Board {
         Ok(task.id)
     }
 
-    pub fn add_plan(&mut self, plan: Plan, workspace: &str) -> Imported {
-        let parent = self.create(&plan.title, workspace, State::Backlog);
-        parent.step_count = plan.steps.len() as u32;
-        let parent_id = parent.id;
-        let ids: BTreeMap<_, _> =
-            plan.steps.iter().zip(parent_id.0 + 1..).map(|(step, n)| (step.id.clone(), TaskId(n))).collect();
+    pub fn add_plan(&mut self, plan: Plan, workspace: &str) -> Result<Imported> {
+        let parent = self.create(&plan.title, workspace, State::Backlog).id;
+        self.add_steps(parent, plan)
+    }
+
+    pub(super) fn add_steps(&mut self, parent_id: TaskId, plan: Plan) -> Result<Imported> {
+        self.task_mut(parent_id)?.step_count = plan.steps.len() as u32;
+        let parent = self.task(parent_id)?.clone();
+        self.plans.push(PlanNotes { task: parent_id, version: parent.plan_version(), notes: plan.notes });
+        let ids: BTreeMap<_, _> = plan
+            .steps
+            .iter()
+            .zip(self.workspace.last_task + 1..)
+            .map(|(step, n)| (step.id.clone(), TaskId(n)))
+            .collect();
 
         let (mut tasks, mut edges) = (Vec::new(), Vec::new());
         for step in plan.steps {
-            let task = self.create(&step.summary, workspace, State::Backlog);
-            task.depends_on =
-                step.depends_on.iter().map(|id| ids[id]).collect::<BTreeSet<_>>().into_iter().collect();
-            (task.parent_id, task.source_id) = (Some(parent_id), Some(step.id.clone()));
-            (task.risk, task.declared_risk) = (step.risk, step.risk);
-            (task.spec.acceptance_criteria, task.paths, task.profile) =
-                (step.acceptance, step.paths, step.profile);
+            let task = self.create_step(&step.summary, &parent);
+            if !step.depends_on.is_empty() {
+                task.depends_on =
+                    step.depends_on.iter().map(|id| ids[id]).collect::<BTreeSet<_>>().into_iter().collect();
+            }
+            // What a person set on the parent outranks what a plan says.
+            if task.paths.is_empty() {
+                task.paths = step.paths;
+            }
+            task.profile = task.profile.take().or(step.profile);
+            task.declared_risk = task.declared_risk.max(step.risk);
+            (task.risk, task.source_id, task.spec.acceptance_criteria) =
+                (task.declared_risk, Some(step.id.clone()), step.acceptance);
             edges.extend(Edge::into_task(task));
             tasks.push(ImportedTask {
                 id: task.id,
@@ -61,34 +76,42 @@ impl Board {
                 state: task.state,
             });
         }
-        Imported { format: plan::FORMAT.to_owned(), parent_id, tasks, edges, warnings: plan.warnings }
+        Ok(Imported { format: plan::FORMAT.to_owned(), parent_id, tasks, edges, warnings: plan.warnings })
     }
 
-    /// Chains the steps. The first inherits the task's prerequisites, and all of them its limits.
+    /// A step starts with its parent's spec, limits and prerequisites.
+    fn create_step(&mut self, objective: &str, parent: &Task) -> &mut Task {
+        let task = self.create(objective, &parent.spec.workspace, State::Backlog);
+        let objective = std::mem::take(&mut task.spec.objective);
+        task.spec = TaskSpec { objective, acceptance_criteria: Vec::new(), ..parent.spec.clone() };
+        (task.parent_id, task.depends_on) = (Some(parent.id), parent.depends_on.clone());
+        (task.risk, task.declared_risk, task.profile) =
+            (parent.declared_risk, parent.declared_risk, parent.profile.clone());
+        if !parent.paths_are_guessed {
+            task.paths.clone_from(&parent.paths);
+        }
+        task
+    }
+
+    /// Chains the steps.
     pub(super) fn break_down(&mut self, id: TaskId, steps: &[Step]) -> Result<()> {
         let parent = self.task(id)?.clone();
         let message = format!("Broken into {}", text::count(steps.len(), "step"));
         let task = self.make(id, Move::Split, Actor::Person, message)?;
-        (task.step_count, task.failure) = (steps.len() as u32, None);
+        (task.step_count, task.failure, task.phase) = (steps.len() as u32, None, Phase::Build);
         if parent.is_parent() || parent.kind != TaskKind::Work {
             return Err(Error::refused(format!(
                 "{id} has steps already, or is the engine's own. Pick another task."
             )));
         }
-        if steps.is_empty() {
-            return Err(Error::bad_request("A breakdown needs `steps`. Give each a `title`."));
-        }
-        let mut depends_on = parent.depends_on;
+        let mut depends_on = parent.depends_on.clone();
         for step in steps {
             check_objective(&step.title, "title of a step")?;
             let objective =
                 format!("{}\n\n{}", step.title.trim(), step.detail.as_deref().unwrap_or_default());
             check_objective(&objective, "step")?;
-            let task = self.create(&objective, &parent.spec.workspace, State::Backlog);
+            let task = self.create_step(&objective, &parent);
             task.depends_on = std::mem::replace(&mut depends_on, vec![task.id]);
-            (task.parent_id, task.risk, task.declared_risk) =
-                (Some(id), parent.declared_risk, parent.declared_risk);
-            (task.paths, task.profile) = (parent.paths.clone(), parent.profile.clone());
         }
         Ok(())
     }
@@ -147,6 +170,12 @@ impl Board {
             step_count: 0,
             source_id: None,
             paths: Vec::new(),
+            paths_are_guessed: false,
+            is_planned: false,
+            replans: 0,
+            earlier_plan: None,
+            is_discarded: false,
+            report: None,
             profile: None,
             queued: false,
             requested: false,

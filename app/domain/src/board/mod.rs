@@ -6,6 +6,7 @@
 mod actions;
 mod create;
 mod next_action;
+mod planning;
 mod progress;
 mod schedule;
 mod settle;
@@ -37,6 +38,8 @@ pub struct WorkspaceState {
     /// The branch that was checked out at bootstrap. The config overrides it.
     pub base_branch: Option<String>,
     pub paused: bool,
+    /// Every change needs the PIN.
+    pub protected: bool,
     pub last_task: u32,
     pub last_escalation: u32,
     /// Gate commands that were detected once, so that none is proposed twice.
@@ -73,7 +76,16 @@ pub struct Board {
     changed_tasks: BTreeSet<TaskId>,
     changed_escalations: BTreeSet<EscalationId>,
     runs: Vec<Run>,
+    plans: Vec<PlanNotes>,
     events: Vec<Event>,
+}
+
+/// What one version of a task's plan said beside its steps.
+#[derive(Clone)]
+pub struct PlanNotes {
+    pub task: TaskId,
+    pub version: u32,
+    pub notes: serde_json::Map<String, serde_json::Value>,
 }
 
 /// What must be stored, all in one transaction.
@@ -82,6 +94,7 @@ pub struct Changes {
     pub tasks: Vec<Task>,
     pub escalations: Vec<Escalation>,
     pub runs: Vec<Run>,
+    pub plans: Vec<PlanNotes>,
     /// The store gives them their ids. Never empty when a task, run or escalation changed.
     pub events: Vec<Event>,
 }
@@ -101,6 +114,7 @@ impl Board {
             changed_tasks: BTreeSet::new(),
             changed_escalations: BTreeSet::new(),
             runs: Vec::new(),
+            plans: Vec::new(),
             events: Vec::new(),
         }
     }
@@ -120,6 +134,7 @@ impl Board {
                 .filter_map(|id| self.escalations.remove(id))
                 .collect(),
             runs: self.runs,
+            plans: self.plans,
             events: self.events,
         }
     }
@@ -180,7 +195,17 @@ impl Board {
 
     fn record(&mut self, kind: EventKind, task_id: Option<TaskId>, message: impl Into<String>) -> &mut Event {
         let (at, message) = (self.now, message.into());
-        self.events.push_mut(Event { id: 0, at, kind, task_id, run_id: None, from: None, to: None, message })
+        self.events.push_mut(Event {
+            id: 0,
+            at,
+            kind,
+            task_id,
+            run_id: None,
+            from: None,
+            to: None,
+            message,
+            session_id: None,
+        })
     }
 
     fn raise(
@@ -232,6 +257,11 @@ impl Board {
 
     fn prerequisites_are_done(&self, task: &Task) -> bool {
         task.depends_on.iter().all(|id| self.tasks.get(id).is_some_and(|task| task.state == State::Done))
+    }
+
+    /// An Architect need not wait: it only plans.
+    fn may_start(&self, task: &Task) -> bool {
+        task.phase == crate::Phase::Refine || self.prerequisites_are_done(task)
     }
 
     /// Among open tasks: prerequisite to dependent, and step to parent.

@@ -53,7 +53,7 @@ impl Board {
         steps.extend(self.workspace_steps(situation));
         steps.sort_by_key(|step| step.kind);
 
-        let needs_you = steps.iter().filter(|step| step.kind.needs_person()).count();
+        let needs_you = steps.iter().filter(|step| step.kind.needs_person() || step.starts_a_plan()).count();
         // A flood of one kind must not push the later kinds off the list.
         steps.drain(needs_you.min(MOST_OTHERS)..needs_you);
         let first = steps.remove(0);
@@ -89,18 +89,33 @@ impl Board {
     fn step_for(&self, task: &Task, situation: &Situation) -> Option<NextStep> {
         let (id, cancelled) = (task.id, self.cancelled_prerequisites(task));
         if task.waits_for_review() {
-            let detail = task.risk_reasons.first().cloned().unwrap_or_default();
+            let detail = task
+                .report
+                .as_deref()
+                .map(text::title)
+                .or(task.risk_reasons.first().cloned())
+                .unwrap_or_default();
             Some(
                 NextStep::new(NextKind::Review, format!("Review {id}: {}", task.title), detail)
                     .about(Some(id)),
             )
         } else if task.state == State::Failed {
             let title = match task.attempts_used - task.attempts_forgiven {
-                used if used >= situation.max_attempts => format!("{id} failed on attempt {used} of {used}"),
+                used if used >= task.attempt_limit(situation.max_attempts) => {
+                    format!("{id} failed on attempt {used} of {used}")
+                }
                 _ => format!("{id} could not go on"),
             };
             let detail = task.failure.as_ref().map(|failure| failure.detail.clone()).unwrap_or_default();
             Some(NextStep::new(NextKind::Retry, title, detail).about(Some(id)).done_by(ActionKind::Retry))
+        } else if task.has_unstarted_plan() {
+            let detail = format!(
+                "{}, in {}. Read it, edit it, or start it.",
+                task.title,
+                text::count(task.step_count as usize, "step")
+            );
+            let step = NextStep::new(NextKind::Queue, format!("The plan for {id} is ready"), detail);
+            Some(step.about(Some(id)).done_by(ActionKind::Dispatch))
         } else if !cancelled.is_empty() && !task.is_parent() {
             let title = format!("{id} waits for cancelled {}", text::list(cancelled));
             let step =
@@ -119,7 +134,11 @@ impl Board {
         let titles = |tasks: &[&Task]| text::list(tasks.iter().map(|task| &task.title));
         let mut steps = Vec::new();
 
-        let backlog = matching(&|t| t.state == State::Backlog && !t.is_parent() && !t.queued && !t.requested);
+        let backlog = matching(&|t| {
+            let is_planned =
+                t.parent_id.and_then(|id| self.tasks.get(&id)).is_some_and(Task::has_unstarted_plan);
+            t.state == State::Backlog && !t.is_parent() && !t.queued && !t.requested && !is_planned
+        });
         if backlog.iter().any(|task| self.prerequisites_are_done(task)) {
             let title = format!("Queue {} from the backlog", text::count(backlog.len(), "task"));
             let step = NextStep::new(NextKind::Queue, title, titles(&backlog));

@@ -24,6 +24,13 @@ impl From<Failure> for Checked {
     }
 }
 
+impl crate::Task {
+    /// A plan that is not valid goes back once.
+    pub(super) fn attempt_limit(&self, configured: u32) -> u32 {
+        if self.phase == crate::Phase::Refine { 2 } else { configured }
+    }
+}
+
 impl FailureCode {
     /// Another turn by an agent could mend it.
     fn is_repairable(self) -> bool {
@@ -53,6 +60,11 @@ impl Board {
     pub fn keep_work(&mut self, work: Work) -> Result<()> {
         let task = self.task_mut(work.run.task)?;
         (task.work, task.catch_up) = (Some(work), false);
+        Ok(())
+    }
+
+    pub fn keep_report(&mut self, id: TaskId, report: String) -> Result<()> {
+        self.task_mut(id)?.report = Some(report);
         Ok(())
     }
 
@@ -107,11 +119,23 @@ impl Board {
         Ok(())
     }
 
-    /// No gate failed: the change is accepted, or waits for a reviewer.
-    pub fn verified(&mut self, id: TaskId, gates: &[GateResult], policy: AutoAccept) -> Result<()> {
+    /// No gate failed: the change is accepted, or waits for a reviewer. `unplanned` are the files that it
+    /// touches beyond the Architect's guess.
+    pub fn verified(
+        &mut self,
+        id: TaskId,
+        gates: &[GateResult],
+        policy: AutoAccept,
+        unplanned: &[String],
+    ) -> Result<()> {
         let task = self.task(id)?;
         Move::Accept.check(id, task.state, Actor::Engine)?;
         let risk = task.risk.unwrap_or(crate::Risk::R4);
+        let own_reason = match unplanned {
+            _ if task.is_report() => Some("a person accepts a report".to_owned()),
+            [] => None,
+            files => Some(format!("it touches {}, which the plan did not expect", text::list(files))),
+        };
         if !gates.is_empty() {
             self.record(
                 EventKind::GatesRan,
@@ -119,7 +143,7 @@ impl Board {
                 format!("Passed {}", text::list(gates.iter().map(|g| &g.gate))),
             );
         }
-        if let Some(reason) = review_reason(risk, gates, policy) {
+        if let Some(reason) = own_reason.or_else(|| review_reason(risk, gates, policy)) {
             self.record(EventKind::ReviewRequested, Some(id), format!("Needs a review: {reason}"));
             self.wait(id, Some(WaitingOn::Review));
         } else {
@@ -132,6 +156,9 @@ impl Board {
         }
         let task = self.task_mut(id)?;
         (task.failure, task.conflicts) = (None, Vec::new());
+        if !unplanned.is_empty() {
+            task.risk_reasons.insert(0, format!("Leaves the paths of its plan: {}", text::list(unplanned)));
+        }
         Ok(())
     }
 
@@ -149,6 +176,7 @@ impl Board {
         task.catch_up |= code.is_from_merging();
         (task.failure, task.merge_commit) = (Some(failure.clone()), None);
         let used = task.attempts_used - task.attempts_forgiven;
+        let max_attempts = task.attempt_limit(max_attempts);
 
         if let Some(gate) = red_base_gate {
             let title = format!("The {gate} gate already fails without {id}");

@@ -43,7 +43,7 @@ impl Board {
         for id in ready {
             let task = self.task(id)?;
             let obstacles = [
-                (!self.prerequisites_are_done(task), WaitingOn::Prerequisites),
+                (!self.may_start(task), WaitingOn::Prerequisites),
                 (self.workspace.paused, WaitingOn::Paused),
                 (task.not_before.is_some_and(|time| self.now < time), WaitingOn::RateLimit),
                 (paths::overlap(&task.paths, &locked), WaitingOn::Paths),

@@ -31,7 +31,12 @@ impl Board {
 
     fn step_counts(&self) -> BTreeMap<TaskId, StepCounts> {
         let mut counts = BTreeMap::<_, StepCounts>::new();
-        for (parent, state) in self.tasks.values().filter_map(|task| Some((task.parent_id?, task.state))) {
+        for (parent, state) in self
+            .tasks
+            .values()
+            .filter(|task| task.earlier_plan.is_none())
+            .filter_map(|task| Some((task.parent_id?, task.state)))
+        {
             let counts = counts.entry(parent).or_default();
             counts.open += usize::from(!state.is_final());
             counts.cancelled += usize::from(state == State::Cancelled);
@@ -46,7 +51,7 @@ impl Board {
         }
         let is_obstacle = |task: &&Task| task.state.is_stuck() || task.state == State::Cancelled;
         let obstacle = self.prerequisites(task).find(is_obstacle).map(|task| (task.id, task.state.label()));
-        let can_start = self.prerequisites_are_done(task);
+        let can_start = self.may_start(task);
         match (task.state, obstacle) {
             (State::Backlog, Some((other, state))) => {
                 self.make(

@@ -10,12 +10,13 @@ impl Board {
         let id = review.task_id;
         let reviewer = text::title(&review.reviewer);
         let comments: Vec<_> = review.comments.iter().filter(|c| !c.text.trim().is_empty()).collect();
+        let task = self.task(id)?;
         let (step, did) = match review.verdict {
+            Verdict::Approve if task.is_report() => (Move::AcceptReport, "accepted the report of"),
             Verdict::Approve => (Move::Approve, "approved"),
             Verdict::Changes => (Move::RequestChanges, "asked for changes to"),
             Verdict::Reject => (Move::Reject, "rejected"),
         };
-        let task = self.task(id)?;
         step.check(id, task.state, Actor::Reviewer)?;
         let Some(work) = task.work.as_ref().filter(|_| task.waits_for_review()) else {
             return Err(Error::refused(format!(

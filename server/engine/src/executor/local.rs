@@ -1,6 +1,7 @@
 //! Runs jobs on this machine.
 
 use std::collections::BTreeSet;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
@@ -93,6 +94,14 @@ impl LocalExecutor {
     }
 }
 
+/// Reads one byte more than a plan may hold, so that a larger one is refused rather than cut.
+fn read_plan(file: &Path) -> Option<String> {
+    let mut bytes = Vec::new();
+    let file = file.is_file().then(|| std::fs::File::open(file))?.ok()?;
+    file.take(domain::plan::MOST_BYTES as u64 + 1).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
 fn missing_program(job: &AgentJob, dir: &Path) -> Option<Failure> {
     let program = job.launch.command.argv().into_iter().next()?;
     let path = job.launch.env.get("PATH").map(Into::into).or_else(|| std::env::var_os("PATH"));
@@ -107,8 +116,15 @@ fn missing_program(job: &AgentJob, dir: &Path) -> Option<Failure> {
 
 #[async_trait]
 impl Executor for LocalExecutor {
-    async fn run_agent(&self, site: Site<'_>, job: AgentJob, events: Events) -> Result<AgentReport> {
+    async fn run_agent(&self, site: Site<'_>, mut job: AgentJob, events: Events) -> Result<AgentReport> {
         let dir = site.worktrees.join(job.result.run.to_string());
+        // In the worktree, because an agent's own sandbox may let it write nowhere else.
+        let plan_file = job.wants_plan.then(|| dir.join(format!("sdlc-plan-{}.json", job.result.run)));
+        if let Some(file) = plan_file.as_ref().map(|file| file.display().to_string()) {
+            job.prompt
+                .push_str(&format!("\nWrite it to this file, which $SDLC_PLAN_FILE also names:\n\n{file}\n"));
+            job.env.insert("SDLC_PLAN_FILE".to_owned(), file);
+        }
         tokio::fs::create_dir_all(&job.result.artifacts).await?;
         let lease = match self.lease(site, &job, &dir).await {
             Ok(Ok(lease)) => lease,
@@ -119,14 +135,15 @@ impl Executor for LocalExecutor {
                     Err(error) if !error.is::<Stopped>() => return Err(error),
                     _ => Ending::Stopped,
                 };
-                return Ok(AgentReport { ending, commit: None, usage: Usage::default() });
+                return Ok(AgentReport { ending, commit: None, usage: Usage::default(), plan: None });
             }
         };
         let session = Session::new(&job, &dir, events);
         let ending = self.drive(site, &session).await;
+        let plan = plan_file.and_then(|file| read_plan(&file));
         let commit = lease.give_back(site.repo).await?;
         let usage = session.notes().usage.clone();
-        Ok(AgentReport { ending: ending?, commit: Some(commit), usage })
+        Ok(AgentReport { ending: ending?, commit: Some(commit), usage, plan })
     }
 
     async fn run_gates(&self, site: Site<'_>, job: GateJob) -> Result<GateReport> {

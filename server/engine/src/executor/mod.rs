@@ -75,6 +75,8 @@ pub(crate) struct AgentJob {
     pub prompt: String,
     pub env: BTreeMap<String, String>,
     pub timeout_seconds: u32,
+    /// The agent is an Architect, and hands back a plan file.
+    pub wants_plan: bool,
     pub result: RunCommit,
 }
 
@@ -101,6 +103,8 @@ pub(crate) struct AgentReport {
     /// `None` when no agent started.
     pub commit: Option<CommitId>,
     pub usage: Usage,
+    /// The text of the plan file, if one was wanted and written.
+    pub plan: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use domain::agents::{Launch, Routing};
 use domain::api::{EntryKind, LogEntry};
-use domain::board::Board;
+
 use domain::config::Sandbox;
 use domain::prompt::{self, Surroundings};
-use domain::{CommitId, Failure, FailureCode, Role, Run, RunId, RunStatus, Task, TaskId, Work, permission};
+use domain::{CommitId, Failure, FailureCode, Phase, Role, Run, RunId, State, Task, permission};
 use tokio::io::AsyncWriteExt;
 use tokio::sync::{mpsc, oneshot};
 
 use super::Job;
+use super::conclude::conclude;
 use crate::executor::{AgentEvent, AgentJob, AgentReport, Ending, RunCommit, Usage};
 use crate::git::refs;
 use crate::workspace::Workspace;
@@ -33,9 +34,11 @@ pub(super) async fn run(job: Job, id: RunId, routing: Routing) -> Result<()> {
     let mut tx = workspace.read().await?;
     let task = tx.task(id.task).await?;
     let spent = (tx.spend(Some(task.id), 0).await?, tx.spend(None, now() - DAY_MS).await?);
-    let prerequisites = tx.tasks(task.depends_on.clone()).await?;
-    let around = Surroundings { parent: tx.tasks(task.parent_id).await?.pop(), prerequisites };
     drop(tx);
+    let around = surroundings(workspace, &task).await?;
+    let is_architect = task.phase == Phase::Refine;
+    let (role, brief): (_, fn(&_, &_, &[_]) -> _) =
+        if is_architect { (Role::Architect, prompt::architect) } else { (Role::Worker, prompt::worker) };
     if let Some(limit) = job.config.budget.exceeded(&spent.0, &spent.1) {
         return job.edit(|board| board.over_budget(task.id, limit)).await;
     }
@@ -55,7 +58,7 @@ pub(super) async fn run(job: Job, id: RunId, routing: Routing) -> Result<()> {
         profile: Some(profile.clone()),
         profile_rule: Some(rule),
         model: launch.model.clone(),
-        ..Run::new(id, Role::Worker, start.base.clone(), now(), workspace.run_dir(id).display().to_string())
+        ..Run::new(id, role, start.base.clone(), now(), workspace.run_dir(id).display().to_string())
     };
     // The row is committed before the spawn, so that no agent can exist that recovery does not know of.
     let task = job.edit(|board| {
@@ -70,7 +73,8 @@ pub(super) async fn run(job: Job, id: RunId, routing: Routing) -> Result<()> {
         base: start.base.clone(),
         preparation: (&job.config).into(),
         launch,
-        prompt: prompt::worker(&task, &around, &job.config.gates),
+        wants_plan: is_architect,
+        prompt: brief(&task, &around, &job.config.gates),
         env: variables(&task, &run),
         timeout_seconds: job.config.execution.run_timeout_seconds,
         result: RunCommit {
@@ -91,10 +95,28 @@ pub(super) async fn run(job: Job, id: RunId, routing: Routing) -> Result<()> {
             let failure =
                 Failure::new(FailureCode::Internal, format!("{fault:#}. Mend the cause, then retry."));
             let commit = workspace.repo.resolve(&refs::run(id)).await.unwrap_or_default();
-            AgentReport { ending: Ending::Failed(failure), commit, usage: Usage::default() }
+            AgentReport { ending: Ending::Failed(failure), commit, usage: Usage::default(), plan: None }
         }
     };
-    conclude(&job, run, report).await
+    conclude(&job, &task, run, report).await
+}
+
+async fn surroundings(workspace: &Workspace, task: &Task) -> Result<Surroundings> {
+    const MOST_DESCRIBED: usize = 30;
+    let mut tx = workspace.read().await?;
+    let parent = tx.tasks(task.parent_id).await?.pop();
+    let mut earlier = tx.tasks(task.depends_on.clone()).await?;
+    earlier.extend(tx.steps(task.id, domain::api::FLOW_TASKS).await?);
+    drop(tx);
+    let mut merged = Vec::new();
+    for done in earlier.into_iter().filter(|other| other.state == State::Done).take(MOST_DESCRIBED) {
+        let changes = match &done.work {
+            Some(work) => workspace.repo.changes(&work.base, &work.commit).await?,
+            None => Vec::new(),
+        };
+        merged.push((done, changes.into_iter().map(|file| file.path).collect()));
+    }
+    Ok(Surroundings { parent, merged })
 }
 
 /// Read after the task was assigned, so that it holds every prerequisite's change.
@@ -161,68 +183,4 @@ async fn ask(job: &Job, request: permission::Request, answer: oneshot::Sender<bo
         Ok(format!("Asked for permission: {title}"))
     })
     .await
-}
-
-async fn conclude(job: &Job, mut run: Run, report: AgentReport) -> Result<()> {
-    let AgentReport { ending, commit, usage } = report;
-    let price = run.model.as_ref().and_then(|model| job.config.pricing.get(model));
-    let priced = usage.tokens.zip(price).map(|(tokens, price)| price.of(tokens.input, tokens.output));
-    (run.tokens, run.cost_usd) = (usage.tokens.map(|tokens| tokens.total), usage.cost_usd.or(priced));
-    run.duration_ms = Some((now() - run.started_at).max(0) as u64);
-    attach(&job.workspace, &mut run, commit).await?;
-
-    job.edit(|board| {
-        keep_work(board, &run)?;
-        run.status = match ending {
-            _ if !board.task(job.task)?.state.is_running() => RunStatus::Cancelled,
-            Ending::Finished => board.agent_finished(job.task).map(|()| RunStatus::Completed)?,
-            Ending::RateLimited => board.rate_limited(job.task).map(|()| RunStatus::Interrupted)?,
-            Ending::Stopped => board.interrupt(job.task).map(|()| RunStatus::Interrupted)?,
-            Ending::Failed(failure) => {
-                let failure = run.failure.insert(Failure { profile: run.profile.clone(), ..failure }).clone();
-                board
-                    .fail(job.task, failure, job.config.execution.max_attempts)
-                    .map(|()| RunStatus::Failed)?
-            }
-        };
-        board.save_run(run);
-        Ok(())
-    })
-    .await
-}
-
-async fn attach(workspace: &Workspace, run: &mut Run, commit: Option<CommitId>) -> Result<()> {
-    if let Some(commit) = &commit {
-        workspace.repo.point_task_branch(run.id.task, Some(commit)).await?;
-        let changes = workspace.repo.changes(&run.base, commit).await?;
-        run.lines_changed = Some(changes.iter().map(|file| file.added + file.removed).sum());
-    }
-    run.commit = commit;
-    Ok(())
-}
-
-fn keep_work(board: &mut Board, run: &Run) -> domain::Result<()> {
-    let work = run.commit.clone().map(|commit| Work { run: run.id, base: run.base.clone(), commit });
-    work.map_or(Ok(()), |work| board.keep_work(work))
-}
-
-/// Closes the books on a task whose job died with an earlier process. The executor has saved its files by now.
-pub(super) async fn recover(workspace: &Workspace, task: TaskId) -> Result<()> {
-    let mut runs = workspace.read().await?.runs(task).await?;
-    runs.retain(|run| run.status == RunStatus::Running);
-    for run in &mut runs {
-        let commit = workspace.repo.resolve(&refs::run(run.id)).await?;
-        attach(workspace, run, commit).await?;
-    }
-    workspace
-        .edit(&[task], |board| {
-            let state = board.task(task)?.state;
-            for run in runs {
-                keep_work(board, &run)?;
-                let status = if state.is_final() { RunStatus::Cancelled } else { RunStatus::Interrupted };
-                board.save_run(Run { status, ..run });
-            }
-            if state.is_running() { board.interrupt(task) } else { Ok(()) }
-        })
-        .await
 }

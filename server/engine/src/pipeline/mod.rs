@@ -4,6 +4,7 @@
 //! either: a task whose state calls for a job, and that has none, gets one.
 
 mod attempt;
+mod conclude;
 mod gates;
 mod land;
 mod merge;
@@ -19,7 +20,7 @@ use anyhow::Result;
 use domain::agents::Routing;
 use domain::board::Board;
 use domain::config::Config;
-use domain::{CommitId, ErrorCode, Failure, FailureCode, State, TaskId};
+use domain::{CommitId, ErrorCode, Failure, FailureCode, State, Task, TaskId};
 use tokio::task::{self, JoinSet};
 use tokio_util::sync::CancellationToken;
 
@@ -39,13 +40,15 @@ struct Job {
     workspace: Arc<Workspace>,
     config: Config,
     task: TaskId,
+    /// The task's count of replans when the job began.
+    replans: u32,
     stop: CancellationToken,
 }
 
 struct Scheduler {
     workspace: Arc<Workspace>,
     running: JoinSet<()>,
-    jobs: HashMap<task::Id, (TaskId, CancellationToken)>,
+    jobs: HashMap<task::Id, Job>,
     merging: Option<task::Id>,
     has_recovered: bool,
     /// The integration commit that was last searched for new gates.
@@ -72,7 +75,7 @@ pub(crate) async fn run(workspace: Arc<Workspace>) {
         });
         tokio::select! {
             biased;
-            () = workspace.shared.shutdown.cancelled() => break,
+            () = workspace.stopping.cancelled() => break,
             Some(ended) = scheduler.running.join_next_with_id() => {
                 scheduler.jobs.remove(&ended.map_or_else(|panic| panic.id(), |(id, ())| id));
             }
@@ -91,21 +94,21 @@ impl Scheduler {
             let mut tx = workspace.read().await?;
             (tx.board(&[]).await?, tx.running_runs().await?)
         };
-        for (task, stop) in self.jobs.values() {
-            if board.task(*task).map_or(true, |task| task.state == State::Cancelled) {
-                stop.cancel();
+        for job in self.jobs.values() {
+            if !job.is_current(&board) || board.task(job.task)?.state == State::Cancelled {
+                job.stop.cancel();
             }
         }
         if !self.has_recovered {
-            workspace.shared.executor.recover(workspace.site(&workspace.shared.shutdown)).await?;
+            workspace.shared.executor.recover(workspace.site(&workspace.stopping)).await?;
             self.has_recovered = true;
         }
         // Only this loop adds and removes jobs, so a task that has none here had none when the board was read.
-        let busy: BTreeSet<_> = self.jobs.values().map(|(task, _)| *task).collect();
+        let busy: BTreeSet<_> = self.jobs.values().map(|job| job.task).collect();
         let running = board.open_tasks().filter(|task| task.state.is_running()).map(|task| task.id);
         let abandoned: BTreeSet<_> = running.chain(unfinished_runs.iter().map(|run| run.id.task)).collect();
         for &task in abandoned.difference(&busy) {
-            attempt::recover(&workspace, task).await?;
+            conclude::recover(&workspace, task).await?;
         }
 
         if workspace.is_bootstrapped().await? {
@@ -123,22 +126,25 @@ impl Scheduler {
         let unverified =
             board.open_tasks().filter(|task| task.state == State::Verifying && !task.waits_for_review());
         for task in unverified.filter(|task| !busy.contains(&task.id)) {
-            self.spawn(task.id, &config, verify::run);
+            self.spawn(task, &config, verify::run);
         }
         let is_merging = self.merging.is_some_and(|job| self.jobs.contains_key(&job));
         let next = board.next_to_merge().filter(|task| !is_merging && !busy.contains(&task.id));
         if let Some(task) = next.filter(|_| integration.checkout.is_none()) {
-            self.merging = Some(self.spawn(task.id, &config, merge::run));
+            self.merging = Some(self.spawn(task, &config, merge::run));
         }
 
         let routing = Routing::of(&config, host::installed_agent);
         let workers = config.execution.workers(workspace.shared.machine);
         let launches = workspace.edit(&[], |board| {
             board.hold_merges(integration.checkout.is_some());
-            if routing.is_some() { board.schedule(workers) } else { Ok(Vec::new()) }
+            let runs = if routing.is_some() { board.schedule(workers)? } else { Vec::new() };
+            runs.into_iter()
+                .map(|run| Ok((run, board.task(run.task)?.clone())))
+                .collect::<domain::Result<Vec<_>>>()
         });
-        for (run, routing) in launches.await?.into_iter().filter_map(|run| Some((run, routing.clone()?))) {
-            self.spawn(run.task, &config, move |job| attempt::run(job, run, routing));
+        for ((run, task), routing) in launches.await?.into_iter().zip(routing.iter().cycle().cloned()) {
+            self.spawn(&task, &config, move |job| attempt::run(job, run, routing));
         }
 
         if self.examined.replace(integration.commit.clone()).as_ref() != Some(&integration.commit) {
@@ -147,22 +153,28 @@ impl Scheduler {
         Ok(())
     }
 
-    fn spawn<F>(&mut self, task: TaskId, config: &Config, work: impl FnOnce(Job) -> F) -> task::Id
+    fn spawn<F>(&mut self, task: &Task, config: &Config, work: impl FnOnce(Job) -> F) -> task::Id
     where
         F: Future<Output = Result<()>> + Send + 'static,
     {
-        let stop = self.workspace.shared.shutdown.child_token();
-        let job = Job { workspace: self.workspace.clone(), config: config.clone(), task, stop: stop.clone() };
-        let work = work(job.clone());
-        let id = self.running.spawn(async move { job.report_fault(work.await).await }).id();
-        self.jobs.insert(id, (task, stop));
+        let (workspace, stop) = (self.workspace.clone(), self.workspace.stopping.child_token());
+        let job = Job { workspace, config: config.clone(), task: task.id, replans: task.replans, stop };
+        let (work, reporter) = (work(job.clone()), job.clone());
+        let id = self.running.spawn(async move { reporter.report_fault(work.await).await }).id();
+        self.jobs.insert(id, job);
         id
     }
 }
 
 impl Job {
+    /// A replan takes the task away from its jobs, though it stays open.
+    fn is_current(&self, board: &Board) -> bool {
+        board.task(self.task).is_ok_and(|task| task.replans == self.replans)
+    }
+
     async fn edit<T>(&self, change: impl FnOnce(&mut Board) -> domain::Result<T>) -> Result<T> {
-        self.workspace.edit(&[self.task], change).await
+        let unless_replanned = |board: &mut Board| self.is_current(board).then(|| change(board)).transpose();
+        Ok(self.workspace.edit(&[self.task], unless_replanned).await?.ok_or(Stopped)?)
     }
 
     /// A fault of the machine fails the task with its cause, so that nothing is left looking as if it ran.

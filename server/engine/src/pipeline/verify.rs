@@ -12,6 +12,9 @@ pub(super) async fn run(job: Job) -> Result<()> {
     let work = task.work.as_ref().context("The task has no commit to verify")?;
     let mut run = workspace.read().await?.run(work.run).await?;
 
+    if task.is_report() {
+        return job.edit(|board| board.verified(task.id, &[], config.review.auto_accept_up_to, &[])).await;
+    }
     let files = workspace.repo.changed_files(&work.base, &work.commit).await?;
     let assessment = risk::assess(&files, config, task.declared_risk);
     let failed;
@@ -28,7 +31,10 @@ pub(super) async fn run(job: Job) -> Result<()> {
                 run.failure = Some(checked.failure.clone());
                 board.fail(task.id, checked, config.execution.max_attempts)?;
             }
-            None => board.verified(task.id, &run.gates, config.review.auto_accept_up_to)?,
+            None => {
+                let unplanned = acceptance::outside_paths(&task, &files);
+                board.verified(task.id, &run.gates, config.review.auto_accept_up_to, &unplanned)?;
+            }
         }
         board.save_run(run);
         Ok(())

@@ -2,6 +2,7 @@
 
 mod overview;
 mod pins;
+mod planner;
 mod reviews;
 mod settings;
 mod tasks;

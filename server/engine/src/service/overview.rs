@@ -82,6 +82,7 @@ impl Workspace {
             integration_commit: around.integration_commit.clone(),
             unlanded: situation.unlanded,
             paused: board.workspace.paused,
+            protected: board.workspace.protected,
             routing: around.routing.as_ref().map(|routing| routing.routes(config)).unwrap_or_default(),
             gates: config.gates.clone(),
             auto_accept_up_to: config.review.auto_accept_up_to,

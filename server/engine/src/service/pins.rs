@@ -5,7 +5,7 @@ use argon2::password_hash::phc::PasswordHash;
 use argon2::{Argon2, PasswordHasher, PasswordVerifier};
 use async_trait::async_trait;
 use domain::api::{NewPin, PinState};
-use domain::services::{Caller, Pins};
+use domain::services::{Caller, Identity, Pins};
 use domain::{Error, Result, access};
 use subtle::ConstantTimeEq;
 
@@ -26,7 +26,7 @@ impl Engine {
     }
 
     pub fn caller_with_token(&self, token: &str) -> Option<Caller> {
-        is_same_secret(token, &self.shared.data.owner_token).then_some(Caller::Owner)
+        is_same_secret(token, &self.shared.data.owner_token).then(|| Identity::Owner.into())
     }
 
     /// Returns a new session's cookie, if the key is right.
@@ -42,7 +42,7 @@ impl Engine {
     pub async fn caller_with_cookie(&self, cookie: &str) -> Result<Option<Caller>> {
         let session = self.session_id(cookie);
         let until = self.shared.store.unlocked_until(&session).await?;
-        Ok(until.map(|until| Caller::Browser { session, unlocked: until > now() }))
+        Ok(until.map(|until| Identity::Browser { session, unlocked: until > now() }.into()))
     }
 
     /// The key is mixed in, so that replacing it signs every browser out.
@@ -50,8 +50,36 @@ impl Engine {
         digest(format!("{}:{cookie}", self.sign_in_key()))
     }
 
+    pub(super) async fn require_pin(&self, caller: &Caller) -> Result<()> {
+        match access::pin_to_check(caller)? {
+            Some(guess) => self.check_pin(guess.to_owned()).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn check_pin(&self, guess: String) -> Result<()> {
+        let _turn = self.pin_turn.lock().await;
+        let store = &self.shared.store;
+        let pin = store.pin().await?.ok_or_else(|| Error::refused("There is no PIN yet. Set one first."))?;
+        if pin.locked_out_until > now() {
+            return Err(access::locked_out(pin.locked_out_until - now()));
+        }
+        // Counted as wrong before it is checked, so that hanging up or a crash wins no free try.
+        let tries = pin.wrong_tries + 1;
+        store.set_wrong_tries(tries, access::lockout_ms(tries).map_or(0, |delay| now() + delay)).await?;
+        let is_right = tokio::task::spawn_blocking(move || {
+            PasswordHash::new(&pin.hash)
+                .is_ok_and(|hash| Argon2::default().verify_password(guess.as_bytes(), &hash).is_ok())
+        });
+        if !is_right.await.context("Checking the PIN failed")? {
+            return Err(access::wrong_pin(tries));
+        }
+        store.set_wrong_tries(0, 0).await?;
+        Ok(())
+    }
+
     async fn set_unlocked(&self, caller: &Caller, unlocked: bool) -> Result<PinState> {
-        if let Caller::Browser { session, .. } = caller {
+        if let Identity::Browser { session, .. } = &caller.identity {
             let until = if unlocked { now() + access::UNLOCK_MS } else { 0 };
             self.shared.store.set_unlocked_until(session, until).await?;
         }
@@ -63,9 +91,9 @@ impl Engine {
 impl Pins for Engine {
     async fn pin_state(&self, caller: &Caller) -> Result<PinState> {
         let pin = self.shared.store.pin().await?;
-        let unlocked_until = match caller {
-            Caller::Browser { session, .. } => self.shared.store.unlocked_until(session).await?,
-            Caller::Owner => None,
+        let unlocked_until = match &caller.identity {
+            Identity::Browser { session, .. } => self.shared.store.unlocked_until(session).await?,
+            Identity::Owner => None,
         };
         Ok(PinState {
             is_set: pin.is_some(),
@@ -89,23 +117,7 @@ impl Pins for Engine {
     }
 
     async fn unlock(&self, caller: &Caller, guess: String) -> Result<PinState> {
-        let _turn = self.pin_turn.lock().await;
-        let store = &self.shared.store;
-        let pin = store.pin().await?.ok_or_else(|| Error::refused("There is no PIN yet. Set one first."))?;
-        if pin.locked_out_until > now() {
-            return Err(access::locked_out(pin.locked_out_until - now()));
-        }
-        // Counted as wrong before it is checked, so that hanging up or a crash wins no free try.
-        let tries = pin.wrong_tries + 1;
-        store.set_wrong_tries(tries, access::lockout_ms(tries).map_or(0, |delay| now() + delay)).await?;
-        let is_right = tokio::task::spawn_blocking(move || {
-            PasswordHash::new(&pin.hash)
-                .is_ok_and(|hash| Argon2::default().verify_password(guess.as_bytes(), &hash).is_ok())
-        });
-        if !is_right.await.context("Checking the PIN failed")? {
-            return Err(access::wrong_pin(tries));
-        }
-        store.set_wrong_tries(0, 0).await?;
+        self.check_pin(guess).await?;
         self.set_unlocked(caller, true).await
     }
 

@@ -76,11 +76,17 @@ impl Reviews for Engine {
         Ok(self.workspace(workspace).await?.read().await?.draft(run).await?)
     }
 
-    async fn edit_draft(&self, _: &Caller, workspace: &str, run: RunId, edit: DraftEdit) -> Result<Draft> {
+    async fn edit_draft(
+        &self,
+        caller: &Caller,
+        workspace: &str,
+        run: RunId,
+        edit: DraftEdit,
+    ) -> Result<Draft> {
         if matches!(&edit, DraftEdit::Add(comment) if comment.text.trim().is_empty()) {
             return Err(Error::bad_request("The comment is empty. Say what should change."));
         }
-        let mut tx = self.workspace(workspace).await?.write().await?;
+        let mut tx = self.workspace_to_change(caller, workspace).await?.write().await?;
         tx.run(run).await?;
         let mut draft = tx.draft(run).await?;
         draft.apply(edit);
@@ -90,7 +96,7 @@ impl Reviews for Engine {
     }
 
     async fn review(&self, caller: &Caller, workspace: &str, mut review: Review) -> Result<ActionOutcome> {
-        let workspace = self.workspace(workspace).await?;
+        let workspace = self.workspace_to_change(caller, workspace).await?;
         access::may_review(caller, workspace.config()?.review.in_browser)?;
         let mut tx = workspace.write().await?;
         let mut board = tx.board(&[review.task_id]).await?;

@@ -101,6 +101,7 @@ impl Settings for Engine {
     }
 
     async fn save(&self, caller: &Caller, workspace: &str, request: ConfigChanges) -> Result<ConfigFile> {
+        self.find_to_change(caller, workspace).await?;
         if access::touches_safeguards(&request.changes) {
             self.guard_safeguards(caller).await?;
         }
@@ -130,13 +131,13 @@ impl Settings for Engine {
         }
         let mut settings = changes([("agents.host", profile)]);
         settings.extend(Routing::TIERS.map(|tier| (format!("tiers.{tier}"), json!("host"))));
-        self.workspace(workspace).await?.change_config(|_| Ok(settings)).await?;
+        self.workspace_to_change(caller, workspace).await?.change_config(|_| Ok(settings)).await?;
         Ok(host)
     }
 
     async fn try_gate(&self, caller: &Caller, workspace: &str, gate: Gate) -> Result<GateTrial> {
         self.guard_safeguards(caller).await?;
-        let workspace = self.workspace(workspace).await?;
+        let workspace = self.workspace_to_change(caller, workspace).await?;
         config::change("", &changes([("gates", json!([gate]))]))?;
         let config = Config { gates: vec![gate], ..workspace.config()? };
         let tip = workspace.integration_tip().await?;
@@ -144,7 +145,7 @@ impl Settings for Engine {
         let trial = self.shared.work.spawn(async move {
             let scratch = tempfile::tempdir()?;
             let job = GateJob::new(&config, tip.clone(), scratch.path().to_owned(), "trial");
-            let report = workspace.run_gates(job, &config, &workspace.shared.shutdown).await?;
+            let report = workspace.run_gates(job, &config, &workspace.stopping).await?;
             let took = text::duration(report.results[0].duration_ms.unwrap_or(0));
             let output = match &report.results[0].log {
                 Some(log) => logs::tail(&scratch.path().join(log))?,
@@ -162,6 +163,7 @@ impl Settings for Engine {
     }
 
     async fn answer_setup(&self, caller: &Caller, workspace: &str, answer: SetupAnswer) -> Result<()> {
+        self.find_to_change(caller, workspace).await?;
         match answer {
             SetupAnswer::GoOnWithoutGates => {
                 Ok(self.find(workspace).await?.bootstrap(Markers::Optional).await?)

@@ -44,12 +44,25 @@ impl Tasks for Engine {
         let mut tx = self.workspace(workspace).await?.read().await?;
         let task = tx.task(id).await?;
         let prerequisites = tx.tasks(task.depends_on.clone()).await?;
+        let steps = tx.steps(id, FLOW_TASKS).await?;
+        let of_plan = |version| {
+            steps.iter().filter(|step| step.earlier_plan == version).map(TaskLink::from).collect::<Vec<_>>()
+        };
+        let mut earlier_plans = Vec::new();
+        for version in (1..task.plan_version()).filter(|&version| !of_plan(Some(version)).is_empty()) {
+            earlier_plans.push(EarlierPlan {
+                steps: of_plan(Some(version)),
+                notes: tx.plan_notes(id, version).await?,
+            });
+        }
         Ok(TaskDetail {
             runs: tx.runs(id).await?,
             events: tx.events_of(id, EVENTS_PER_TASK).await?,
             escalations: tx.escalations_of(id).await?,
-            steps: tx.steps(id, FLOW_TASKS).await?.iter().map(TaskLink::from).collect(),
-            plan: tx.plan_notes(id).await?,
+            steps: of_plan(None),
+            plan: tx.plan_notes(id, task.plan_version()).await?,
+            earlier_plans,
+            report_html: task.report.as_deref().map(crate::render::markdown_html),
             actions: legal_actions(&task, &prerequisites),
             prerequisites: prerequisites.iter().map(TaskLink::from).collect(),
             task,
@@ -83,8 +96,8 @@ impl Tasks for Engine {
         }
     }
 
-    async fn run(&self, _: &Caller, workspace: &str, goal: Goal) -> Result<Launched> {
-        let workspace = self.workspace(workspace).await?;
+    async fn run(&self, caller: &Caller, workspace: &str, goal: Goal) -> Result<Launched> {
+        let workspace = self.workspace_to_change(caller, workspace).await?;
         let config = workspace.config()?;
         goal.profile.iter().try_for_each(|profile| agents::require_profile(&config, profile))?;
         let (tx, mut board) = workspace.begin_creating(&[]).await?;
@@ -94,7 +107,7 @@ impl Tasks for Engine {
     }
 
     async fn act(&self, caller: &Caller, workspace: &str, action: Action) -> Result<ActionOutcome> {
-        let workspace = self.workspace(workspace).await?;
+        let workspace = self.workspace_to_change(caller, workspace).await?;
         match action.action {
             ActionKind::Land => return Ok(workspace.land().await?),
             ActionKind::Dispatch | ActionKind::Retry => drop(workspace.config()?),
@@ -108,11 +121,16 @@ impl Tasks for Engine {
             workspace.remove_gate(&gate).await?;
         }
 
+        let inferred = if action.calls_architect() { workspace.infer().await? } else { Default::default() };
         let named =
             action.edit.iter().flat_map(|edit| edit.depends_on.iter().flatten()).chain(&action.task_id);
         let (tx, mut board) = workspace.begin_creating(&named.copied().collect::<Vec<_>>()).await?;
-        let outcome = board.act(&action)?;
+        let outcome = board.act(&action, &inferred)?;
+        let discarded = if action.calls_architect() { board.without_branches() } else { Vec::new() };
         workspace.store(tx, board).await?;
+        for task in discarded {
+            workspace.repo.point_task_branch(task, None).await?;
+        }
         if action.action == ActionKind::Decide
             && let Some(agent) = action.escalation_id.and_then(|id| workspace.questions().remove(&id))
         {
@@ -121,22 +139,20 @@ impl Tasks for Engine {
         Ok(outcome)
     }
 
-    async fn import(&self, _: &Caller, workspace: &str, import: Import) -> Result<Imported> {
-        let workspace = self.workspace(workspace).await?;
+    async fn import(&self, caller: &Caller, workspace: &str, import: Import) -> Result<Imported> {
+        let workspace = self.workspace_to_change(caller, workspace).await?;
         let text = match (import.content, import.path) {
             (Some(content), None) => content,
             (None, Some(path)) => read_plan(&workspace, &path).await?,
             _ => return Err(Error::bad_request("Give the plan as either `path` or `content`.")),
         };
-        let mut plan = Plan::parse(&text)?;
+        let plan = Plan::parse(&text)?;
         let config = workspace.config()?;
         plan.profiles().try_for_each(|profile| agents::require_profile(&config, profile))?;
 
-        let notes = std::mem::take(&mut plan.notes);
-        let (mut tx, mut board) = workspace.begin_creating(&[]).await?;
-        let imported = board.add_plan(plan, &workspace.path);
+        let (tx, mut board) = workspace.begin_creating(&[]).await?;
+        let imported = board.add_plan(plan, &workspace.path)?;
         if !import.dry_run {
-            tx.put_plan_notes(imported.parent_id, &notes).await?;
             workspace.store(tx, board).await?;
         }
         Ok(imported)
@@ -145,7 +161,7 @@ impl Tasks for Engine {
 
 impl Workspace {
     /// A board on which new tasks are numbered above every id in the repository's refs.
-    async fn begin_creating(&self, also: &[TaskId]) -> Result<(Tx, Board)> {
+    pub(super) async fn begin_creating(&self, also: &[TaskId]) -> Result<(Tx, Board)> {
         let highest = self.repo.highest_task_number().await?;
         let mut tx = self.write().await?;
         let mut board = tx.board(also).await?;

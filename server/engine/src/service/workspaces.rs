@@ -1,15 +1,16 @@
 //! The registry of allowed directories. No work happens outside it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use domain::api::{NewWorkspace, StartingPoint, WorkspaceEntry, WorkspaceList};
-use domain::services::{Caller, Workspaces};
+use domain::api::*;
+use domain::services::{Caller, Pins, Workspaces};
 use domain::{Error, ErrorCode, Result};
 
 use crate::Engine;
 use crate::bootstrap::Markers;
+use crate::directories::{self, repository, understand};
 use crate::git::Repo;
 use crate::store::WorkspaceRow;
 use crate::workspace::Workspace;
@@ -20,8 +21,8 @@ impl Engine {
         let all = self.workspaces.read().await.clone();
         let mut found = all.iter().find(|known| name.is_empty() || known.id == name || known.path == name);
         if found.is_none()
-            && name.starts_with('/')
-            && let Ok(repo) = repository(name).await
+            && let Ok(dir) = understand(name)
+            && let Ok(repo) = repository(&dir).await
         {
             found = all.iter().find(|known| known.repo.root == repo.root);
         }
@@ -43,41 +44,58 @@ impl Engine {
         workspace.bootstrap(Markers::Required).await?;
         Ok(workspace)
     }
-}
 
-/// The repository that holds the directory, however its path is spelt.
-async fn repository(path: &str) -> Result<Repo> {
-    let path = path.trim();
-    let in_home = path.strip_prefix("~/").or((path == "~").then_some(""));
-    let dir = in_home
-        .and_then(|rest| Some(std::env::home_dir()?.join(rest)))
-        .unwrap_or_else(|| PathBuf::from(path));
-    if !dir.is_absolute() {
-        return Err(Error::bad_request("Give the directory's full path, starting with / or ~."));
+    /// Every change to a workspace starts here, or with [`Self::workspace_to_change`].
+    pub(super) async fn find_to_change(&self, caller: &Caller, name: &str) -> Result<Arc<Workspace>> {
+        let workspace = self.find(name).await?;
+        if workspace.is_protected().await? {
+            self.require_pin(caller).await?;
+        }
+        Ok(workspace)
     }
-    if !dir.exists() {
-        return Err(Error::not_found(format!(
-            "{path} does not exist on the server's machine. Check the spelling."
-        )));
+
+    pub(super) async fn workspace_to_change(&self, caller: &Caller, name: &str) -> Result<Arc<Workspace>> {
+        self.workspace(&self.find_to_change(caller, name).await?.id).await
     }
-    if !dir.is_dir() {
-        return Err(
-            ErrorCode::NotADirectory.because(format!("{path} is a file. Give the directory that holds it."))
-        );
+
+    /// Protecting proves that the caller knows the PIN. With none set yet, the one given becomes it.
+    async fn establish_pin(&self, caller: &Caller) -> Result<()> {
+        match (self.shared.store.pin().await?, caller.pin.clone()) {
+            (Some(_), _) => self.require_pin(caller).await,
+            (None, Some(new_pin)) => self.set_pin(caller, NewPin { new_pin }).await.map(drop),
+            (None, None) => Err(ErrorCode::PinRequired
+                .because("Protection needs a PIN. Set one, or send one with this request.")),
+        }
     }
-    Repo::discover(&dir).await?.map_err(|reason| {
-        let detail = match reason.contains("not a git repository") {
-            true => {
-                format!("{path} is not in a git repository. Run `git init` there and make a first commit.")
-            }
-            false => format!("Git cannot work in {path}: {reason}"),
-        };
-        ErrorCode::NotARepository.because(detail)
-    })
+
+    /// Two checkouts of one repository would share sdlc/integration and its task numbers, so they count as one.
+    fn holder<'a>(all: &'a [Arc<Workspace>], repo: &Repo) -> Option<&'a Arc<Workspace>> {
+        all.iter().find(|known| known.repo.git_dir == repo.git_dir)
+    }
+
+    async fn register(&self, repo: &Repo) -> Result<Arc<Workspace>> {
+        let mut all = self.workspaces.write().await;
+        if let Some(known) = Self::holder(&all, repo) {
+            let detail = format!(
+                "That repository is already the workspace {}, at {}. Use that one.",
+                known.id, known.path
+            );
+            return Err(ErrorCode::AlreadyAdded.because(detail));
+        }
+        let [path, git_dir] = [&repo.root, &repo.git_dir].map(|path| path.display().to_string());
+        let ever = self.shared.store.workspaces().await?;
+        // One that was removed gets its id back, and with it its history and its protection.
+        let earlier =
+            ever.iter().find(|row| row.path == path).or(ever.iter().find(|row| row.git_dir == git_dir));
+        let id = earlier.map_or_else(|| free_id(&repo.root, &ever), |row| row.id.clone());
+        let row = WorkspaceRow { id, path, git_dir, is_removed: false };
+        self.shared.store.add_workspace(&row).await?;
+        Ok(all.push_mut(Workspace::start(self.shared.clone(), row)).clone())
+    }
 }
 
 /// The directory's name where that is free, since the id appears in every URL.
-fn free_id(root: &Path, taken: &[Arc<Workspace>]) -> String {
+fn free_id(root: &Path, taken: &[WorkspaceRow]) -> String {
     let name = root.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let words: Vec<_> =
         name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
@@ -86,41 +104,102 @@ fn free_id(root: &Path, taken: &[Arc<Workspace>]) -> String {
     candidates.find(|id| taken.iter().all(|known| known.id != *id)).unwrap_or_default()
 }
 
-fn entry(position: usize, workspace: &Workspace) -> WorkspaceEntry {
-    let (id, path) = (workspace.id.clone(), workspace.path.clone());
-    WorkspaceEntry { id, path, is_default: position == 0, is_protected: false }
+impl Workspace {
+    pub(super) async fn is_protected(&self) -> anyhow::Result<bool> {
+        Ok(self.read().await?.workspace_state().await?.protected)
+    }
+
+    async fn set_protected(&self, protected: bool) -> Result<()> {
+        let change = self.edit(&[], |board| {
+            if std::mem::replace(&mut board.workspace.protected, protected) != protected {
+                board.note(if protected { "Protected with the PIN" } else { "No longer protected" });
+            }
+            Ok(())
+        });
+        Ok(change.await?)
+    }
+
+    async fn entry(&self, is_default: bool) -> Result<WorkspaceEntry> {
+        let (id, path) = (self.id.clone(), self.path.clone());
+        Ok(WorkspaceEntry { id, path, is_default, is_protected: self.is_protected().await? })
+    }
 }
 
 #[async_trait]
 impl Workspaces for Engine {
     async fn list(&self, _: &Caller) -> Result<WorkspaceList> {
-        let all = self.workspaces.read().await;
-        Ok(WorkspaceList {
-            workspaces: all.iter().enumerate().map(|(position, known)| entry(position, known)).collect(),
-        })
+        let (all, mut workspaces) = (self.workspaces.read().await.clone(), Vec::new());
+        for workspace in all {
+            workspaces.push(workspace.entry(workspaces.is_empty()).await?);
+        }
+        Ok(WorkspaceList { workspaces })
     }
 
-    async fn add(&self, _: &Caller, new: NewWorkspace) -> Result<WorkspaceEntry> {
-        if new.protected || new.create {
-            return Err(Error::bad_request(
-                "This version cannot protect or create a workspace. Send only `path`.",
-            ));
+    async fn add(&self, caller: &Caller, new: NewWorkspace) -> Result<WorkspaceEntry> {
+        let dir = understand(&new.path)?;
+        if new.protected {
+            self.establish_pin(caller).await?;
         }
-        let repo = repository(&new.path).await?;
+        if new.create {
+            directories::create_project(&dir).await?;
+        } else if new.init {
+            directories::init(&dir).await?;
+        }
+        let workspace = self.register(&repository(&dir).await?).await?;
+        if new.protected {
+            workspace.set_protected(true).await?;
+        }
+        workspace.entry(self.find("").await?.id == workspace.id).await
+    }
+
+    /// Its agents are stopped and their work is saved. None of its files or rows is deleted.
+    async fn remove(&self, caller: &Caller, workspace: &str) -> Result<()> {
+        let workspace = self.find_to_change(caller, workspace).await?;
+        // Held until the work has stopped, so that adding it again cannot start a second scheduler beside the first.
         let mut all = self.workspaces.write().await;
-        // Two checkouts of one repository would share sdlc/integration and its task numbers.
-        if let Some(known) = all.iter().find(|known| known.repo.git_dir == repo.git_dir) {
-            let detail = format!(
-                "That repository is already the workspace {}, at {}. Use that one.",
-                known.id, known.path
-            );
-            return Err(ErrorCode::AlreadyAdded.because(detail));
+        self.shared.store.remove_workspace(&workspace.id).await?;
+        all.retain(|known| known.id != workspace.id);
+        workspace.stop().await;
+        Ok(())
+    }
+
+    async fn protect(&self, caller: &Caller, workspace: &str, protected: bool) -> Result<()> {
+        let workspace = self.find_to_change(caller, workspace).await?;
+        if protected {
+            self.establish_pin(caller).await?;
         }
-        let [path, git_dir] = [&repo.root, &repo.git_dir].map(|path| path.display().to_string());
-        let row = WorkspaceRow { id: free_id(&repo.root, &all), path, git_dir };
-        self.shared.store.add_workspace(&row).await?;
-        let position = all.len();
-        Ok(entry(position, all.push_mut(Workspace::start(self.shared.clone(), row))))
+        workspace.set_protected(protected).await
+    }
+
+    async fn authorize(&self, caller: &Caller, workspace: &str) -> Result<Authorization> {
+        let is_protected = self.find(workspace).await?.is_protected().await?;
+        match self.find_to_change(caller, workspace).await {
+            Err(error) if !matches!(error.code, ErrorCode::WrongPin | ErrorCode::PinRequired) => Err(error),
+            checked => Ok(Authorization { authorized: checked.is_ok(), is_protected }),
+        }
+    }
+
+    async fn check_path(&self, _: &Caller, path: &str) -> Result<PathCheck> {
+        let check = |status, at: &Path| {
+            Ok(PathCheck {
+                status,
+                resolved: at.display().to_string(),
+                completions: directories::completions(path),
+            })
+        };
+        let Ok(dir) = understand(path) else { return check(PathStatus::Relative, Path::new(path)) };
+        match repository(&dir).await {
+            Ok(repo) if Self::holder(&self.workspaces.read().await, &repo).is_some() => {
+                check(PathStatus::AlreadyAdded, &repo.root)
+            }
+            Ok(repo) => check(PathStatus::Repository, &repo.root),
+            Err(error) => match error.code {
+                ErrorCode::NotFound => check(PathStatus::Missing, &dir),
+                ErrorCode::NotADirectory => check(PathStatus::File, &dir),
+                ErrorCode::NotARepository => check(PathStatus::NotARepository, &dir),
+                _ => Err(error),
+            },
+        }
     }
 
     async fn starting_point(&self, _: &Caller, workspace: &str) -> Result<StartingPoint> {

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use domain::api::Draft;
-use domain::board::{Board, Changes, WorkspaceState};
+use domain::board::{Board, Changes, PlanNotes, WorkspaceState};
+use domain::planner::Session;
 use domain::{Escalation, Event, Run, RunId, State, Task, TaskId};
-use serde_json::{Map, Value};
+
 use sqlx::types::Json;
 
 use super::{Tx, docs};
@@ -69,6 +70,9 @@ impl Tx {
         }
         for escalation in &changes.escalations {
             self.put_escalation(escalation, id).await?;
+        }
+        for plan in &changes.plans {
+            self.put_plan_notes(plan).await?;
         }
         for run in &changes.runs {
             self.put_run(run).await?;
@@ -137,9 +141,21 @@ impl Tx {
         Ok(())
     }
 
-    pub async fn put_plan_notes(&mut self, parent: TaskId, notes: &Map<String, Value>) -> Result<()> {
-        let query = sqlx::query("INSERT INTO plans (workspace, task, doc) VALUES (?, ?, ?)");
-        query.bind(&self.workspace).bind(parent.0).bind(Json(notes)).execute(&mut *self.sql).await?;
+    async fn put_plan_notes(&mut self, plan: &PlanNotes) -> Result<()> {
+        let query = sqlx::query("INSERT INTO plans (workspace, task, version, doc) VALUES (?, ?, ?, ?)");
+        query
+            .bind(&self.workspace)
+            .bind(plan.task.0)
+            .bind(plan.version)
+            .bind(Json(&plan.notes))
+            .execute(&mut *self.sql)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn put_conversation(&mut self, session: &Session) -> Result<()> {
+        let query = sqlx::query("REPLACE INTO conversations (id, workspace, doc) VALUES (?, ?, ?)");
+        query.bind(&session.id).bind(&self.workspace).bind(Json(session)).execute(&mut *self.sql).await?;
         Ok(())
     }
 

@@ -28,6 +28,7 @@ pub(crate) struct WorkspaceRow {
     pub id: String,
     pub path: String,
     pub git_dir: String,
+    pub is_removed: bool,
 }
 
 impl Store {
@@ -51,19 +52,37 @@ impl Store {
     }
 
     pub async fn workspaces(&self) -> Result<Vec<WorkspaceRow>> {
-        Ok(sqlx::query_as("SELECT id, path, git_dir FROM workspaces ORDER BY rowid")
+        Ok(sqlx::query_as("SELECT id, path, git_dir, is_removed FROM workspaces ORDER BY rowid")
             .fetch_all(&self.readers)
             .await?)
     }
 
-    pub async fn add_workspace(&self, row: &WorkspaceRow) -> Result<()> {
-        sqlx::query("INSERT INTO workspaces (id, path, git_dir, doc) VALUES (?, ?, ?, ?)")
-            .bind(&row.id)
-            .bind(&row.path)
-            .bind(&row.git_dir)
-            .bind(Json(WorkspaceState::default()))
+    pub async fn remove_workspace(&self, id: &str) -> Result<()> {
+        sqlx::query("UPDATE workspaces SET is_removed = 1 WHERE id = ?")
+            .bind(id)
             .execute(&self.writer)
             .await?;
+        Ok(())
+    }
+
+    pub async fn workspace_of_conversation(&self, id: &str) -> Result<Option<String>> {
+        Ok(sqlx::query_scalar("SELECT workspace FROM conversations WHERE id = ?")
+            .bind(id)
+            .fetch_optional(&self.readers)
+            .await?)
+    }
+
+    pub async fn add_workspace(&self, row: &WorkspaceRow) -> Result<()> {
+        sqlx::query(
+            "INSERT INTO workspaces (id, path, git_dir, doc) VALUES (?, ?, ?, ?)
+             ON CONFLICT (id) DO UPDATE SET path = ?2, git_dir = ?3, is_removed = 0",
+        )
+        .bind(&row.id)
+        .bind(&row.path)
+        .bind(&row.git_dir)
+        .bind(Json(WorkspaceState::default()))
+        .execute(&self.writer)
+        .await?;
         Ok(())
     }
 }

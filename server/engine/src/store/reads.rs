@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use domain::api::{Column, Draft, Spend};
+use domain::planner::Session;
 use domain::{Error, Escalation, Event, EventKind, Run, RunId, State, Task, TaskId, Timestamp};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -39,8 +40,10 @@ impl Tx {
         ))
     }
 
+    /// Those of the present plan come first.
     pub async fn steps(&mut self, parent: TaskId, most: usize) -> Result<Vec<Task>> {
-        let query = "SELECT doc FROM tasks WHERE workspace = ? AND parent = ? ORDER BY number LIMIT ?";
+        let query = "SELECT doc FROM tasks WHERE workspace = ? AND parent = ?
+                     ORDER BY doc ->> 'earlierPlan' IS NOT NULL, number LIMIT ?";
         self.select(query, &[parent.0.into(), most as i64]).await
     }
 
@@ -88,11 +91,15 @@ impl Tx {
         Ok(Column { state, total: total as usize, tasks: docs(page.fetch_all(&mut *self.sql).await?) })
     }
 
-    pub async fn plan_notes(&mut self, parent: TaskId) -> Result<Option<Map<String, Value>>> {
-        Ok(self
-            .select("SELECT doc FROM plans WHERE workspace = ? AND task = ?", &[parent.0.into()])
-            .await?
-            .pop())
+    pub async fn plan_notes(&mut self, parent: TaskId, version: u32) -> Result<Option<Map<String, Value>>> {
+        let query = "SELECT doc FROM plans WHERE workspace = ? AND task = ? AND version = ?";
+        Ok(self.select(query, &[parent.0.into(), version.into()]).await?.pop())
+    }
+
+    pub async fn conversation(&mut self, id: &str) -> Result<Session> {
+        let query = sqlx::query_scalar("SELECT doc FROM conversations WHERE workspace = ? AND id = ?");
+        let rows = query.bind(&self.workspace).bind(id).fetch_all(&mut *self.sql).await?;
+        Ok(docs(rows).pop().ok_or_else(|| Session::missing(id))?)
     }
 
     pub async fn run(&mut self, id: RunId) -> Result<Run> {

@@ -14,14 +14,22 @@ fn planned(steps: &[&[usize]]) -> Board {
     };
     let plan = serde_json::json!({"steps": steps.iter().enumerate().map(step).collect::<Vec<_>>()});
     let mut board = board();
-    board.add_plan(Plan::parse(&plan.to_string()).unwrap(), "/repo");
+    board.add_plan(Plan::parse(&plan.to_string()).unwrap(), "/repo").unwrap();
     board.settle();
     board
 }
 
 impl Board {
+    fn done(&mut self, action: &Action) -> Result<crate::api::ActionOutcome> {
+        let stack = vec!["Rust".to_owned()];
+        self.act(
+            action,
+            &crate::stack::Inferred { languages: stack.clone(), frameworks: stack, warnings: Vec::new() },
+        )
+    }
+
     fn asked(&mut self, action: ActionKind, task: u32) -> Result<()> {
-        self.act(&Action::new(action, (task > 0).then_some(TaskId(task)))).map(drop)
+        self.done(&Action::new(action, (task > 0).then_some(TaskId(task)))).map(drop)
     }
 
     fn started(&mut self, workers: u32) -> Vec<u32> {
@@ -105,7 +113,7 @@ fn a_cancelled_step_can_be_dropped_and_its_parent_asks_at_the_end() {
     assert_eq!(board.at(3).state, State::Backlog);
 
     board.asked(ActionKind::Cancel, 3).unwrap();
-    board.act(&Action::decide(EscalationId(1), Disposition::Finish, None)).unwrap();
+    board.done(&Action::decide(EscalationId(1), Disposition::Finish, None)).unwrap();
     assert_eq!(board.at(1).state, State::Done);
 }
 
@@ -113,11 +121,11 @@ fn a_cancelled_step_can_be_dropped_and_its_parent_asks_at_the_end() {
 fn steps_inherit_prerequisites_and_cannot_wait_for_their_parent() {
     let mut board = planned(&[&[], &[0]]);
     let steps = ["One", "Two"].map(|title| Step { title: title.into(), detail: None }).to_vec();
-    board.act(&Action { steps, ..Action::new(ActionKind::Breakdown, Some(TaskId(3))) }).unwrap();
+    board.done(&Action { steps, ..Action::new(ActionKind::Breakdown, Some(TaskId(3))) }).unwrap();
     assert_eq!([&board.at(4).depends_on[..], &board.at(5).depends_on[..]], [[TaskId(2)], [TaskId(4)]]);
 
     let edit = Some(TaskEdit { depends_on: Some(vec![TaskId(3)]), ..TaskEdit::default() });
-    let refusal = board.act(&Action { edit, ..Action::new(ActionKind::Edit, Some(TaskId(5))) }).unwrap_err();
+    let refusal = board.done(&Action { edit, ..Action::new(ActionKind::Edit, Some(TaskId(5))) }).unwrap_err();
     assert!(refusal.detail.contains("a cycle, T3 → T5 → T3"), "{refusal}");
 }
 

@@ -49,13 +49,13 @@ fn apply(board: &mut Board, op: &Op, a: usize, b: usize) -> Result<()> {
             let steps = vec![Step { title: "A step".into(), detail: None }; b % 3];
             let edit = Some(TaskEdit { depends_on: Some(vec![other]), ..TaskEdit::default() });
             board
-                .act(&Action { steps, edit, ..Action::new(kind, (!b.is_multiple_of(4)).then_some(id)) })
+                .done(&Action { steps, edit, ..Action::new(kind, (!b.is_multiple_of(4)).then_some(id)) })
                 .map(drop)
         }
         Op::Decide => {
             let Some(open) = board.open_escalations().next() else { return Ok(()) };
             board
-                .act(&Action::decide(open.id, open.dispositions[b % open.dispositions.len()], None))
+                .done(&Action::decide(open.id, open.dispositions[b % open.dispositions.len()], None))
                 .map(drop)
         }
         Op::Review(verdict) => {
@@ -85,6 +85,9 @@ fn apply(board: &mut Board, op: &Op, a: usize, b: usize) -> Result<()> {
 
 fn advance(board: &mut Board, id: TaskId, commit: CommitId, risk: Risk) -> Result<()> {
     match board.task(id)?.state {
+        State::InProgress if board.task(id)?.phase == crate::Phase::Refine => {
+            board.adopt_plan(id, Plan::parse(r#"{"steps": [{"id": "A", "summary": "A step"}]}"#)?)
+        }
         State::InProgress => {
             board.keep_work(Work { run: RunId { task: id, number: 1 }, base: commit.clone(), commit })?;
             board.agent_finished(id)
@@ -98,7 +101,7 @@ fn advance(board: &mut Board, id: TaskId, commit: CommitId, risk: Risk) -> Resul
                 cached: false,
                 log: None,
             };
-            board.verified(id, &[gate], AutoAccept::R1)
+            board.verified(id, &[gate], AutoAccept::R1, &[])
         }
         State::Accepted => board.begin_merge(id),
         State::Merging => board.merged(id, commit),
@@ -137,8 +140,9 @@ fn no_sequence_makes_an_illegal_move_or_starts_a_task_early() {
                 if to == State::Assigned {
                     let task = &board.tasks[&id];
                     prop_assert!(!task.is_parent());
+                    let is_architect = task.phase == crate::Phase::Refine;
                     prop_assert!(
-                        task.depends_on.iter().all(|other| replayed[other] == State::Done),
+                        is_architect || task.depends_on.iter().all(|other| replayed[other] == State::Done),
                         "{task:?}"
                     );
                 }

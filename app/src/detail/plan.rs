@@ -1,0 +1,51 @@
+//! A parent's plan: its steps, what the plan says beside them, and the plans that it replaced.
+
+use domain::api::{EarlierPlan, TaskDetail};
+use domain::text;
+use leptos::prelude::*;
+use serde_json::{Map, Value};
+
+use super::links;
+use crate::load::when;
+use crate::place::Place;
+use crate::widgets::{Glyph, Icon, bullets};
+
+#[component]
+pub(super) fn Plan(detail: Memo<TaskDetail>) -> impl IntoView {
+    let (place, id) = (Place::here(), detail.read_untracked().task.id);
+    let earlier = |(index, EarlierPlan { steps, notes: said }): (usize, EarlierPlan)| {
+        view! {
+            <details>
+                <summary><Icon glyph=Glyph::Chevron />{format!("Earlier plan {}", index + 1)}</summary>
+                <div class="stack">{links("Its steps", steps)}{notes(said)}</div>
+            </details>
+        }
+    };
+    view! {
+        {when(move || detail.read().steps.clone(), |tasks| links("Steps", tasks))}
+        <p hidden=move || detail.read().steps.is_empty()><a href=place.plan_href(id)>"Show this plan as a graph"</a></p>
+        {when(move || detail.read().plan.clone(), notes)}
+        {when(move || detail.read().earlier_plans.clone(), move |all| all.into_iter().enumerate().map(earlier).collect_view())}
+    }
+}
+
+fn notes(notes: Option<Map<String, Value>>) -> impl IntoView {
+    let note = |(name, note): (String, Value)| {
+        let items = match &note {
+            Value::Array(items) => items.iter().map(text::of_json).collect(),
+            Value::Object(fields) => {
+                fields.iter().map(|(key, value)| format!("{key}: {}", text::of_json(value))).collect()
+            }
+            Value::Null => Vec::new(),
+            other => vec![text::of_json(other)],
+        };
+        bullets(
+            &format!(
+                "The plan's {}",
+                if name == "meta" { "details".to_owned() } else { name.replace('_', " ") }
+            ),
+            items,
+        )
+    };
+    notes.into_iter().flatten().map(note).collect_view()
+}

@@ -1,0 +1,129 @@
+//! Conversations with the Planner, and the tasks that come of them.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use domain::api::{Conversation, Speaker, Submitted, Turn};
+use domain::planner::Session;
+use domain::services::{Caller, Planner};
+use domain::{Error, Result, TaskSpec};
+
+use crate::workspace::Workspace;
+use crate::{Engine, new_secret, now};
+
+impl Engine {
+    async fn workspace_of(&self, session: &str) -> Result<String> {
+        self.shared.store.workspace_of_conversation(session).await?.ok_or_else(|| Session::missing(session))
+    }
+
+    async fn ask_model(&self, workspace: &Arc<Workspace>, asked: Session) -> Result<Session> {
+        let Some(model) = self.planner_model.as_ref().filter(|_| asked.unanswered().is_some()) else {
+            return Ok(asked);
+        };
+        // No transaction is open meanwhile, and edits made by hand in that time are kept.
+        let reply = model.reply(&asked).await;
+        workspace
+            .edit_session(&asked.id, |session| {
+                if let Err(cause) = reply.and_then(|reply| Ok(session.take_reply(&reply, now())?)) {
+                    let note = format!("The model gave no answer: {cause}. Your message is kept. Try again, or edit the spec by hand.");
+                    session.say(Speaker::System, &note, now());
+                }
+                Ok(())
+            })
+            .await
+    }
+}
+
+impl Workspace {
+    async fn edit_session(
+        &self,
+        id: &str,
+        change: impl FnOnce(&mut Session) -> Result<()>,
+    ) -> Result<Session> {
+        let mut tx = self.write().await?;
+        let mut session = tx.conversation(id).await?;
+        session.require_open()?;
+        let said_before = session.messages.len();
+        change(&mut session)?;
+        self.store_session(tx, &session, said_before).await?;
+        Ok(session)
+    }
+
+    /// What the Planner said from `said_before` on goes out as events.
+    async fn store_session(
+        &self,
+        mut tx: crate::store::Tx,
+        session: &Session,
+        said_before: usize,
+    ) -> Result<()> {
+        let mut board = tx.board(&[]).await?;
+        for message in
+            session.messages[said_before..].iter().filter(|message| message.speaker == Speaker::Planner)
+        {
+            board.planner_said(&session.id, &message.text);
+        }
+        tx.put_conversation(session).await?;
+        Ok(self.store(tx, board).await?)
+    }
+}
+
+#[async_trait]
+impl Planner for Engine {
+    async fn open(&self, caller: &Caller, workspace: &str) -> Result<Conversation> {
+        let workspace = self.workspace_to_change(caller, workspace).await?;
+        let inferred = workspace.infer().await?;
+        let session =
+            Session::open(new_secret(), &workspace.path, &inferred, self.planner_model.is_some(), now());
+        workspace.store_session(workspace.write().await?, &session, 0).await?;
+        Ok(session.view())
+    }
+
+    async fn conversation(&self, _: &Caller, session: &str) -> Result<Conversation> {
+        let workspace = self.find(&self.workspace_of(session).await?).await?;
+        Ok(workspace.read().await?.conversation(session).await?.view())
+    }
+
+    /// Needs no PIN: one was given to open the conversation, and one is needed again to make anything of it.
+    async fn turn(&self, _: &Caller, session: &str, turn: Turn) -> Result<Conversation> {
+        let workspace = self.find(&self.workspace_of(session).await?).await?;
+        let message = turn.message.filter(|message| !message.trim().is_empty());
+        let is_edit_only = message.is_none() && turn.fields.is_some();
+        let session = workspace.edit_session(session, |session| {
+            if message.is_none() && !is_edit_only && session.unanswered().is_none() {
+                return Err(Error::bad_request("The message is empty. Say something, or send `fields`."));
+            }
+            session.edit(turn.fields.unwrap_or_default());
+            message.iter().try_for_each(|message| session.hear(message, now()))?;
+            if self.planner_model.is_none() {
+                session.answer_by_rule(now());
+                session.ask_by_rule(now());
+            }
+            Ok(())
+        });
+        let session = session.await?;
+        Ok(if is_edit_only { session } else { self.ask_model(&workspace, session).await? }.view())
+    }
+
+    async fn submit(&self, caller: &Caller, session: &str, confirm: bool) -> Result<Submitted> {
+        let workspace = self.workspace_to_change(caller, &self.workspace_of(session).await?).await?;
+        workspace.config()?;
+        // One transaction reads the conversation and makes the task, so a double submit makes one.
+        let (mut tx, mut board) = workspace.begin_creating(&[]).await?;
+        let mut session = tx.conversation(session).await?;
+        let task_id = board.add_spec(session.submit(confirm)?, &Default::default())?;
+        session.task_id = Some(task_id);
+        tx.put_conversation(&session).await?;
+        workspace.store(tx, board).await?;
+        Ok(Submitted { task_id })
+    }
+
+    async fn submit_spec(&self, caller: &Caller, spec: TaskSpec) -> Result<Submitted> {
+        let workspace = self.workspace_to_change(caller, &spec.workspace).await?;
+        workspace.config()?;
+        let inferred = workspace.infer().await?;
+        let (tx, mut board) = workspace.begin_creating(&[]).await?;
+        let task_id = board.add_spec(TaskSpec { workspace: workspace.path.clone(), ..spec }, &inferred)?;
+        workspace.store(tx, board).await?;
+        Ok(Submitted { task_id })
+    }
+}
