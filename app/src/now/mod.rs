@@ -32,6 +32,10 @@ pub(crate) fn NowPanel() -> impl IntoView {
         (step.kind, task, step.escalation_id, need, step.action.as_ref().map(|action| action.action))
     };
     let headline = move || match live.totals.with(|totals| (totals.needs_you, totals.in_flight)) {
+        (0, _) if live.totals.read().tasks == 0 => "Start with a goal".to_owned(),
+        (0, 0) if live.flow.read().status.next_action.first.kind < NextKind::Watch => {
+            "Ready for the next step".to_owned()
+        }
         (0, 0) => "Nothing needs you".to_owned(),
         (0, _) => "Work is under way, and nothing needs you".to_owned(),
         (1, _) => "One thing needs you".to_owned(),
@@ -48,11 +52,7 @@ pub(crate) fn NowPanel() -> impl IntoView {
     };
     view! {
         <div class="now stack">
-            <h1>{move || if live.totals.read().tasks == 0 && live.totals.read().needs_you == 0 {
-                "Start with a goal".to_owned()
-            } else {
-                headline()
-            }}</h1>
+            <h1>{headline}</h1>
             <div class="steps">{each(steps, identity, |step| view! { <StepCard step /> })}</div>
             <TaskList title="In flight" tasks=Signal::derive(move || live.tasks(Task::is_in_flight))>
                 {when(move || !live.project.read().paused, pause)}

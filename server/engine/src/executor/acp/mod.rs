@@ -38,7 +38,7 @@ const AFTER_DENIAL: &str = "Permission for that was denied. Do not ask for it ag
 /// What the agent sends of its own accord. Handlers only forward it, since they block the connection.
 enum Incoming {
     Update(Box<SessionUpdate>),
-    Permission(Box<RequestPermissionRequest>, Responder<RequestPermissionResponse>),
+    Permission(Box<RequestPermissionRequest>, Box<Responder<RequestPermissionResponse>>),
 }
 
 pub(super) async fn converse(process: &mut Supervised, session: &Session<'_>) -> Result<Ending> {
@@ -61,7 +61,7 @@ pub(super) async fn converse(process: &mut Supervised, session: &Session<'_>) ->
         )
         .on_receive_request(
             async move |request: RequestPermissionRequest, responder, _| {
-                questions.send(Incoming::Permission(request.into(), responder)).await.ok();
+                questions.send(Incoming::Permission(request.into(), Box::new(responder))).await.ok();
                 Ok(())
             },
             on_receive_request!(),
