@@ -66,7 +66,7 @@ async fn require_no_repository(dir: &Path) -> Result<()> {
         ))),
         Err(error)
             if error.code == ErrorCode::NotARepository
-                && !nearest.ancestors().any(|part| part.join(".git").exists()) =>
+                && !nearest.ancestors().any(|part| part.join(".git/HEAD").exists()) =>
         {
             Ok(())
         }

@@ -31,7 +31,7 @@ fn an_illegal_action_gets_the_state_machines_refusal() {
         }
         act("cancel", "T99").is(404, "NOT_FOUND", "T99");
         act("cancel", "seven").is(400, "BAD_REQUEST", "not a task id");
-        act("breakdown", "T2").is(400, "BAD_REQUEST", "steps");
+        act("breakdown", "T2").is(422, "NOT_READY", "languages");
         server.refused_post("action", json!({"action": "cancel"})).is(400, "BAD_REQUEST", "taskId");
         server.refused_post("action", json!({"action": "queue", "task": "T2"})).is(
             400,

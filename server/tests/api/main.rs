@@ -12,9 +12,12 @@ mod harness;
 mod hostile_text;
 mod main_job;
 mod merging;
+mod model;
+mod planning;
 mod preparation;
 #[cfg(target_os = "linux")]
 mod processes;
+mod protection;
 mod reading;
 mod recovery;
 mod repair;

@@ -41,7 +41,7 @@ fn the_same_failure_twice_escalates_and_the_answer_reaches_the_agent() {
     let (id, note) = (&escalation["id"], "Carry the one");
     let answer =
         |choice: &str| json!({"action": "decide", "escalationId": id, "disposition": choice, "note": note});
-    server.refused_post("action", answer("finish")).is(400, "BAD_REQUEST", "retry, cancel");
+    server.refused_post("action", answer("finish")).is(400, "BAD_REQUEST", "retry, replan, cancel");
     server.post("action", answer("retry"));
 
     server.wait_for("T1", "DONE");

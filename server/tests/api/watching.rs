@@ -97,6 +97,7 @@ fn the_openapi_document_lists_the_routes_and_every_reference_resolves() {
     routes.sort();
     insta::assert_json_snapshot!(routes, @r#"
     [
+      "DELETE /workspaces",
       "GET /api/sdlc.board",
       "GET /api/sdlc.compare",
       "GET /api/sdlc.config",
@@ -109,6 +110,7 @@ fn the_openapi_document_lists_the_routes_and_every_reference_resolves() {
       "GET /api/sdlc.status",
       "GET /api/sdlc.task",
       "GET /health",
+      "GET /tasks/plan/{session_id}",
       "GET /workspaces",
       "POST /api/sdlc.action",
       "POST /api/sdlc.config",
@@ -117,7 +119,13 @@ fn the_openapi_document_lists_the_routes_and_every_reference_resolves() {
       "POST /api/sdlc.review",
       "POST /api/sdlc.tasks.run",
       "POST /pin",
-      "POST /workspaces"
+      "POST /tasks",
+      "POST /tasks/plan",
+      "POST /tasks/plan/{session_id}/message",
+      "POST /tasks/plan/{session_id}/submit",
+      "POST /workspaces",
+      "POST /workspaces/protect",
+      "POST /workspaces/verify-auth"
     ]
     "#);
 }

@@ -121,6 +121,7 @@ impl Settings for Engine {
     }
 
     async fn use_host(&self, caller: &Caller, workspace: &str) -> Result<Host> {
+        let workspace = self.workspace_to_change(caller, workspace).await?;
         self.guard_safeguards(caller).await?;
         let host = host::resolve();
         let none =
@@ -131,7 +132,7 @@ impl Settings for Engine {
         }
         let mut settings = changes([("agents.host", profile)]);
         settings.extend(Routing::TIERS.map(|tier| (format!("tiers.{tier}"), json!("host"))));
-        self.workspace_to_change(caller, workspace).await?.change_config(|_| Ok(settings)).await?;
+        workspace.change_config(|_| Ok(settings)).await?;
         Ok(host)
     }
 

@@ -75,7 +75,7 @@ impl Store {
     pub async fn add_workspace(&self, row: &WorkspaceRow) -> Result<()> {
         sqlx::query(
             "INSERT INTO workspaces (id, path, git_dir, doc) VALUES (?, ?, ?, ?)
-             ON CONFLICT (id) DO UPDATE SET path = ?2, git_dir = ?3, is_removed = 0",
+             ON CONFLICT (id) DO UPDATE SET path = excluded.path, git_dir = excluded.git_dir, is_removed = 0",
         )
         .bind(&row.id)
         .bind(&row.path)
