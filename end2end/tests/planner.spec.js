@@ -117,6 +117,7 @@ test("the selector offers git init and a new project, and Settings removes a wor
   page,
   dashboard,
   scratch,
+  mayFail,
 }) => {
   const { repository } = await dashboard.start();
   const selector = page.getByRole("combobox", { name: "Workspace" });
@@ -139,6 +140,8 @@ test("the selector offers git init and a new project, and Settings removes a wor
   await expect(selector).toHaveValue("fresh");
 
   await dashboard.visit("Settings");
+  // The page polls the removed workspace once more as it leaves.
+  mayFail("flow", "pin_state");
   await button(page, "Remove the workspace").click();
   await expect(selector).toHaveValue("project");
   await expect(selector.getByRole("option", { name: "fresh" })).toHaveCount(0);
