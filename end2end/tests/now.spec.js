@@ -55,20 +55,13 @@ test("a typed goal runs and merges, leaves a dirty checkout alone, and lands", a
   expect(repository.read("src/part.js")).toContain("Goodbye");
 });
 
-test("a first visit asks for a directory, an agent, and once what may merge", async ({
-  page,
-  scratch,
-  dashboard,
-  mayFail,
-}) => {
-  mayFail("add_workspace");
+test("a first visit asks for a directory, an agent, and once what may merge", async ({ page, scratch, dashboard }) => {
   const repository = scratch.repository();
   await dashboard.serve();
   await page.goto(dashboard.server.url);
   await expect(page.getByRole("heading", { name: "Which repository should agents work on?" })).toBeVisible();
   await field(page, "Directory").fill(scratch.folder("plain"));
-  await button(page, "Add directory").click();
-  await expect(page.getByRole("alert")).toContainText(/git repository/);
+  await expect(page.getByRole("status")).toContainText("is not a repository");
   await field(page, "Directory").fill(repository.path);
   await field(page, "Directory").press("Enter");
   await expect(page).toHaveURL(dashboard.url("now"));
