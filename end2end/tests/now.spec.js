@@ -60,10 +60,10 @@ test("a first visit asks for a directory, an agent, and once what may merge", as
   await dashboard.serve();
   await page.goto(dashboard.server.url);
   await expect(page.getByRole("heading", { name: "Which repository should agents work on?" })).toBeVisible();
-  await field(page, "Directory").fill(scratch.folder("plain"));
+  await page.getByLabel("Directory").fill(scratch.folder("plain"));
   await expect(page.getByRole("status")).toContainText("is not a repository");
-  await field(page, "Directory").fill(repository.path);
-  await field(page, "Directory").press("Enter");
+  await page.getByLabel("Directory").fill(repository.path);
+  await page.getByLabel("Directory").press("Enter");
   await expect(page).toHaveURL(dashboard.url("now"));
   await page.locator("[data-ready]").waitFor();
 
