@@ -1,4 +1,4 @@
-import { acpAgent, button, detail, expect, field, goalBox, region, step, test } from "../support/fixtures.js";
+import { acpAgent, button, detail, expect, goalBox, region, step, test } from "../support/fixtures.js";
 import { NPM_PROJECT } from "../support/index.js";
 
 async function startGoal(page, goal) {
