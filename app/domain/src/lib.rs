@@ -54,4 +54,6 @@ pub use event::{Event, EventKind};
 pub use ids::{CommitId, EscalationId, RunId, TaskId, Timestamp};
 pub use lifecycle::State;
 pub use run::{GateResult, GateStatus, ProfileRule, Role, Run, RunStatus};
-pub use task::{Failure, FailureCode, OutputType, Phase, Risk, Task, TaskKind, TaskSpec, WaitingOn, Work};
+pub use task::{
+    Failure, FailureCode, OutputType, Phase, Risk, Source, Task, TaskKind, TaskSpec, WaitingOn, Work,
+};

@@ -83,6 +83,13 @@ record! {
         pub step_count: u32,
         /// The id that this task had in its plan file.
         pub source_id: Option<String>,
+        pub source: Option<Source>,
+        /// It was already finished in the plan that it came from, so no agent worked on it here.
+        #[serde(default)]
+        pub imported: bool,
+        /// The part of `depends_on` that its plan did not state.
+        #[serde(default)]
+        pub inferred_depends_on: Vec<TaskId>,
         /// Globs that the change must stay inside. They also keep overlapping tasks from running at once.
         pub paths: Vec<String>,
         /// `paths` are the Architect's guess, so leaving them forces a review instead of failing.
@@ -125,6 +132,13 @@ record! {
         pub created_at: Timestamp,
         /// When the state last changed.
         pub updated_at: Timestamp,
+    }
+
+    /// The import that a task came from, by which importing the same plan again finds it.
+    pub struct Source {
+        pub format: String,
+        /// The parent that the first import made.
+        pub root: TaskId,
     }
 
     /// The latest committed work of a task. The change is the diff from `base` to `commit`.

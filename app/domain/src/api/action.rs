@@ -83,30 +83,6 @@ record! {
         pub task_id: TaskId,
     }
 
-    #[serde(deny_unknown_fields)]
-    pub struct Import {
-        /// A file on the server's machine, absolute or relative to the workspace.
-        pub path: Option<String>,
-        pub content: Option<String>,
-        #[serde(default)]
-        pub dry_run: bool,
-    }
-
-    pub struct Imported {
-        pub format: String,
-        pub parent_id: TaskId,
-        pub tasks: Vec<ImportedTask>,
-        pub edges: Vec<Edge>,
-        pub warnings: Vec<String>,
-    }
-
-    pub struct ImportedTask {
-        pub id: TaskId,
-        pub source_id: String,
-        pub title: String,
-        pub state: State,
-    }
-
     /// `to` waits for `from`.
     pub struct Edge {
         pub from: TaskId,
@@ -144,6 +120,10 @@ impl Action {
 
 impl Edge {
     pub fn into_task(task: &crate::Task) -> impl Iterator<Item = Edge> {
-        task.depends_on.iter().map(|&from| Edge { from, to: task.id, inferred: false })
+        task.depends_on.iter().map(|from| Edge {
+            from: *from,
+            to: task.id,
+            inferred: task.inferred_depends_on.contains(from),
+        })
     }
 }

@@ -3,6 +3,7 @@
 mod action;
 mod diff;
 mod flow;
+mod import;
 mod log;
 mod planner;
 mod review;
@@ -14,6 +15,7 @@ mod workspace;
 pub use action::*;
 pub use diff::*;
 pub use flow::*;
+pub use import::*;
 pub use log::*;
 pub use planner::*;
 pub use review::*;

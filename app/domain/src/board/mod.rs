@@ -5,6 +5,7 @@
 
 mod actions;
 mod create;
+mod import;
 mod next_action;
 mod planning;
 mod progress;
