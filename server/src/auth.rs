@@ -30,6 +30,10 @@ fn header(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
     headers.get(name).map(|value| value.to_str().unwrap_or_default())
 }
 
+pub(crate) fn bearer(headers: &HeaderMap) -> Option<&str> {
+    Some(header(headers, header::AUTHORIZATION)?.strip_prefix("Bearer ")?.trim())
+}
+
 impl Gatekeeper {
     fn check(&self, headers: &HeaderMap) -> Result<(), Error> {
         let host = header(headers, header::HOST).unwrap_or_default();
@@ -63,10 +67,8 @@ impl Gatekeeper {
     }
 
     async fn caller(&self, headers: &HeaderMap) -> Result<Option<Caller>, Error> {
-        if let Some(token) =
-            header(headers, header::AUTHORIZATION).and_then(|value| value.strip_prefix("Bearer "))
-        {
-            return Ok(self.engine.caller_with_token(token.trim()));
+        if let Some(token) = bearer(headers) {
+            return Ok(self.engine.caller_with_token(token));
         }
         match CookieJar::from_headers(headers).get(&self.engine.cookie_name()) {
             Some(cookie) => self.engine.caller_with_cookie(cookie.value()).await,

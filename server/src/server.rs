@@ -10,10 +10,11 @@ use axum::routing::get;
 use axum::{Extension, Router};
 use engine::{DataLock, Engine, Mode, ServerInfo};
 use tokio::net::TcpListener;
+use tokio::task::JoinHandle;
 use url::Url;
 
 use crate::auth::{self, Gatekeeper};
-use crate::{assets, pages, routes};
+use crate::{assets, mcp, pages, routes};
 
 const USUAL_PORT: u16 = 3000;
 
@@ -58,6 +59,7 @@ impl Listen {
 pub(crate) struct Server {
     pub info: ServerInfo,
     engine: Arc<Engine>,
+    listening: JoinHandle<std::io::Result<()>>,
 }
 
 impl Server {
@@ -67,6 +69,7 @@ impl Server {
         let ip = if bound.ip().is_unspecified() { IpAddr::V4(Ipv4Addr::LOCALHOST) } else { bound.ip() };
         let url = format!("http://{}", SocketAddr::new(ip, bound.port()));
         let engine = Engine::open(lock, mode).await?;
+        engine.serve_tools_at(format!("{url}{}", mcp::PATH));
 
         let public =
             listen.public_url.as_ref().map_or_else(|| url.clone(), |url| url.origin().ascii_serialization());
@@ -78,12 +81,13 @@ impl Server {
             is_loopback: bound.ip().is_loopback(),
         });
         let router = router(gatekeeper, bound);
-        tokio::spawn(async move { axum::serve(listener, router).await });
-        Ok(Self { info: ServerInfo { url, pid: std::process::id(), sign_in_url }, engine })
+        let listening = tokio::spawn(async move { axum::serve(listener, router).await });
+        Ok(Self { info: ServerInfo { url, pid: std::process::id(), sign_in_url }, engine, listening })
     }
 
     pub async fn stop(self) {
         self.engine.shut_down().await;
+        self.listening.abort();
     }
 }
 
@@ -91,6 +95,8 @@ impl Server {
 fn router(gatekeeper: Arc<Gatekeeper>, address: SocketAddr) -> Router {
     let services = gatekeeper.engine.services();
     let open = Router::new().route("/sign-in", get(auth::sign_in)).with_state(gatekeeper.clone());
+    // It takes the token of a run, which nothing else does.
+    let open = open.merge(mcp::router(gatekeeper.engine.clone()));
     routes::router()
         .merge(pages::router(services.clone(), address))
         .merge(assets::dashboard())

@@ -1,6 +1,6 @@
 //! A question that only a person can answer, with the answers on offer. Stored as this JSON.
 
-use crate::{EscalationId, TaskId, Timestamp};
+use crate::{EscalationId, RunId, TaskId, Timestamp};
 
 words! {
     pub enum EscalationKind {
@@ -12,12 +12,15 @@ words! {
         Budget = "budget",
         /// One of a plan's open questions. It holds nothing up.
         Question = "question",
+        /// A running agent waits for the answer.
+        AgentQuestion = "agent_question",
     }
 
     pub enum Disposition {
         Retry = "retry",
         Cancel = "cancel",
         Allow = "allow",
+        AllowAlways = "allow_always",
         Deny = "deny",
         FixBase = "fix_base",
         DisableGate = "disable_gate",
@@ -40,6 +43,10 @@ record! {
         pub evidence: Option<String>,
         /// The gate that a red base fails.
         pub gate: Option<String>,
+        /// The run whose agent asks.
+        pub run_id: Option<RunId>,
+        /// What `allow_always` adds to `execution.alwaysAllow`.
+        pub rule: Option<String>,
         pub dispositions: Vec<Disposition>,
         pub created_at: Timestamp,
         pub resolution: Option<Resolution>,
@@ -53,15 +60,21 @@ record! {
     }
 }
 
+impl Escalation {
+    pub fn offers(&self, disposition: Disposition) -> bool {
+        self.dispositions.contains(&disposition)
+    }
+}
+
 impl EscalationKind {
     /// The likeliest answer comes first.
     pub fn dispositions(self) -> &'static [Disposition] {
         use Disposition::*;
         match self {
-            Self::Permission => &[Allow, Deny],
+            Self::Permission => &[Allow, AllowAlways, Deny],
             Self::RepeatedFailure => &[Retry, Replan, Cancel],
             Self::Budget => &[Retry, Cancel],
-            Self::Question => &[Answer, Dismiss],
+            Self::Question | Self::AgentQuestion => &[Answer, Dismiss],
             Self::RedBase => &[FixBase, Retry, DisableGate, Cancel],
             Self::StepsCancelled => &[Finish, Replan, Cancel],
             Self::BaseRewritten => &[Rebuild, Cancel],
@@ -74,7 +87,8 @@ impl Disposition {
         match self {
             Self::Retry => "Try again",
             Self::Cancel => "Cancel the task",
-            Self::Allow => "Allow",
+            Self::Allow => "Allow once",
+            Self::AllowAlways => "Always in this workspace",
             Self::Deny => "Deny",
             Self::FixBase => "Fix the base first",
             Self::DisableGate => "Disable the gate",

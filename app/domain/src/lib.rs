@@ -7,6 +7,7 @@
 mod macros;
 
 pub mod api;
+pub mod checklist;
 pub mod config;
 mod error;
 mod escalation;
@@ -44,16 +45,21 @@ pub mod prompt;
 #[cfg(feature = "server")]
 pub mod risk;
 #[cfg(feature = "server")]
+pub mod secrets;
+#[cfg(feature = "server")]
 pub mod stack;
 #[cfg(feature = "server")]
 pub mod sync;
+#[cfg(feature = "server")]
+pub mod tools;
 
 pub use error::{Error, ErrorCode, Result};
 pub use escalation::{Disposition, Escalation, EscalationKind, Resolution};
 pub use event::{Event, EventKind};
 pub use ids::{CommitId, EscalationId, RunId, TaskId, Timestamp};
 pub use lifecycle::State;
-pub use run::{GateResult, GateStatus, ProfileRule, Role, Run, RunStatus};
+pub use run::{AgentSession, GateResult, GateStatus, ProfileRule, Role, Run, RunStatus};
 pub use task::{
-    Failure, FailureCode, OutputType, Phase, Risk, Source, Task, TaskKind, TaskSpec, WaitingOn, Work,
+    Candidate, Failure, FailureCode, OutputType, Phase, Risk, Source, Task, TaskKind, TaskSpec, WaitingOn,
+    Work,
 };

@@ -1,7 +1,13 @@
 //! What a worker and the Architect are told.
 
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
 use crate::api::SpecField;
+use crate::checklist::{Checklist, Item};
 use crate::config::Gate;
+use crate::paths::PathSet;
 use crate::{Task, TaskSpec, text};
 
 /// The tasks around this one that the agent should know of.
@@ -43,7 +49,7 @@ impl Prompt {
             let evidence = failure.evidence.as_deref().map(fenced).unwrap_or_default();
             prompt.section("The last attempt failed", format!("{}\n\n{evidence}", failure.detail));
         }
-        prompt.section("What people said about earlier attempts", bullets(&task.feedback));
+        prompt.section("What people said", bullets(&task.feedback));
         prompt
     }
 
@@ -121,6 +127,55 @@ pub fn architect(task: &Task, around: &Surroundings, gates: &[Gate]) -> String {
     prompt.section("How to work", bullets(rules));
     prompt.section("Write the plan as JSON of this form", fenced(PLAN_FORM));
     prompt.finish()
+}
+
+pub fn helper(task: &Task, brief: &str) -> String {
+    let mut prompt = Prompt(format!("# Help with task {}: {}\n\n{}\n", task.id, task.title, brief.trim()));
+    let rules = [
+        "The current directory is a git worktree with a copy of another agent's work so far. Work only in it.",
+        "Leave your edits in the files, and do not commit. That agent reads them and your final message.",
+    ];
+    prompt.section("How to work", bullets(rules));
+    prompt.finish()
+}
+
+/// The end of every prompt. `earlier` is the list of the run that this one goes on from.
+pub fn checklist(list: &Checklist, earlier: Option<&Checklist>) -> String {
+    let mut prompt = Prompt(String::new());
+    let left = earlier.into_iter().flat_map(Checklist::unfinished);
+    prompt.section("The last attempt left these open or failed", bullets(left));
+    let items = bullets(list.items.iter().map(|item| format!("`{}`: {}", item.id, item.description)));
+    let how = "If you have the `sdlc` MCP tools, tick these with `update_task` as you go.";
+    prompt.section("Your checklist", format!("{how}\n\n{items}"));
+    prompt.finish()
+}
+
+/// What a running agent is told when its turn has ended.
+pub fn next_turn(said: &[String], forgotten: &[&Item]) -> String {
+    let mut prompt = Prompt(String::new());
+    prompt.section("A person says", bullets(said));
+    prompt.section(
+        "Your checklist still has open items. Go on: complete each, or mark it failed with a note",
+        bullets(forgotten),
+    );
+    prompt.finish()
+}
+
+/// The files that a task is expected to edit: the plain names among its `paths`, and its share of its plan's `files`.
+pub fn proposed_files(task: &Task, parent: Option<&Task>, plan_files: Option<&Value>) -> Vec<String> {
+    let is_only_step = task.paths.is_empty() && parent.is_some_and(|parent| parent.step_count == 1);
+    let scope = PathSet::new(&task.paths).ok();
+    let planned = plan_files.and_then(Value::as_array).into_iter().flatten();
+    let planned = planned.filter_map(|file| file.as_str().or(file["path"].as_str()));
+    let planned = planned.filter(|path| is_only_step || scope.as_ref().is_some_and(|it| it.contains(path)));
+    let named = task.paths.iter().map(String::as_str).filter(|path| !path.ends_with(['/', '.']));
+    let files = named.chain(planned).filter(|path| !path.contains(['*', '?', '{']));
+    let mut seen = BTreeSet::new();
+    files
+        .map(|path| path.trim().trim_start_matches("./"))
+        .filter(|path| seen.insert(*path))
+        .map(str::to_owned)
+        .collect()
 }
 
 fn bullets<T: ToString>(items: impl IntoIterator<Item = T>) -> String {

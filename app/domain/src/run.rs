@@ -1,5 +1,6 @@
 //! A run: one agent's turn at a task, and what the gates made of it. Stored as this JSON.
 
+use crate::checklist::Checklist;
 use crate::{CommitId, Failure, RunId, Timestamp};
 
 words! {
@@ -26,6 +27,7 @@ words! {
         RolePin = "role_pin",
         WorkflowDefault = "workflow_default",
         Request = "request",
+Spawner = "spawner",
         Tier = "tier",
     }
 }
@@ -53,6 +55,22 @@ record! {
         pub merge_gates: Vec<GateResult>,
         pub failure: Option<Failure>,
         pub artifacts_dir: String,
+        #[serde(default)]
+        pub checklist: Checklist,
+        /// For a best-of-N run: its place among the task's candidates while it ran.
+        pub candidate: Option<usize>,
+        /// For a helper: the run that started it.
+        pub spawned_by: Option<RunId>,
+        pub session: Option<AgentSession>,
+    }
+
+    /// An ACP session, which a repair may load.
+    pub struct AgentSession {
+        pub id: String,
+        /// The run that opened it. Agents file sessions by directory, so a repair gets the same one.
+        pub opened_by: RunId,
+        /// What the session had cost before this run. Agents report its whole cost.
+        pub earlier_cost_usd: f64,
     }
 
     pub struct GateResult {
@@ -88,7 +106,23 @@ impl Run {
             merge_gates: Vec::new(),
             failure: None,
             artifacts_dir,
+            checklist: Checklist::default(),
+            candidate: None,
+            spawned_by: None,
+            session: None,
         }
+    }
+
+    /// The profile that really launched, its model, and why it was chosen.
+    pub fn agent(&self) -> Option<String> {
+        let overruled = self.requested_profile.as_ref().filter(|&name| Some(name) != self.profile.as_ref());
+        let parts = [
+            Some(self.profile.clone()?),
+            self.model.clone(),
+            self.profile_rule.map(|rule| rule.label().to_owned()),
+            overruled.map(|name| format!("in place of {name}")),
+        ];
+        Some(parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
     }
 }
 
@@ -98,6 +132,7 @@ impl ProfileRule {
             Self::RolePin => "pinned for the role",
             Self::WorkflowDefault => "the workflow's default",
             Self::Request => "as requested",
+            Self::Spawner => "like the run that asked for it",
             Self::Tier => "by tier",
         }
     }

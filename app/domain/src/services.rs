@@ -100,6 +100,14 @@ pub trait Pins: Send + Sync {
     async fn lock(&self, caller: &Caller) -> Result<PinState>;
 }
 
+/// What a running agent may do. Its token is all that says who it is, and is good for nothing else.
+#[cfg(feature = "server")]
+#[async_trait]
+pub trait RunTools: Send + Sync {
+    fn tools(&self, token: &str) -> Result<Vec<crate::tools::Tool>>;
+    async fn call(&self, token: &str, tool: &str, arguments: serde_json::Value) -> Result<serde_json::Value>;
+}
+
 #[derive(Clone)]
 pub struct Services {
     pub tasks: Arc<dyn Tasks>,

@@ -2,7 +2,7 @@
 //!
 //! Tasks are stored as this JSON, so a new field needs a default and a name never changes.
 
-use crate::{CommitId, RunId, State, TaskId, Timestamp};
+use crate::{CommitId, ProfileRule, Role, RunId, State, TaskId, Timestamp};
 
 words! {
     pub enum Risk { R1 = "R1", R2 = "R2", R3 = "R3", R4 = "R4" }
@@ -31,6 +31,8 @@ words! {
         Rebuild = "rebuild",
         /// Applies an unlanded change again after a rebuild.
         Reapply = "reapply",
+        /// Takes a merged change back out.
+        Revert = "revert",
     }
 
     pub enum FailureCode {
@@ -105,6 +107,14 @@ record! {
         /// For the output type "report": the agent's final message.
         pub report: Option<String>,
         pub profile: Option<String>,
+        /// Set when `profile` is the engine's choice at creation, and not a request.
+        pub profile_rule: Option<ProfileRule>,
+        /// For best-of-N, until one is picked. Once the gates have run, the best comes first.
+        #[serde(default)]
+        pub candidates: Vec<Candidate>,
+        /// The run whose agent proposed it.
+        pub created_by: Option<RunId>,
+        pub reverted_by: Option<TaskId>,
         pub queued: bool,
         pub requested: bool,
         pub failure: Option<Failure>,
@@ -112,6 +122,8 @@ record! {
         pub feedback: Vec<String>,
         pub work: Option<Work>,
         pub run_count: u32,
+        /// The run that its last launch began with. Helpers and further candidates have later numbers.
+        pub lead_run: Option<RunId>,
         pub attempts_used: u32,
         /// Attempts before the last retry by a person, which grants a fresh allowance.
         pub attempts_forgiven: u32,
@@ -141,6 +153,17 @@ record! {
         pub root: TaskId,
     }
 
+    #[derive(Default)]
+    pub struct Candidate {
+        /// As requested. Its run says which profile launched.
+        pub profile: String,
+        pub work: Option<Work>,
+        pub has_finished: bool,
+        pub failure: Option<Failure>,
+        pub risk: Option<Risk>,
+        pub risk_reasons: Vec<String>,
+    }
+
     /// The latest committed work of a task. The change is the diff from `base` to `commit`.
     pub struct Work {
         pub run: RunId,
@@ -160,6 +183,17 @@ record! {
 impl Task {
     pub fn is_parent(&self) -> bool {
         self.step_count > 0
+    }
+
+    /// The role of its next run.
+    pub fn role(&self) -> Role {
+        if self.phase == Phase::Refine { Role::Architect } else { Role::Worker }
+    }
+
+    /// Whether a verdict can be given on this commit, once the task waits for one.
+    pub fn offers(&self, commit: &CommitId) -> bool {
+        self.work.as_ref().is_some_and(|work| work.commit == *commit)
+            || self.candidates.iter().any(|candidate| candidate.waits_at(commit))
     }
 
     pub fn is_report(&self) -> bool {
@@ -207,6 +241,18 @@ impl Task {
             None if self.phase == Phase::Refine && self.state.is_running() => "With the Architect",
             None => self.state.label(),
         }
+    }
+}
+
+impl Candidate {
+    pub fn run(&self) -> Option<RunId> {
+        self.work.as_ref().map(|work| work.run)
+    }
+
+    pub(crate) fn waits_at(&self, commit: &CommitId) -> bool {
+        self.has_finished
+            && self.failure.is_none()
+            && self.work.as_ref().is_some_and(|it| it.commit == *commit)
     }
 }
 

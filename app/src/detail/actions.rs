@@ -4,6 +4,7 @@ use domain::api::{Action, ActionKind, TaskDetail};
 use leptos::prelude::*;
 
 use super::forms::{ArchitectForm, BreakdownForm, EditForm};
+use super::steer::{MessageForm, RevertForm};
 use crate::load::{each, when};
 use crate::place::Place;
 use crate::widgets::ActionButton;
@@ -21,6 +22,8 @@ pub(crate) fn action_label(action: ActionKind) -> &'static str {
         ActionKind::Decide => "Decide",
         ActionKind::Retry => "Retry",
         ActionKind::Cancel => "Cancel the task",
+        ActionKind::Message => "Message the agent",
+        ActionKind::Revert => "Revert",
         ActionKind::Pause => "Pause",
         ActionKind::Resume => "Resume",
         ActionKind::Land => "Land",
@@ -32,7 +35,11 @@ pub(super) fn Actions(detail: Memo<TaskDetail>) -> impl IntoView {
     let (place, id) = (Place::here(), detail.read_untracked().task.id);
     let open_form = RwSignal::new(None);
     let button = move |kind: Memo<ActionKind>| match kind.get() {
-        kind @ (ActionKind::Edit | ActionKind::Breakdown | ActionKind::Replan) => {
+        kind @ (ActionKind::Edit
+        | ActionKind::Breakdown
+        | ActionKind::Replan
+        | ActionKind::Message
+        | ActionKind::Revert) => {
             let is_open = move || open_form.get() == Some(kind);
             let toggle = move |_| open_form.set((!is_open()).then_some(kind));
             view! {
@@ -64,6 +71,10 @@ pub(super) fn Actions(detail: Memo<TaskDetail>) -> impl IntoView {
             <ArchitectForm task=Some(id) kind label="Stop the work and replan" on_done=on_done.into() />
         }
         .into_any(),
+        Some(ActionKind::Message) => view! { <MessageForm id on_done /> }.into_any(),
+        Some(ActionKind::Revert) => {
+            view! { <RevertForm id dependents=detail.get().dependents on_done /> }.into_any()
+        }
         Some(_) => view! { <BreakdownForm candidates=vec![detail.get().task] on_done /> }.into_any(),
         None => ().into_any(),
     };

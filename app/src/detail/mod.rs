@@ -1,10 +1,12 @@
 //! One task in full, beside the list or the map.
 
 mod actions;
+mod checklist;
 mod forms;
 mod log;
 mod plan;
 mod runs;
+mod steer;
 mod stepper;
 
 use domain::api::{SpecField, TaskDetail, TaskLink};
@@ -12,6 +14,7 @@ use domain::{Escalation, Failure, State, Task, TaskId, TaskSpec};
 use leptos::prelude::*;
 
 pub(crate) use actions::{QUEUE_AND_RUN, action_label};
+pub(crate) use checklist::Checklist;
 pub(crate) use forms::BreakdownForm;
 pub(crate) use runs::Gates;
 
@@ -86,6 +89,7 @@ fn Detail(detail: Memo<TaskDetail>) -> impl IntoView {
         {when(move || task.read().risk_reasons.clone(), |reasons| bullets("Why this risk", reasons))}
         {when(move || task.read().feedback.clone(), |said| bullets("Told to the agent", said))}
         {when(move || detail.read().prerequisites.clone(), |tasks| links("Prerequisites", tasks))}
+        {when(move || detail.read().dependents.clone(), |tasks| links("Needed by", tasks))}
         <plan::Plan detail />
         <Runs detail />
         <section><h3>"History"</h3><History events=Signal::derive(move || detail.read().events.clone()) most=50 /></section>
@@ -95,20 +99,28 @@ fn Detail(detail: Memo<TaskDetail>) -> impl IntoView {
 #[component]
 pub(crate) fn Standing(task: Memo<Task>) -> impl IntoView {
     let place = Place::here();
-    let parent = move |id: TaskId| view! { <a class="muted" href=move || place.task_href(id)>"Step of " {id.to_string()}</a> };
+    let link = move |(words, id): (&'static str, Option<TaskId>)| {
+        id.map(|id| view! { <a class="muted" href=move || place.task_href(id)>{words} {id.to_string()}</a> })
+    };
     when(
         move || {
             task.with(|task| {
-                (task.state, task.waiting_on.map(|_| task.standing()), task.risk, task.parent_id)
+                let links = [
+                    ("Step of ", task.parent_id),
+                    ("Reverted by ", task.reverted_by),
+                    ("Proposed by ", task.created_by.map(|run| run.task)),
+                ];
+                (task.state, task.waiting_on.map(|_| task.standing()), task.risk, links, task.imported)
             })
         },
-        move |(state, waiting, risk, parent_id)| {
+        move |(state, waiting, risk, links, is_imported)| {
             view! {
                 <p class="standing">
                     <StateBadge state />
                     {waiting.map(|waiting| view! { <span class="muted">{waiting}</span> })}
                     {risk.map(|risk| view! { <RiskBadge risk /> })}
-                    {parent_id.map(parent)}
+                    {is_imported.then(|| view! { <span class="muted">"Imported as finished"</span> })}
+                    {links.map(link).collect_view()}
                 </p>
             }
         },

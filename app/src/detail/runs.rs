@@ -4,6 +4,7 @@ use domain::api::TaskDetail;
 use domain::{GateResult, Role, Run, RunId, text};
 use leptos::prelude::*;
 
+use super::Checklist;
 use super::log::Log;
 use crate::load::{each, when};
 use crate::widgets::{Ago, GateMark, Glyph, Icon};
@@ -12,7 +13,8 @@ use crate::widgets::{Ago, GateMark, Glyph, Icon};
 pub(super) fn Runs(detail: Memo<TaskDetail>) -> impl IntoView {
     let newest_first = move || detail.read().runs.iter().rev().cloned().collect();
     let card = move |run: Memo<Run>| {
-        let is_latest = detail.read().runs.last().is_some_and(|latest| latest.id == run.read().id);
+        let latest = detail.read().runs.iter().rfind(|run| run.role != Role::Helper).map(|run| run.id);
+        let is_latest = latest == Some(run.read().id);
         view! { <RunCard run is_latest /> }
     };
     view! {
@@ -38,17 +40,23 @@ fn Fold(open: bool, #[prop(into)] summary: ViewFn, children: ChildrenFn) -> impl
 
 #[component]
 fn RunCard(run: Memo<Run>, is_latest: bool) -> impl IntoView {
-    let Run { id, attempt, started_at, role, .. } = run.get_untracked();
+    let Run { id, attempt, started_at, role, spawned_by, candidate, .. } = run.get_untracked();
+    let name = move || match (spawned_by, candidate) {
+        (Some(spawner), _) => format!("Helper of {spawner}"),
+        (_, Some(_)) => format!("Candidate {}", run.read().profile.as_deref().unwrap_or_default()),
+        _ => format!("Attempt {attempt}"),
+    };
     let summary = move || {
         view! {
             <span class="id">{id.to_string()}</span>
-            <span class="title">{move || format!("Attempt {attempt} · {}", outcome(&run.read()))}</span>
+            <span class="title">{move || format!("{} · {}", name(), outcome(&run.read()))}</span>
             <Ago at=started_at />
         }
     };
     view! {
         <Fold open=is_latest summary>
             {when(move || run.get(), facts)}
+            <Checklist run />
             <Gates run />
             {(role != Role::System).then(|| view! { <Log run=id file=None /> })}
         </Fold>
@@ -60,11 +68,9 @@ fn outcome(run: &Run) -> String {
 }
 
 fn facts(run: Run) -> impl IntoView {
-    let rule = run.profile_rule.map(|rule| rule.label().to_owned());
-    let agent = [run.profile, run.model, rule].into_iter().flatten().collect::<Vec<_>>().join(", ");
-    let has_agent = !agent.is_empty();
+    let has_agent = run.profile.is_some();
     let measures = [
-        ("Agent", Some(agent)),
+        ("Agent", run.agent()),
         ("Time", run.duration_ms.map(text::duration)),
         ("Tokens", run.tokens.map(|tokens| tokens.to_string())),
         ("Cost", run.cost_usd.map(text::dollars)),

@@ -146,7 +146,7 @@ pub(crate) fn DecisionForm(escalation: Escalation) -> impl IntoView {
         EscalationKind::RepeatedFailure | EscalationKind::RedBase | EscalationKind::StepsCancelled => {
             Some("A note for the agent (optional)")
         }
-        EscalationKind::Question => Some("Your answer"),
+        EscalationKind::Question | EscalationKind::AgentQuestion => Some("Your answer"),
         _ => None,
     };
     let has_setting = matches!(kind, EscalationKind::RedBase | EscalationKind::Budget);

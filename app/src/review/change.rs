@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::diff::Diff;
 use super::verdict::VerdictBox;
 use crate::api;
-use crate::detail::{Gates, Report};
+use crate::detail::{Checklist, Gates, Report};
 use crate::load::{Loaded, each, load, when};
 use crate::place::Place;
 use crate::widgets::Command;
@@ -39,7 +39,22 @@ impl Notes {
 pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
     let (place, run) = (Place::here(), work.run);
     let is_report = detail.read_untracked().task.is_report();
-    let is_open = Memo::new(move |_| detail.read().task.waits_for_review());
+    let commit = work.commit.clone();
+    let is_open = Memo::new(move |_| detail.with(|it| it.task.waits_for_review() && it.task.offers(&commit)));
+    let risk_reasons = move || {
+        let task = &detail.read().task;
+        let candidate = task.candidates.iter().find(|candidate| candidate.run() == Some(run));
+        candidate.map_or(&task.risk_reasons, |candidate| &candidate.risk_reasons).clone()
+    };
+    let unfinished = |run: Memo<Run>| {
+        view! {
+            <section class="card" hidden=move || run.read().checklist.unfinished().next().is_none()>
+                <h3>"Left on the checklist"</h3>
+                <p class="muted" hidden=move || run.read().checklist.is_used>"The agent did not use the list."</p>
+                <Checklist run only_unfinished=true />
+            </section>
+        }
+    };
     let notes = Notes { draft: load(None, move || api::draft(place.workspace(), run)), run, place, is_open };
     let its_run = move || detail.read().runs.iter().filter(|known| known.id == run).cloned().collect();
     let gates = |run: Memo<Run>| {
@@ -66,8 +81,9 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
             <section class="card"><h3>"Gates"</h3>{each(its_run, |run| run.id, gates)}</section>
             <section class="card">
                 <h3>"Why this risk"</h3>
-                {when(move || detail.read().task.risk_reasons.clone(), list("Not assessed."))}
+                {when(risk_reasons, list("Not assessed."))}
             </section>
+            {each(its_run, |run| run.id, unfinished)}
         </div>
         {(!is_report).then(|| view! { <Diff run against=None notes label="The change" /> })}
         {when(move || is_open.get(), move |is_open| is_open.then(|| view! { <VerdictBox work=work.clone() notes /> }))}

@@ -1,5 +1,6 @@
 //! Review: a waiting change with its evidence, and any two runs of a task side by side.
 
+mod candidates;
 mod change;
 mod compare;
 mod diff;
@@ -9,6 +10,7 @@ use domain::api::TaskDetail;
 use domain::{RunId, Task, TaskId};
 use leptos::prelude::*;
 
+use self::candidates::{Candidates, shown_work};
 use self::change::Change;
 use self::compare::Compare;
 use crate::detail::{self, Standing};
@@ -94,17 +96,18 @@ fn TaskReview(detail: Memo<TaskDetail>) -> impl IntoView {
             </nav>
         }
     };
+    let change = move |work| {
+        match work {
+        Some(work) => view! { <Change detail work /> }.into_any(),
+        None => view! {
+            <Empty glyph=Glyph::Eye title="No change yet">"It appears once an agent has ended its run."</Empty>
+        }
+        .into_any(),
+    }
+    };
     let body = move |is_comparing| match is_comparing {
         true => view! { <Compare detail pair /> }.into_any(),
-        false => when(
-            move || task.read().work.clone(),
-            move |work| {
-                match work {
-            Some(work) => view! { <Change detail work /> }.into_any(),
-            None => view! { <Empty glyph=Glyph::Eye title="No change yet">"It appears once an agent has ended its run."</Empty> }.into_any(),
-        }
-            },
-        ),
+        false => when(move || shown_work(&detail.read(), place), change),
     };
     view! {
         <div class="section-head wraps">
@@ -114,6 +117,7 @@ fn TaskReview(detail: Memo<TaskDetail>) -> impl IntoView {
             </div>
             {when(move || last_two.get(), move |pair| pair.map(views))}
         </div>
+        <Candidates detail />
         {when(move || pair.get().is_some(), body)}
     }
 }

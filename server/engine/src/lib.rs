@@ -10,6 +10,7 @@ mod logs;
 mod pipeline;
 mod planner_model;
 mod render;
+mod run_files;
 mod service;
 mod store;
 pub mod supervisor;
@@ -22,7 +23,7 @@ use anyhow::Result;
 use domain::Timestamp;
 use domain::config::Machine;
 use domain::services::Services;
-use tokio::sync::{Mutex, RwLock};
+use tokio::sync::{Mutex, RwLock, SetOnce};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -48,6 +49,8 @@ struct Shared {
     mode: Mode,
     shutdown: CancellationToken,
     work: TaskTracker,
+    live_runs: pipeline::LiveRuns,
+    tools_url: SetOnce<String>,
 }
 
 pub struct Engine {
@@ -67,12 +70,14 @@ impl Engine {
             if mode == Mode::Schedule { planner_model::PlannerModel::from_environment()? } else { None };
         let shared = Arc::new(Shared {
             store: Store::open(&data.dir.database()).await?,
-            executor: Box::new(LocalExecutor::new(data.dir.supervisor_lock()).await?),
+            executor: Box::new(LocalExecutor::new(&data.dir).await?),
             machine: host::machine(),
             data,
             mode,
             shutdown: CancellationToken::new(),
             work: TaskTracker::new(),
+            live_runs: Default::default(),
+            tools_url: SetOnce::new(),
         });
         let rows = shared.store.workspaces().await?;
         let workspaces = rows

@@ -1,14 +1,13 @@
 //! One allowed directory: its repository, its config, and the one way to change its tasks.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use domain::board::Board;
 use domain::config::{self, Config};
-use domain::{CommitId, Error, ErrorCode, EscalationId, RunId, TaskId};
-use tokio::sync::{Notify, oneshot, watch};
+use domain::{CommitId, Error, ErrorCode, Run, RunId, TaskId};
+use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -16,7 +15,7 @@ use crate::executor::Site;
 use crate::git::Repo;
 use crate::git::refs::{self, Tip, Update};
 use crate::store::{Tx, WorkspaceRow};
-use crate::{Mode, Shared, pipeline};
+use crate::{Mode, Shared, pipeline, run_files};
 
 pub(crate) struct Workspace {
     pub id: String,
@@ -36,8 +35,6 @@ pub(crate) struct Workspace {
     /// Held while the base branch is compared with integration and the result acted on.
     pub sync_turn: tokio::sync::Mutex<()>,
     pub gate_slots: pipeline::Slots,
-    /// Agents that wait for a permission.
-    questions: Mutex<HashMap<EscalationId, oneshot::Sender<bool>>>,
 }
 
 pub(crate) struct Branches {
@@ -62,7 +59,6 @@ impl Workspace {
             config_turn: Default::default(),
             sync_turn: Default::default(),
             gate_slots: Default::default(),
-            questions: Mutex::default(),
         });
         if workspace.shared.mode == Mode::Schedule {
             workspace.shared.work.spawn(workspace.scheduler.track_future(pipeline::run(workspace.clone())));
@@ -99,8 +95,41 @@ impl Workspace {
         Ok(value)
     }
 
+    /// Changes a run's row as it stands in this transaction, since its agent's tools write to it too.
+    pub async fn edit_run<T>(
+        &self,
+        id: RunId,
+        change: impl FnOnce(&mut Run, &mut Board) -> domain::Result<T>,
+    ) -> Result<T> {
+        let mut tx = self.write().await?;
+        let (before, mut board) = (tx.run(id).await?, tx.board(&[id.task]).await?);
+        let mut run = before.clone();
+        let value = change(&mut run, &mut board)?;
+        if run != before {
+            board.save_run(run);
+        }
+        self.store(tx, board).await?;
+        Ok(value)
+    }
+
+    /// A board on which new tasks are numbered above every id in the repository's refs.
+    pub async fn begin_creating(&self, also: &[TaskId]) -> Result<(Tx, Board)> {
+        let highest = self.repo.highest_task_number().await?;
+        let mut tx = self.write().await?;
+        let mut board = tx.board(also).await?;
+        board.workspace.last_task = board.workspace.last_task.max(highest);
+        Ok((tx, board))
+    }
+
     pub async fn store(&self, mut tx: Tx, board: Board) -> Result<()> {
-        let newest_event = tx.save(board.finish()).await?;
+        let changes = board.finish();
+        // Before the commit, so that whoever sees the row finds the files at least as new.
+        for run in changes.runs.iter().filter(|run| run.role != domain::Role::System) {
+            if let Err(error) = run_files::write(run, &self.run_dir(run.id)) {
+                tracing::warn!("{error:#}");
+            }
+        }
+        let newest_event = tx.save(changes).await?;
         tx.commit().await?;
         if newest_event.is_some() {
             self.news.send_replace(());
@@ -117,8 +146,8 @@ impl Workspace {
         .await
     }
 
-    pub fn questions(&self) -> MutexGuard<'_, HashMap<EscalationId, oneshot::Sender<bool>>> {
-        self.questions.lock().unwrap_or_else(PoisonError::into_inner)
+    pub async fn is_sandboxed(&self, config: &Config) -> bool {
+        config.execution.sandbox != config::Sandbox::Off && self.shared.executor.has_sandbox().await
     }
 
     pub fn run_dir(&self, run: RunId) -> PathBuf {

@@ -70,6 +70,8 @@ pub(super) enum Command {
     Demo(Serve),
     /// Print the running server's sign-in link, and open it
     Open,
+    /// Serve MCP tools to your own agent, over standard input and output
+    Mcp,
     #[command(flatten)]
     Request(Request),
 }
@@ -80,7 +82,7 @@ pub(super) struct Run {
     #[arg(required_unless_present = "plan")]
     pub goal: Option<String>,
     /// A plan file to run instead of a goal
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["goal", "risk", "paths", "profile"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["goal", "risk", "paths", "profile", "candidates"])]
     pub plan: Option<PathBuf>,
     /// The least risk to treat the change as: R1 to R4
     #[arg(long)]
@@ -91,6 +93,9 @@ pub(super) struct Run {
     /// The agent profile to use
     #[arg(long)]
     pub profile: Option<String>,
+    /// Profiles that each try the goal at once, for you to pick from
+    #[arg(long, value_name = "PROFILES", value_delimiter = ',', conflicts_with = "profile")]
+    pub candidates: Vec<String>,
     #[command(flatten)]
     pub listen: Listen,
 }
@@ -166,6 +171,15 @@ pub(super) enum Request {
     },
     /// Cancel a task and its steps, stopping their agents
     Cancel { id: TaskId },
+    /// Tell a running agent something, or resume a waiting task with it
+    Message { id: TaskId, text: String },
+    /// Take a merged task back out, through the merge queue
+    Revert {
+        id: TaskId,
+        /// Go on although other tasks depend on it
+        #[arg(long)]
+        confirm: bool,
+    },
     /// Let a task go on without its cancelled prerequisites
     Unblock { id: TaskId },
     /// Answer an escalation or a permission request

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use domain::ErrorCode;
 use domain::api::{NewWorkspace, WorkspaceList};
 use engine::{DataDir, Mode, ServerInfo};
@@ -24,6 +24,8 @@ pub(super) struct Client {
     pub own: Option<Server>,
     pub as_json: bool,
     pub workspace: String,
+    /// Standard input is free to ask for the PIN on.
+    pub may_prompt: bool,
     http: reqwest::Client,
     token: String,
     pin: OnceLock<String>,
@@ -65,6 +67,7 @@ impl Client {
             server,
             own,
             as_json: global.json,
+            may_prompt: true,
             workspace: absolute(global.directory.as_deref().unwrap_or(Path::new(".")))?,
             // The token must not travel through a proxy from the environment.
             http: reqwest::Client::builder().no_proxy().build()?,
@@ -95,6 +98,11 @@ impl Client {
             let request = self.http.request(method.clone(), format!("{}{route}", self.server.url));
             match self.send(request.json(&body)).await {
                 Err(error) if has_code(&error, ErrorCode::PinRequired) && self.pin.get().is_none() => {
+                    ensure!(
+                        self.may_prompt,
+                        ErrorCode::PinRequired
+                            .because("This workspace is protected, so only a person can change it.")
+                    );
                     let pin = read_pin("PIN: ")?;
                     if pin.is_empty() {
                         bail!(ErrorCode::PinRequired.because(

@@ -2,6 +2,7 @@
 
 mod args;
 mod client;
+mod mcp;
 mod print;
 mod requests;
 mod run;
@@ -46,6 +47,7 @@ async fn execute(Cli { global, command, serve }: Cli) -> Result<Exit> {
         Command::Serve { dirs, serve } => serve::serve(&global, dirs, &serve).await?,
         Command::Demo(serve) => serve::demo(global, &serve).await?,
         Command::Open => serve::open(&global)?,
+        Command::Mcp => crate::mcp::serve_stdio(mcp::OwnersTools(global)).await?,
         Command::Run(work) => return run::run(&global, work).await,
         Command::Request(request) => {
             let client = Client::connect(&global, Mode::RecordOnly, &Listen::on_any_port()).await?;

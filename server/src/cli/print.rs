@@ -51,6 +51,7 @@ pub(super) fn status(status: &Status) -> String {
         format!("Tasks    {}", or_none(states.join(", "))),
         format!("Workers  {} of {}", totals.parallelism.active, totals.parallelism.effective),
         format!("Gates    {}", or_none(text::list(project.gates.iter().map(|gate| &gate.name)))),
+        format!("Sandbox  {}", if project.sandboxed { "on" } else { "off: agents run as you" }),
         format!("Spend    {}\n", totals.spend.describe()),
         next_action(next),
     ]
@@ -114,11 +115,15 @@ pub(super) fn task(detail: &TaskDetail) -> String {
     section("Report", Vec::from_iter(task.report.clone()));
     section("Prerequisites", links(&detail.prerequisites));
     section("Steps", links(&detail.steps));
+    section("Needed by", links(&detail.dependents));
     section(
         &format!("Risk {}", text::or_unknown(task.risk, |risk| risk.to_string())),
         task.risk_reasons.clone(),
     );
     section("Runs", detail.runs.iter().map(run_in_brief).collect());
+    let latest = detail.runs.iter().rfind(|run| run.role != domain::Role::Helper);
+    let checklist = latest.map(|run| &run.checklist).filter(|list| list.is_used);
+    section("Checklist", checklist.iter().flat_map(|list| &list.items).map(ToString::to_string).collect());
     section(
         "History",
         detail.events.iter().filter(|e| e.kind != EventKind::Updated).map(|e| e.message.clone()).collect(),
@@ -134,12 +139,14 @@ pub(super) fn task(detail: &TaskDetail) -> String {
         let answers = open.dispositions.iter().map(|answer| format!("$ sdlc decide {} {answer}", open.id));
         section(&open.title, std::iter::once(open.detail.clone()).chain(asked).chain(answers).collect());
     }
-    if let Some(work) = task.work.as_ref().filter(|_| task.waits_for_review()) {
+    for work in
+        task.finished_work().iter().filter(|work| task.waits_for_review() && task.offers(&work.commit))
+    {
         let (base, commit) = (work.base.short(), work.commit.short());
         let verdict =
             format!("$ sdlc review {id} --commit {commit} --approve    (or --changes TEXT, --reject TEXT)");
         section(
-            "To review",
+            &format!("To review {}", work.run),
             (!task.is_report())
                 .then(|| format!("$ git diff {base} {commit}"))
                 .into_iter()
@@ -157,7 +164,7 @@ fn run_in_brief(run: &Run) -> String {
         "{:<7} {:<11} {}, time {}, cost {}  {}",
         run.id,
         run.status.label(),
-        run.profile.as_deref().unwrap_or("no agent"),
+        run.agent().unwrap_or_else(|| "no agent".to_owned()),
         text::or_unknown(run.duration_ms, text::duration),
         text::or_unknown(run.cost_usd, text::dollars),
         gates.join(", ")

@@ -53,6 +53,12 @@ pub(super) async fn send(client: &Client, request: Request) -> Result<()> {
             act(client, Action { note, edit, ..Action::new(Kind::Replan, Some(id)) }).await?;
         }
         Request::Cancel { id } => act(client, Action::new(Kind::Cancel, Some(id))).await?,
+        Request::Message { id, text } => {
+            act(client, Action { text: Some(text), ..Action::new(Kind::Message, Some(id)) }).await?
+        }
+        Request::Revert { id, confirm } => {
+            act(client, Action { confirm, ..Action::new(Kind::Revert, Some(id)) }).await?
+        }
         Request::Unblock { id } => act(client, Action::new(Kind::Unblock, Some(id))).await?,
         Request::Decide { id, disposition, note } => {
             act(client, Action::decide(id, disposition, note)).await?
@@ -127,8 +133,13 @@ async fn review(client: &Client, args: args::Review) -> Result<()> {
 
 /// Completes the start of the waiting commit's hash. Anything else goes to the server as it is, to be refused.
 async fn full_commit(client: &Client, id: TaskId, start: String) -> Result<CommitId> {
-    let work = client.get::<TaskDetail>("/api/sdlc.task", &[("id", id)]).await?.value.task.work;
-    Ok(work.map(|work| work.commit).filter(|commit| commit.starts_with(&start)).unwrap_or(CommitId(start)))
+    let task = client.get::<TaskDetail>("/api/sdlc.task", &[("id", id)]).await?.value.task;
+    ensure!(
+        !start.is_empty() || task.candidates.is_empty() || !task.waits_for_review(),
+        "{id} has several candidates. Pick one with --commit; `sdlc show {id}` lists them"
+    );
+    let mut waiting = task.finished_work().into_iter().map(|work| work.commit);
+    Ok(waiting.find(|commit| commit.starts_with(&start)).unwrap_or(CommitId(start)))
 }
 
 async fn logs(client: &Client, run: RunId, gate: Option<String>, follow: bool) -> Result<()> {

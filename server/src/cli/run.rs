@@ -62,6 +62,8 @@ async fn start(client: &Client, work: Run) -> Result<TaskId> {
             risk: work.risk,
             paths: work.paths,
             profile: work.profile,
+            candidates: work.candidates,
+            backlog: false,
         };
         return Ok(client.post::<Launched>("/api/sdlc.tasks.run", &goal).await?.value.task_id);
     };

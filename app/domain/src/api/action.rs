@@ -1,6 +1,6 @@
 //! What a person can ask the engine to do. Approving is not among these.
 
-use crate::{CommitId, Disposition, EscalationId, Risk, State, TaskId};
+use crate::{CommitId, Disposition, EscalationId, ProfileRule, Risk, State, TaskId};
 
 words! {
     pub enum ActionKind {
@@ -13,6 +13,8 @@ words! {
         Decide = "decide",
         Retry = "retry",
         Cancel = "cancel",
+        Message = "message",
+        Revert = "revert",
         Pause = "pause",
         Resume = "resume",
         Land = "land",
@@ -35,6 +37,11 @@ record! {
         pub note: Option<String>,
         /// For `edit`. A `replan` or `breakdown` takes only its `languages` and `frameworks`.
         pub edit: Option<TaskEdit>,
+        /// For `message`.
+        pub text: Option<String>,
+        /// For `revert`: go on although other tasks depend on this one.
+        #[serde(default)]
+        pub confirm: bool,
     }
 
     #[serde(deny_unknown_fields)]
@@ -77,10 +84,19 @@ record! {
         #[serde(default)]
         pub paths: Vec<String>,
         pub profile: Option<String>,
+        /// Two to five profiles that each try the goal at once. A reviewer picks one result.
+        #[serde(default)]
+        pub candidates: Vec<String>,
+        /// Put it in the backlog instead of starting it.
+        #[serde(default)]
+        pub backlog: bool,
     }
 
     pub struct Launched {
         pub task_id: TaskId,
+        /// The profile that it would get now, and why. Null while there is no agent.
+        pub profile: Option<String>,
+        pub profile_rule: Option<ProfileRule>,
     }
 
     /// `to` waits for `from`.
@@ -101,7 +117,13 @@ impl Action {
             disposition: None,
             note: None,
             edit: None,
+            text: None,
+            confirm: false,
         }
+    }
+
+    pub fn task(&self) -> crate::Result<TaskId> {
+        self.task_id.ok_or_else(|| self.action.lacks("taskId"))
     }
 
     /// The board then needs the inferred stack, for the checklist.
@@ -115,6 +137,12 @@ impl Action {
     pub fn decide(escalation: EscalationId, disposition: Disposition, note: Option<String>) -> Self {
         let (escalation_id, disposition) = (Some(escalation), Some(disposition));
         Self { escalation_id, disposition, note, ..Self::new(ActionKind::Decide, None) }
+    }
+}
+
+impl ActionKind {
+    pub(crate) fn lacks(self, field: &str) -> crate::Error {
+        crate::Error::bad_request(format!("The action `{self}` needs `{field}`. Add it and send again."))
     }
 }
 

@@ -30,6 +30,9 @@ record! {
         pub auto_accept_up_to: AutoAccept,
         pub max_attempts: u32,
         pub review_in_browser: bool,
+        /// Agents, setup and gates run in a sandbox.
+        #[serde(default)]
+        pub sandboxed: bool,
         /// Nobody has said yet what may merge unreviewed. Work does not wait for the answer.
         pub asks_auto_accept: bool,
     }

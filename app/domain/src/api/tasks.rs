@@ -50,6 +50,9 @@ record! {
         pub events: Vec<Event>,
         pub escalations: Vec<Escalation>,
         pub prerequisites: Vec<TaskLink>,
+        /// The first 200 tasks that name it as a prerequisite and were not cancelled or reverted.
+        #[serde(default)]
+        pub dependents: Vec<TaskLink>,
         /// The first 200 of the present plan.
         pub steps: Vec<TaskLink>,
         /// The actions that are legal now.

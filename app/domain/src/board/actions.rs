@@ -34,22 +34,22 @@ pub fn legal_actions(task: &Task, prerequisites: &[Task]) -> Vec<ActionKind> {
         (ActionKind::Edit, is_waiting),
         (ActionKind::Breakdown, can_split),
         (ActionKind::Replan, can_replan),
+        (ActionKind::Message, task.takes_messages() && task.run_count > 0 && !task.is_parent()),
+        (ActionKind::Revert, task.revertible_merge().is_ok()),
         (ActionKind::Cancel, Move::Cancel.is_legal_from(task.state) && task.merge_commit.is_none()),
     ];
     offers.into_iter().filter_map(|(action, is_legal)| is_legal.then_some(action)).collect()
 }
 
 fn required<T>(field: Option<T>, action: ActionKind, name: &str) -> Result<T> {
-    field.ok_or_else(|| {
-        Error::bad_request(format!("The action `{action}` needs `{name}`. Add it and send again."))
-    })
+    field.ok_or_else(|| action.lacks(name))
 }
 
 impl Board {
-    /// Every action but `land`, which changes no task. `inferred` matters only to one that calls the Architect.
+    /// Every action but `land` and `revert`, which need git. `inferred` matters only to one that calls the Architect.
     pub fn act(&mut self, action: &Action, inferred: &Inferred) -> Result<ActionOutcome> {
         let kind = action.action;
-        let id = || required(action.task_id, kind, "taskId");
+        let id = || action.task();
         let note = action.note.as_deref().map(str::trim).filter(|note| !note.is_empty());
         let message = match kind {
             ActionKind::Queue => self.queue(action.task_id)?,
@@ -75,7 +75,12 @@ impl Board {
             }
             ActionKind::Cancel => self.cancel(id()?)?,
             ActionKind::Pause | ActionKind::Resume => self.set_paused(kind == ActionKind::Pause),
-            ActionKind::Land => return Err(Error::bad_request("`land` is not an action on tasks.")),
+            ActionKind::Message => {
+                self.message(id()?, required(action.text.as_deref(), kind, "text")?.trim())?
+            }
+            ActionKind::Land | ActionKind::Revert => {
+                return Err(Error::bad_request(format!("`{kind}` needs more than the board.")));
+            }
         };
         Ok(self.outcome(message))
     }
@@ -164,14 +169,14 @@ impl Board {
         Ok(format!("Cancelled {}.", text::list(stoppable)))
     }
 
-    fn run_again(&mut self, id: TaskId, step: Move, note: Option<&str>) -> Result<&mut Task> {
+    pub(super) fn run_again(&mut self, id: TaskId, step: Move, note: Option<&str>) -> Result<&mut Task> {
         let task = self.make(id, step, Actor::Person, "Sent back to run again")?;
         (task.requested, task.attempts_forgiven) = (true, task.attempts_used);
         task.feedback.extend(note.map(str::to_owned));
         Ok(task)
     }
 
-    fn decide(
+    pub(super) fn decide(
         &mut self,
         id: EscalationId,
         disposition: Disposition,
@@ -179,7 +184,7 @@ impl Board {
         inferred: &Inferred,
     ) -> Result<String> {
         let escalation = self.escalation(id)?.clone();
-        if !escalation.dispositions.contains(&disposition) {
+        if !escalation.offers(disposition) {
             let offered = text::list(&escalation.dispositions);
             return Err(Error::bad_request(format!(
                 "{id} does not offer `{disposition}`. Choose one of {offered}."
@@ -190,7 +195,9 @@ impl Board {
         self.resolve(id, Some(disposition), note.map(str::to_owned));
         self.record(EventKind::Decision, Some(task), &message);
         match disposition {
-            Disposition::Allow | Disposition::Deny => self.update_wait_for_person(task),
+            Disposition::Allow | Disposition::AllowAlways | Disposition::Deny => {
+                self.task_mut(task)?.feedback.extend(note.map(str::to_owned));
+            }
             Disposition::Retry | Disposition::DisableGate => {
                 self.run_again(task, Move::Resume, note)?.catch_up |=
                     escalation.kind == EscalationKind::RedBase;
@@ -203,6 +210,10 @@ impl Board {
                     .feedback
                     .push(format!("Question: {}\nAnswer: {answer}", escalation.detail));
             }
+            Disposition::Dismiss if escalation.kind == EscalationKind::AgentQuestion => {
+                let answer = format!("Question: {}\nAnswer: Use your own judgement.", escalation.detail);
+                self.task_mut(task)?.feedback.push(answer);
+            }
             Disposition::Dismiss => {}
             Disposition::Cancel => drop(self.cancel(task)?),
             Disposition::Finish => {
@@ -211,6 +222,9 @@ impl Board {
             Disposition::Rebuild => {
                 self.make(task, Move::Rebuild, Actor::Person, "Queued to rebuild")?;
             }
+        }
+        if self.task(task)?.state.is_running() {
+            self.update_wait_for_person(task);
         }
         Ok(message)
     }

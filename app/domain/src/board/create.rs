@@ -28,9 +28,14 @@ impl Board {
     pub fn add_goal(&mut self, goal: Goal, workspace: &str) -> Result<TaskId> {
         check_objective(&goal.goal, "goal")?;
         PathSet::new(&goal.paths)?;
+        if goal.profile.is_some() && !goal.candidates.is_empty() {
+            return Err(Error::bad_request("Both `profile` and `candidates` are given. Leave one out."));
+        }
+        let candidates = super::race::candidates(goal.candidates)?;
         let task = self.create(&goal.goal, workspace, State::Backlog);
         (task.risk, task.declared_risk) = (goal.risk, goal.risk);
-        (task.paths, task.profile, task.requested) = (goal.paths, goal.profile, true);
+        (task.paths, task.profile, task.requested) = (goal.paths, goal.profile, !goal.backlog);
+        task.candidates = candidates;
         Ok(task.id)
     }
 
@@ -54,6 +59,7 @@ impl Board {
         let message = format!("Broken into {}", text::count(steps.len(), "step"));
         let task = self.make(id, Move::Split, Actor::Person, message)?;
         (task.step_count, task.failure, task.phase) = (steps.len() as u32, None, Phase::Build);
+        task.candidates.clear();
         if parent.is_parent() || parent.kind != TaskKind::Work {
             return Err(Error::refused(format!(
                 "{id} has steps already, or is the engine's own. Pick another task."
@@ -135,6 +141,11 @@ impl Board {
             is_discarded: false,
             report: None,
             profile: None,
+            profile_rule: None,
+            candidates: Vec::new(),
+            created_by: None,
+            reverted_by: None,
+            lead_run: None,
             queued: false,
             requested: false,
             failure: None,

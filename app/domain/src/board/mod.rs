@@ -7,10 +7,14 @@ mod actions;
 mod create;
 mod import;
 mod next_action;
+mod parking;
 mod planning;
 mod progress;
+mod race;
+mod revert;
 mod schedule;
 mod settle;
+mod steering;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
@@ -24,6 +28,7 @@ use serde::{Deserialize, Serialize};
 pub use actions::legal_actions;
 pub use next_action::Situation;
 pub use progress::Checked;
+pub use race::Judged;
 
 use crate::config::{Config, Gate};
 use crate::lifecycle::{Actor, Move};
@@ -48,6 +53,8 @@ pub struct WorkspaceState {
     pub proposal: Option<Proposal>,
     /// The last base commit that got a system task, so that a cancelled one does not come back.
     pub sync_offered: Option<CommitId>,
+    /// The profiles that met a usage limit.
+    pub parked: BTreeMap<String, parking::Parking>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -178,8 +185,8 @@ impl Board {
         let task = self.task(id)?;
         let (from, to) = (task.state, step.check(id, task.state, actor)?);
         let is_part_of_run = step == Move::Assign || (State::Assigned..=State::Merging).contains(&from);
-        let run_id =
-            (is_part_of_run && task.run_count > 0).then_some(RunId { task: id, number: task.run_count });
+        let latest = task.lead_run.unwrap_or(RunId { task: id, number: task.run_count });
+        let run_id = (is_part_of_run && task.run_count > 0).then_some(latest);
         let event = self.record(EventKind::StateChanged, Some(id), message);
         (event.from, event.to, event.run_id) = (Some(from), Some(to), run_id);
 
@@ -228,6 +235,8 @@ impl Board {
             detail,
             evidence: None,
             gate: None,
+            run_id: None,
+            rule: None,
             dispositions: kind.dispositions().to_vec(),
             created_at: self.now,
             resolution: None,

@@ -82,6 +82,7 @@ impl Board {
         (task.phase, task.requested, task.step_count) = (Phase::Refine, true, 0);
         (task.work, task.report, task.failure, task.catch_up) = (None, None, None, false);
         (task.attempts_used, task.attempts_forgiven, task.conflicts) = (0, 0, Vec::new());
+        task.candidates.clear();
         task.replans += 1;
         if step == Move::Refine {
             return Ok(format!("The Architect will break {id} into steps."));

@@ -7,8 +7,8 @@ use crate::lifecycle::{Actor, Move};
 use crate::permission::Request;
 use crate::risk::Assessment;
 use crate::{
-    CommitId, Error, EscalationId, EscalationKind, EventKind, Failure, FailureCode, GateResult, Result,
-    State, TaskId, WaitingOn, Work, text,
+    CommitId, EscalationId, EscalationKind, EventKind, Failure, FailureCode, GateResult, Result, State,
+    TaskId, WaitingOn, Work, text,
 };
 
 /// A failure, and whether it is the task's fault.
@@ -78,9 +78,9 @@ impl Board {
         self.make(id, Move::Interrupt, Actor::Engine, "Interrupted; it goes on from its saved work").map(drop)
     }
 
-    /// Waits 30 s, doubling up to 16 minutes, and costs no attempt.
+    /// Costs no attempt.
     pub fn rate_limited(&mut self, id: TaskId) -> Result<()> {
-        let delay = 30_000 << self.task(id)?.rate_limits.min(5);
+        let delay = super::parking::back_off(self.task(id)?.rate_limits);
         let message =
             format!("The agent hit a usage limit; trying again in {}", text::duration(delay as u64));
         let not_before = Some(self.now + delay);
@@ -91,14 +91,12 @@ impl Board {
     }
 
     pub fn over_budget(&mut self, id: TaskId, key: &str) -> Result<()> {
-        let detail = format!("No further agent starts for it. Raise {key} in Settings, then try again.");
+        let detail = format!("Its work so far is saved. Raise {key} in Settings, then try again.");
         self.escalate(id, EscalationKind::Budget, format!("{id} has reached its budget"), detail).map(drop)
     }
 
     pub fn ask_permission(&mut self, id: TaskId, request: Request) -> Result<EscalationId> {
-        if self.task(id)?.state != State::InProgress {
-            return Err(Error::refused(format!("{id} is no longer running.")));
-        }
+        self.require_running(id)?;
         let title = format!("The agent on {id} asks: {}", text::title(&request.title));
         let escalation =
             self.raise(id, EscalationKind::Permission, title, "It waits for your answer.".to_owned());
@@ -211,7 +209,12 @@ impl Board {
 
     pub fn merged(&mut self, id: TaskId, commit: CommitId) -> Result<()> {
         let message = format!("Merged into sdlc/integration as {}", commit.short());
-        self.make(id, Move::Merge, Actor::Engine, message)?.merge_commit = Some(commit);
+        let task = self.make(id, Move::Merge, Actor::Engine, message)?;
+        task.merge_commit = Some(commit);
+        if let Some(original) = task.undoes() {
+            self.task_mut(original)?.reverted_by = Some(id);
+            self.record(EventKind::Decision, Some(original), format!("Reverted by {id}"));
+        }
         Ok(())
     }
 }

@@ -20,7 +20,7 @@ impl Task {
 
 impl Board {
     pub fn active_workers(&self) -> u32 {
-        self.open_tasks().filter(|task| task.state.is_running()).count() as u32
+        self.open_tasks().filter(|task| task.state.is_running()).map(Task::width).sum()
     }
 
     /// Assigns what can start, longest chain first, and returns the runs to launch.
@@ -47,16 +47,18 @@ impl Board {
                 (self.workspace.paused, WaitingOn::Paused),
                 (task.not_before.is_some_and(|time| self.now < time), WaitingOn::RateLimit),
                 (paths::overlap(&task.paths, &locked), WaitingOn::Paths),
-                (free == 0 || base_is_moving, WaitingOn::Slot),
+                // More candidates than workers still run together, once every worker is free.
+                (free < task.width().min(workers).max(1) || base_is_moving, WaitingOn::Slot),
             ];
             if let Some((_, obstacle)) = obstacles.into_iter().find(|(applies, _)| *applies) {
                 self.wait(id, Some(obstacle));
                 continue;
             }
-            free -= 1;
+            free = free.saturating_sub(task.width());
             locked.extend(task.paths.clone());
             let run = RunId { task: id, number: task.run_count + 1 };
-            self.task_mut(id)?.run_count = run.number;
+            let task = self.task_mut(id)?;
+            (task.run_count, task.lead_run) = (run.number, Some(run));
             self.make(id, Move::Assign, Actor::Engine, format!("Preparing a worktree for {run}"))?
                 .not_before = None;
             launches.push(run);

@@ -23,7 +23,7 @@ impl Board {
                 "The gates of {id} are still running. Review it once they have passed."
             )));
         };
-        if work.commit != review.commit {
+        if !task.offers(&review.commit) {
             let waiting = &work.commit;
             return Err(Error::refused(format!(
                 "That commit does not wait for review; {waiting} does. Read that one."
@@ -36,9 +36,10 @@ impl Board {
             return Err(Error::bad_request("The agent needs to know what to change. Add a comment."));
         }
 
-        let message = format!("{reviewer} {did} {}", work.commit.short());
+        let message = format!("{reviewer} {did} {}", review.commit.short());
         let said: Vec<_> = comments.iter().map(ToString::to_string).collect();
         let task = self.make(id, step, Actor::Reviewer, &message)?;
+        task.pick(&review.commit);
         if review.verdict == Verdict::Changes {
             task.feedback.extend(said.iter().cloned());
         }

@@ -106,7 +106,13 @@ record! {
         pub max_attempts: u32,
         pub run_timeout_seconds: u32,
         pub permissions: Permissions,
+        /// Requests that need no person, as "Always in this workspace" wrote them.
+        #[serde(deserialize_with = "or_default")]
+        pub always_allow: Vec<String>,
         pub sandbox: Sandbox,
+        /// Further paths that sandboxed agents, setup and gates may write.
+        #[serde(deserialize_with = "or_default")]
+        pub sandbox_writable: Vec<String>,
         pub pass_env: Vec<String>,
         pub worktree_retention_days: u32,
         pub reuse_worktrees: bool,
@@ -170,7 +176,9 @@ impl Default for Execution {
             max_attempts: 3,
             run_timeout_seconds: 3600,
             permissions: Permissions::Auto,
+            always_allow: Vec::new(),
             sandbox: Sandbox::Auto,
+            sandbox_writable: Vec::new(),
             pass_env: Vec::new(),
             worktree_retention_days: 7,
             reuse_worktrees: true,

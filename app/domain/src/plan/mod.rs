@@ -86,6 +86,10 @@ impl Plan {
         questions.map(text::of_json).filter(|question| !question.trim().is_empty()).collect()
     }
 
+    pub fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
     pub fn profiles(&self) -> impl Iterator<Item = &str> {
         self.steps.iter().filter_map(|step| step.profile.as_deref())
     }

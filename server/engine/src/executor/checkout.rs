@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use domain::{CommitId, Failure, FailureCode};
 use tokio::fs;
 
-use super::process::Launcher;
+use super::process::Room;
 use super::{Preparation, Site};
 use crate::git::Worktree;
 use crate::logs;
@@ -20,12 +20,12 @@ pub(super) struct Checkout {
 impl Preparation {
     pub(super) async fn make(
         &self,
-        launcher: &Launcher,
+        room: &Room,
         site: Site<'_>,
-        (dir, commit): (&Path, &CommitId),
+        commit: &CommitId,
         log: &Path,
     ) -> Result<Result<Checkout, Failure>> {
-        let checkout = match self.check_out(site, dir, commit).await {
+        let checkout = match self.check_out(site, &room.dir, commit).await {
             Ok(checkout) => checkout,
             Err(error) => {
                 let detail = "The worktree could not be made. Mend the cause below, then retry.";
@@ -34,13 +34,18 @@ impl Preparation {
                 ));
             }
         };
+        if self.setup.is_empty() {
+            return Ok(Ok(checkout));
+        }
+        let mut log = logs::Writer::create(log)?;
         for setup in &self.setup {
-            let command = launcher.command(&setup.argv(), dir, &self.pass_env);
-            if let Some(how) = launcher.check(command, log, self.timeout_seconds, site.stop).await? {
-                let detail = format!("The setup command `{setup}` {how}. Mend it or its cause, then retry.");
-                return Ok(Err(
-                    Failure::new(FailureCode::SetupFailed, detail).with_evidence(logs::evidence(log, dir)?)
-                ));
+            if let Some(failed) = room.check(&setup.argv(), &mut log, self.timeout_seconds, site.stop).await?
+            {
+                let detail =
+                    format!("The setup command `{setup}` {}. Mend it or its cause, then retry.", failed.how);
+                return Ok(
+                    Err(Failure::new(FailureCode::SetupFailed, detail).with_evidence(failed.evidence)),
+                );
             }
         }
         Ok(Ok(checkout))

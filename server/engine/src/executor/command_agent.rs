@@ -1,16 +1,42 @@
-//! An agent that is a plain command: its exit status is all that it reports.
+//! An agent that is a plain command: its exit status is all that it reports, and each turn is a new process.
 
 use anyhow::Result;
 use domain::{Failure, FailureCode};
+use tokio_util::sync::CancellationToken;
 
 use super::Ending;
-use super::process::{Supervised, describe_failure};
+use super::process::describe_failure;
+use super::session::Session;
 
 /// `EX_TEMPFAIL`.
 const TRY_LATER: i32 = 75;
 
-pub(super) async fn wait(process: &mut Supervised) -> Result<Ending> {
-    let status = process.0.wait().await?;
+pub(super) async fn run(session: &Session<'_>, stop: &CancellationToken) -> Result<Ending> {
+    let mut prompt = session.job.prompt.clone();
+    loop {
+        let ending = take_turn(session, &prompt, stop).await?;
+        if !matches!(ending, Ending::Finished) {
+            return Ok(ending);
+        }
+        match stop.run_until_cancelled(session.next_turn()).await {
+            Some(Some(more)) => {
+                prompt += &format!("\n# Since then\n\nThe files hold your work so far.\n{more}")
+            }
+            Some(None) if !stop.is_cancelled() => return Ok(ending),
+            _ => return Ok(Ending::Stopped),
+        }
+    }
+}
+
+async fn take_turn(session: &Session<'_>, prompt: &str, stop: &CancellationToken) -> Result<Ending> {
+    let mut process = session.start(session.command(prompt)?).await?;
+    let (stdout, stderr) = (process.0.stdout.take(), process.0.stderr.take());
+    let work = async {
+        let status = stop.run_until_cancelled(process.0.wait()).await.transpose()?;
+        process.end().await.map(|_| status)
+    };
+    let (status, (), ()) = tokio::join!(work, session.relay(stdout), session.relay(stderr));
+    let Some(status) = status? else { return Ok(Ending::Stopped) };
     Ok(match describe_failure(status) {
         None => Ending::Finished,
         Some(_) if status.code() == Some(TRY_LATER) => Ending::RateLimited,

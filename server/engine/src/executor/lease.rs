@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use domain::CommitId;
+use domain::{CommitId, RunId};
 use serde::{Deserialize, Serialize};
 
 use super::RunCommit;
@@ -35,6 +35,21 @@ impl Lease {
         file.exists().then(|| Ok(serde_json::from_slice(&std::fs::read(&file)?)?)).transpose()
     }
 
+    pub fn held_by(run: RunId, worktrees: &Path) -> Result<Option<Self>> {
+        let dirs = std::fs::read_dir(worktrees)?.flatten().map(|entry| entry.path()).filter(|it| it.is_dir());
+        Ok(dirs.filter_map(|dir| Self::of(&dir).ok()?).find(|lease| lease.result.run == run))
+    }
+
+    /// Leaves the worktree and its index as they are, since the agent is still at work.
+    pub async fn checkpoint(&self, repo: &Repo) -> Result<CommitId> {
+        self.commit(repo, &self.worktree.glimpse().await?).await
+    }
+
+    async fn commit(&self, repo: &Repo, files: &str) -> Result<CommitId> {
+        let tree = self.worktree.replay(&self.prepared, files, &self.copied).await?;
+        repo.commit(&tree, &self.result.parents.iter().collect::<Vec<_>>(), &self.result.message).await
+    }
+
     fn file(dir: &Path) -> PathBuf {
         dir.with_extension("lease")
     }
@@ -54,10 +69,10 @@ impl Lease {
     }
 
     async fn save(&self, repo: &Repo) -> Result<CommitId> {
-        let RunCommit { run, parents, message, artifacts } = &self.result;
+        let RunCommit { run, artifacts, .. } = &self.result;
+        crate::run_files::remove_links(artifacts)?;
         let after = self.worktree.snapshot(&artifacts.join("nested-repositories")).await?;
-        let tree = self.worktree.replay(&self.prepared, &after, &self.copied).await?;
-        let commit = repo.commit(&tree, &parents.iter().collect::<Vec<_>>(), message).await?;
+        let commit = self.commit(repo, &after).await?;
 
         let strays = self.worktree.stray_commits().await?;
         let names: Vec<_> = strays.iter().map(|stray| refs::saved(run, stray.short())).collect();

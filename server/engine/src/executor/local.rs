@@ -3,101 +3,108 @@
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use async_trait::async_trait;
-use domain::config::Protocol;
+use domain::config::{Protocol, Sandbox as Policy};
+use domain::secrets::{self, Mask};
 use domain::{Failure, FailureCode};
 
-use super::checkout::Checkout;
 use super::lease::Lease;
-use super::process::{Launcher, Supervised};
+use super::process::{Launcher, Room};
+use super::sandbox::{Bubblewrap, Sandbox};
 use super::session::Session;
 use super::*;
-use crate::logs;
+use crate::{DataDir, logs};
 
 pub(crate) struct LocalExecutor {
     launcher: Launcher,
+    bubblewrap: Bubblewrap,
+    data: PathBuf,
 }
 
 impl LocalExecutor {
-    pub async fn new(supervisor_lock: PathBuf) -> Result<Self> {
-        Ok(Self { launcher: Launcher::new(supervisor_lock).await? })
+    pub async fn new(data: &DataDir) -> Result<Self> {
+        let launcher = Launcher::new(data.supervisor_lock()).await?;
+        Ok(Self { launcher, bubblewrap: Bubblewrap::default(), data: data.path().to_owned() })
+    }
+
+    /// `secrets` are what the job is given beside its `passEnv` and `copyFiles`.
+    async fn room(
+        &self,
+        site: Site<'_>,
+        terms: &Preparation,
+        dir: PathBuf,
+        secrets: Vec<String>,
+    ) -> Result<Room, Failure> {
+        let program = if terms.sandbox == Policy::Off { None } else { self.bubblewrap.find().await };
+        if program.is_none() && terms.sandbox == Policy::Require {
+            let detail = "execution.sandbox is `require`, and bubblewrap is missing or cannot run here. \
+                          `sdlc doctor` says what to do. Then retry.";
+            return Err(Failure::new(FailureCode::SetupFailed, detail));
+        }
+        let read_only = [&*site.repo.root, &site.repo.git_dir];
+        let mut sandbox =
+            program.map(|program| Sandbox::new(program, &terms.writable, read_only, &self.data));
+        sandbox.iter_mut().for_each(|sandbox| sandbox.allow(&dir));
+
+        let copied =
+            terms.copy_files.iter().filter_map(|name| std::fs::read_to_string(read_only[0].join(name)).ok());
+        let in_files = copied.flat_map(|text| Vec::from_iter(secrets::in_env_file(&text)));
+        let mask = Mask::new(values(&terms.pass_env).chain(in_files).chain(secrets));
+        Ok(Room { launcher: self.launcher.clone(), dir, sandbox, pass_env: terms.pass_env.clone(), mask })
     }
 
     /// Earlier work can break setup, as a conflict in a manifest does, and only an agent can mend that.
     /// So setup then runs on the base, and the work is laid over the result.
-    async fn prepare(&self, site: Site<'_>, job: &AgentJob, dir: &Path) -> Result<Result<Checkout, Failure>> {
+    async fn lease(
+        &self,
+        site: Site<'_>,
+        job: &AgentJob,
+        dir: &Path,
+    ) -> Result<Result<(Lease, Room), Failure>> {
+        let secrets = values(&job.launch.pass_env).chain([job.tools.token.clone()]).collect();
+        let room = match self.room(site, &job.preparation, dir.to_owned(), secrets).await {
+            Ok(room) => room,
+            Err(failure) => return Ok(Err(failure)),
+        };
         let log = job.result.artifacts.join("setup.log");
-        let mut made = job.preparation.make(&self.launcher, site, (dir, &job.start), &log).await?;
+        let mut made = job.preparation.make(&room, site, &job.start, &log).await?;
         if made.is_err() && job.start != job.base {
             site.repo.remove_worktree(dir).await;
-            made = job.preparation.make(&self.launcher, site, (dir, &job.base), &log).await?;
+            made = job.preparation.make(&room, site, &job.base, &log).await?;
             if let Ok(checkout) = &mut made {
                 checkout.worktree.move_to(&job.start).await?;
             }
         }
-        Ok(made)
-    }
-
-    async fn lease(&self, site: Site<'_>, job: &AgentJob, dir: &Path) -> Result<Result<Lease, Failure>> {
-        Ok(match self.prepare(site, job, dir).await? {
-            Ok(checkout) => match missing_program(job, dir) {
-                Some(failure) => Err(failure),
-                None => Ok(Lease::take(checkout, job.result.clone()).await?),
-            },
+        Ok(match made.and_then(|checkout| missing_program(job, dir).map_or(Ok(checkout), Err)) {
+            Ok(checkout) => Ok((Lease::take(checkout, job.result.clone()).await?, agents_room(room, job))),
             Err(failure) => Err(failure),
-        })
-    }
-
-    async fn drive(&self, site: Site<'_>, session: &Session<'_>) -> Result<Ending> {
-        let Session { job, dir, .. } = session;
-        let prompt_file = job.result.artifacts.join("prompt.md");
-        tokio::fs::write(&prompt_file, &job.prompt).await?;
-        let port = std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
-
-        let mut command = self.launcher.command(&job.launch.argv(&job.prompt), dir, &job.launch.pass_env);
-        command.envs(&job.launch.env).envs(&job.env);
-        command.env("SDLC_PROMPT_FILE", &prompt_file).env("SDLC_PORT", port.to_string());
-        command.stdout(Stdio::piped()).stderr(Stdio::piped()).stdin(match job.launch.protocol {
-            Protocol::Command => std::fs::File::open(&prompt_file)?.into(),
-            Protocol::Acp => Stdio::piped(),
-        });
-        let mut process = Supervised::spawn(&mut command)?;
-        session.started().await;
-
-        let stdout = process.0.stdout.take_if(|_| job.launch.protocol == Protocol::Command);
-        let stderr = process.0.stderr.take();
-        let work = async {
-            let protocol = async {
-                match job.launch.protocol {
-                    Protocol::Command => command_agent::wait(&mut process).await,
-                    Protocol::Acp => acp::converse(&mut process, session).await,
-                }
-            };
-            let ending = tokio::select! {
-                ending = protocol => ending,
-                timed_out = session.time_limit() => Ok(Ending::Failed(timed_out)),
-                () = site.stop.cancelled() => Ok(Ending::Stopped),
-            };
-            process.end().await?;
-            ending
-        };
-        let (ending, (), ()) = tokio::join!(work, session.relay(stdout), session.relay(stderr));
-        Ok(match ending? {
-            Ending::Failed(failure) if failure.evidence.is_none() => {
-                Ending::Failed(failure.with_evidence(logs::excerpt(&session.notes().last_output, dir)))
-            }
-            ending => ending,
         })
     }
 }
 
+fn values(names: &[String]) -> impl Iterator<Item = String> {
+    names.iter().filter_map(|name| std::env::var(name).ok())
+}
+
+/// An agent gets its profile's variables in place of setup's, and may also write its run's folder and its state.
+fn agents_room(mut room: Room, job: &AgentJob) -> Room {
+    room.pass_env.clone_from(&job.launch.pass_env);
+    if let Some(sandbox) = &mut room.sandbox {
+        sandbox.allow(&job.result.artifacts);
+        let named =
+            |name: &str| job.launch.env.get(name).cloned().or(std::env::var(name).ok()).map(Into::into);
+        job.launch.preset().into_iter().for_each(|preset| sandbox.allow_state(preset, named));
+    }
+    room
+}
+
 /// Reads one byte more than a plan may hold, so that a larger one is refused rather than cut.
+/// A link is not followed, since it could lead to what the sandbox hides.
 fn read_plan(file: &Path) -> Option<String> {
     let mut bytes = Vec::new();
-    let file = file.is_file().then(|| std::fs::File::open(file))?.ok()?;
+    let file = file.symlink_metadata().ok()?.is_file().then(|| std::fs::File::open(file))?.ok()?;
     file.take(domain::plan::MOST_BYTES as u64 + 1).read_to_end(&mut bytes).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
@@ -117,40 +124,59 @@ fn missing_program(job: &AgentJob, dir: &Path) -> Option<Failure> {
 #[async_trait]
 impl Executor for LocalExecutor {
     async fn run_agent(&self, site: Site<'_>, mut job: AgentJob, events: Events) -> Result<AgentReport> {
-        let dir = site.worktrees.join(job.result.run.to_string());
+        let dir_of = |run: RunId| site.worktrees.join(run.to_string());
+        // A directory that is still there holds work that could not be saved.
+        job.resume.take_if(|session| dir_of(session.opened_by).exists());
+        let dir = dir_of(job.resume.as_ref().map_or(job.result.run, |session| session.opened_by));
         // In the worktree, because an agent's own sandbox may let it write nowhere else.
         let plan_file = job.wants_plan.then(|| dir.join(format!("sdlc-plan-{}.json", job.result.run)));
         if let Some(file) = plan_file.as_ref().map(|file| file.display().to_string()) {
-            job.prompt
-                .push_str(&format!("\nWrite it to this file, which $SDLC_PLAN_FILE also names:\n\n{file}\n"));
+            job.prompt += &format!(
+                "\n## Where the plan goes\n\nIn this file, which $SDLC_PLAN_FILE also names:\n\n{file}\n"
+            );
             job.env.insert("SDLC_PLAN_FILE".to_owned(), file);
         }
         tokio::fs::create_dir_all(&job.result.artifacts).await?;
-        let lease = match self.lease(site, &job, &dir).await {
-            Ok(Ok(lease)) => lease,
+        let (lease, room) = match self.lease(site, &job, &dir).await {
+            Ok(Ok(leased)) => leased,
             unleased => {
                 site.repo.remove_worktree(&dir).await;
-                let ending = match unleased {
-                    Ok(Err(failure)) => Ending::Failed(failure),
-                    Err(error) if !error.is::<Stopped>() => return Err(error),
-                    _ => Ending::Stopped,
+                return match unleased {
+                    Ok(Err(failure)) => Ok(AgentReport::of(Ending::Failed(failure))),
+                    Err(error) if !error.is::<Stopped>() => Err(error),
+                    _ => Ok(AgentReport::of(Ending::Stopped)),
                 };
-                return Ok(AgentReport { ending, commit: None, usage: Usage::default(), plan: None });
             }
         };
-        let session = Session::new(&job, &dir, events);
-        let ending = self.drive(site, &session).await;
+        let session = Session::new(&job, &room, events);
+        let ending = match job.launch.protocol {
+            Protocol::Command => command_agent::run(&session, site.stop).await,
+            Protocol::Acp => acp::run(&session, site.stop).await,
+        };
         let plan = plan_file.and_then(|file| read_plan(&file));
-        let commit = lease.give_back(site.repo).await?;
-        let usage = session.notes().usage.clone();
-        Ok(AgentReport { ending: ending?, commit: Some(commit), usage, plan })
+        let commit = Some(lease.give_back(site.repo).await?);
+        let ending = ending.or_else(|error| error.downcast().map(|Stopped| Ending::Stopped))?;
+        let notes = session.notes();
+        let last_output = logs::excerpt(&notes.last_output, &dir);
+        Ok(AgentReport { ending, commit, usage: notes.usage.clone(), plan, last_output })
+    }
+
+    async fn checkpoint(&self, site: Site<'_>, run: RunId) -> Result<CommitId> {
+        Lease::held_by(run, site.worktrees)?.context("The run has ended")?.checkpoint(site.repo).await
     }
 
     async fn run_gates(&self, site: Site<'_>, job: GateJob) -> Result<GateReport> {
         let dir = site.worktrees.join(format!("gates-{}", &crate::new_secret()[..8]));
-        let report = gates::run(&self.launcher, site, &job, &dir).await;
+        let report = match self.room(site, &job.preparation, dir.clone(), Vec::new()).await {
+            Ok(room) => gates::run(&room, site, &job).await,
+            Err(failure) => Ok(GateReport { results: job.skipped(), failure: Some(failure) }),
+        };
         site.repo.remove_worktree(&dir).await;
         report
+    }
+
+    async fn has_sandbox(&self) -> bool {
+        self.bubblewrap.find().await.is_some()
     }
 
     async fn recover(&self, site: Site<'_>) -> Result<()> {

@@ -7,6 +7,7 @@ mod gates;
 mod lease;
 mod local;
 mod process;
+mod sandbox;
 mod session;
 
 use std::collections::BTreeMap;
@@ -16,8 +17,9 @@ use anyhow::Result;
 use async_trait::async_trait;
 use domain::agents::Launch;
 use domain::api::LogEntry;
-use domain::config::{Command, Config, Gate};
-use domain::{CommitId, Failure, GateResult, RunId, permission};
+use domain::checklist::ItemStatus;
+use domain::config::{Command, Config, Gate, Sandbox};
+use domain::{AgentSession, CommitId, Failure, GateResult, GateStatus, Run, RunId, permission};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
@@ -31,7 +33,12 @@ pub(crate) trait Executor: Send + Sync {
     /// However the agent ends, its work is under the run's ref by the time that this returns.
     async fn run_agent(&self, site: Site<'_>, job: AgentJob, events: Events) -> Result<AgentReport>;
 
+    /// A running agent's files as they are now, as a commit on its run's base.
+    async fn checkpoint(&self, site: Site<'_>, run: RunId) -> Result<CommitId>;
+
     async fn run_gates(&self, site: Site<'_>, job: GateJob) -> Result<GateReport>;
+
+    async fn has_sandbox(&self) -> bool;
 
     /// Saves what the jobs of an earlier process left behind, and clears their worktrees away.
     async fn recover(&self, site: Site<'_>) -> Result<()>;
@@ -52,6 +59,8 @@ pub(crate) struct Preparation {
     setup: Vec<Command>,
     pass_env: Vec<String>,
     timeout_seconds: u32,
+    sandbox: Sandbox,
+    writable: Vec<String>,
 }
 
 impl From<&Config> for Preparation {
@@ -61,6 +70,8 @@ impl From<&Config> for Preparation {
             setup: config.setup.clone(),
             pass_env: config.execution.pass_env.clone(),
             timeout_seconds: config.execution.run_timeout_seconds,
+            sandbox: config.execution.sandbox,
+            writable: config.execution.sandbox_writable.clone(),
         }
     }
 }
@@ -74,10 +85,18 @@ pub(crate) struct AgentJob {
     pub launch: Launch,
     pub prompt: String,
     pub env: BTreeMap<String, String>,
-    pub timeout_seconds: u32,
+    pub tools: ToolServer,
+    /// The session to go on in, where the agent can load it.
+    pub resume: Option<AgentSession>,
     /// The agent is an Architect, and hands back a plan file.
     pub wants_plan: bool,
     pub result: RunCommit,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ToolServer {
+    pub url: String,
+    pub token: String,
 }
 
 /// How the agent's work is to be committed.
@@ -92,9 +111,17 @@ pub(crate) struct RunCommit {
 pub(crate) type Events = mpsc::Sender<AgentEvent>;
 
 pub(crate) enum AgentEvent {
-    Started,
+    /// The process is spawned once this is answered.
+    Starts(oneshot::Sender<()>),
+    Opened(AgentSession),
     Said(LogEntry),
     Asks(permission::Request, oneshot::Sender<bool>),
+    /// The whole of the agent's own to-do list.
+    Planned(Vec<(String, ItemStatus)>),
+    /// The run's total so far.
+    Spent(Usage),
+    /// Takes the next prompt. Dropping it ends the run.
+    TurnEnded(oneshot::Sender<String>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -105,14 +132,23 @@ pub(crate) struct AgentReport {
     pub usage: Usage,
     /// The text of the plan file, if one was wanted and written.
     pub plan: Option<String>,
+    pub last_output: String,
 }
 
-#[derive(Serialize, Deserialize)]
+impl AgentReport {
+    pub fn of(ending: Ending) -> Self {
+        Self { ending, commit: None, usage: Usage::default(), plan: None, last_output: String::new() }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Ending {
     /// The agent claims to be done.
     Finished,
     RateLimited,
     Stopped,
+    /// Stopped at the limit with this key.
+    OverBudget(String),
     Failed(Failure),
 }
 
@@ -121,6 +157,26 @@ pub(crate) enum Ending {
 pub(crate) struct Usage {
     pub tokens: Option<Tokens>,
     pub cost_usd: Option<f64>,
+    pub context_tokens: u64,
+}
+
+impl Usage {
+    fn add(&mut self, more: Tokens) {
+        let sum = self.tokens.get_or_insert(Tokens { input: 0, output: 0, total: 0 });
+        *sum = Tokens {
+            input: sum.input + more.input,
+            output: sum.output + more.output,
+            total: sum.total + more.total,
+        };
+    }
+
+    /// The cost is the agent's own, else that of `pricing`, else unknown.
+    pub fn charge(&self, run: &mut Run, config: &Config) {
+        let price = run.model.as_ref().and_then(|model| config.pricing.get(model));
+        let priced = self.tokens.zip(price).map(|(tokens, price)| price.of(tokens.input, tokens.output));
+        run.tokens = self.tokens.map(|tokens| tokens.total).or(run.tokens);
+        run.cost_usd = self.cost_usd.or(priced).or(run.cost_usd);
+    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -149,6 +205,10 @@ impl GateJob {
             artifacts,
             label: label.to_owned(),
         }
+    }
+
+    fn skipped(&self) -> Vec<GateResult> {
+        self.gates.iter().map(|gate| GateResult::not_run(gate.name.clone(), GateStatus::Skipped)).collect()
     }
 }
 

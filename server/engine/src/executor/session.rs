@@ -1,89 +1,154 @@
 //! A running agent's line to the engine, whichever protocol it speaks.
 
-use std::path::Path;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::process::Stdio;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use anyhow::Result;
 use domain::api::{EntryKind, LogEntry};
-use domain::{Failure, FailureCode, permission};
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
+use domain::secrets::Mask;
+use domain::{RunId, permission};
+use tokio::io::{AsyncRead, BufReader};
+use tokio::process::Command;
 use tokio::sync::oneshot;
 
+use super::process::{Room, Supervised, next_batch};
 use super::{AgentEvent, AgentJob, Events, Usage};
+use crate::data_dir::write_whole;
+
+const KEPT_OUTPUT: usize = 8 * 1024;
 
 pub(super) struct Session<'a> {
     pub job: &'a AgentJob,
-    pub dir: &'a Path,
+    pub room: &'a Room,
     events: Events,
-    open_questions: AtomicUsize,
     notes: Mutex<Notes>,
 }
 
-#[derive(Default)]
 pub(super) struct Notes {
     pub usage: Usage,
     pub last_output: String,
+    pub earlier_cost_usd: f64,
+    /// The kind of text that is being streamed, and its mask.
+    stream: (EntryKind, Mask),
 }
 
 impl<'a> Session<'a> {
-    pub fn new(job: &'a AgentJob, dir: &'a Path, events: Events) -> Self {
-        Self { job, dir, events, open_questions: AtomicUsize::new(0), notes: Mutex::default() }
+    pub fn new(job: &'a AgentJob, room: &'a Room, events: Events) -> Self {
+        let stream = (EntryKind::Message, room.mask.clone());
+        let notes =
+            Notes { usage: Usage::default(), last_output: String::new(), earlier_cost_usd: 0.0, stream };
+        Self { job, room, events, notes: Mutex::new(notes) }
     }
 
-    pub async fn started(&self) {
-        self.events.send(AgentEvent::Started).await.ok();
+    /// The run whose directory this is.
+    pub fn first_run(&self) -> RunId {
+        self.job.resume.as_ref().map_or(self.job.result.run, |session| session.opened_by)
     }
 
-    pub fn notes(&self) -> std::sync::MutexGuard<'_, Notes> {
-        self.notes.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    /// The agent's command, with `prompt` in the prompt file.
+    pub fn command(&self, prompt: &str) -> Result<Command> {
+        let prompt_file = self.job.result.artifacts.join("prompt.md");
+        write_whole(&prompt_file, prompt)?;
+        let port = std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
+        let mut command = self.room.command(&self.job.launch.argv(prompt));
+        command.envs(&self.job.launch.env).envs(&self.job.env);
+        command.env("SDLC_MCP_URL", &self.job.tools.url).env("SDLC_RUN_TOKEN", &self.job.tools.token);
+        command.env("SDLC_PROMPT_FILE", &prompt_file).env("SDLC_PORT", port.to_string());
+        command.stdin(std::fs::File::open(&prompt_file)?).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Ok(command)
     }
 
-    pub async fn say(&self, entry: LogEntry) {
-        self.events.send(AgentEvent::Said(entry)).await.ok();
+    /// Returns once the engine has recorded it, so that the agent's first tool call finds its task running.
+    pub async fn start(&self, command: Command) -> Result<Supervised> {
+        self.request(AgentEvent::Starts).await.ok_or(super::Stopped)?;
+        Supervised::spawn(command)
+    }
+
+    pub fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub async fn tell(&self, event: AgentEvent) {
+        self.events.send(event).await.ok();
+    }
+
+    async fn request<T>(&self, event: impl FnOnce(oneshot::Sender<T>) -> AgentEvent) -> Option<T> {
+        let (answer, answered) = oneshot::channel();
+        self.tell(event(answer)).await;
+        answered.await.ok()
+    }
+
+    pub async fn say(&self, mut entry: LogEntry) {
+        if matches!(entry.kind, EntryKind::Message | EntryKind::Thought) {
+            if self.notes().stream.0 != entry.kind {
+                self.end_stream().await;
+            }
+            let stream = &mut self.notes().stream;
+            (stream.0, entry.text) = (entry.kind, stream.1.piece(&entry.text));
+        } else {
+            if entry.kind != EntryKind::Output {
+                self.end_stream().await;
+            }
+            entry.text = self.room.mask.whole(&entry.text);
+            entry.tool.iter_mut().for_each(|tool| tool.title = self.room.mask.whole(&tool.title));
+        }
+        self.tell(AgentEvent::Said(entry)).await;
+    }
+
+    pub async fn end_stream(&self) {
+        let held = {
+            let (kind, mask) = &mut self.notes().stream;
+            LogEntry::new(*kind, mask.rest())
+        };
+        if !held.text.is_empty() {
+            self.tell(AgentEvent::Said(held)).await;
+        }
     }
 
     /// A request that nobody is left to answer is denied.
-    pub async fn ask(&self, request: permission::Request) -> bool {
-        let (answer, answered) = oneshot::channel();
-        self.open_questions.fetch_add(1, Ordering::Relaxed);
-        self.events.send(AgentEvent::Asks(request, answer)).await.ok();
-        let is_allowed = answered.await.unwrap_or(false);
-        self.open_questions.fetch_sub(1, Ordering::Relaxed);
-        is_allowed
-    }
-
-    /// Time spent waiting for a person does not count.
-    pub async fn time_limit(&self) -> Failure {
-        let mut seconds = 0;
-        while seconds < self.job.timeout_seconds {
-            tokio::time::sleep(Duration::from_secs(1)).await;
-            seconds += u32::from(self.open_questions.load(Ordering::Relaxed) == 0);
+    pub async fn ask(&self, mut request: permission::Request) -> bool {
+        let mask = &self.room.mask;
+        (request.title, request.detail) = (mask.whole(&request.title), mask.whole(&request.detail));
+        if let permission::Wants::Command(command) = &mut request.wants {
+            *command = mask.whole(command);
         }
-        Failure::new(
-            FailureCode::Timeout,
-            format!("The agent was stopped after {seconds} s (execution.runTimeoutSeconds)."),
-        )
+        self.request(|answer| AgentEvent::Asks(request, answer)).await.unwrap_or(false)
     }
 
-    /// Passes output on in batches of whole lines, so that a flood costs few messages and no character is split.
+    /// What to tell an agent that has ended its turn, if it is not done yet.
+    pub async fn next_turn(&self) -> Option<String> {
+        self.end_stream().await;
+        self.request(AgentEvent::TurnEnded).await
+    }
+
+    pub async fn spend(&self, change: impl FnOnce(&mut Usage)) {
+        let usage = {
+            let usage = &mut self.notes().usage;
+            change(usage);
+            usage.clone()
+        };
+        self.tell(AgentEvent::Spent(usage)).await;
+    }
+
     pub async fn relay(&self, pipe: Option<impl AsyncRead + Unpin>) {
-        const BATCH: usize = 8 * 1024;
         let Some(mut pipe) = pipe.map(BufReader::new) else { return };
-        let mut batch = Vec::new();
-        while let Ok(1..) = (&mut pipe).take(BATCH as u64).read_until(b'\n', &mut batch).await {
-            if batch.len() < BATCH && pipe.buffer().contains(&b'\n') {
-                continue;
-            }
-            let text = String::from_utf8_lossy(&std::mem::take(&mut batch)).into_owned();
-            self.keep_last_output(&text, BATCH);
-            self.say(LogEntry::new(EntryKind::Output, text)).await;
+        let mut mask = self.room.mask.clone();
+        while let Some(text) = next_batch(&mut pipe).await {
+            self.output(mask.piece(&text)).await;
+        }
+        self.output(mask.rest()).await;
+    }
+
+    async fn output(&self, text: String) {
+        if !text.is_empty() {
+            self.keep_last_output(&text);
+            self.tell(AgentEvent::Said(LogEntry::new(EntryKind::Output, text))).await;
         }
     }
 
-    fn keep_last_output(&self, text: &str, most: usize) {
+    fn keep_last_output(&self, text: &str) {
         let kept = &mut self.notes().last_output;
         kept.push_str(text);
-        kept.drain(..kept.floor_char_boundary(kept.len().saturating_sub(most)));
+        kept.drain(..kept.floor_char_boundary(kept.len().saturating_sub(KEPT_OUTPUT)));
     }
 }

@@ -105,6 +105,19 @@ impl Worktree {
         }
     }
 
+    /// Like [`Self::stage_all`], on a copy of the index.
+    pub async fn glimpse(&self) -> Result<String> {
+        let scratch = tempfile::tempdir_in(&self.git_dir)?;
+        let index = scratch.path().join("index");
+        fs::copy(self.own_index(), &index).await?;
+        // Git trusts an entry's file times unless the index is as old as they are, and a copy is newer.
+        let written = fs::metadata(self.own_index()).await?.modified()?;
+        std::fs::File::options().write(true).open(&index)?.set_modified(written)?;
+        let git = || self.git().env("GIT_INDEX_FILE", &index);
+        git().args(["add", "--all", "--sparse"]).run().await?;
+        git().args(["write-tree"]).text().await
+    }
+
     pub async fn stage_all(&self) -> Result<String> {
         self.indexed().args(["add", "--all", "--sparse"]).run().await?;
         self.indexed().args(["write-tree"]).text().await

@@ -79,7 +79,7 @@ impl Job {
     }
 
     /// A later gate may need what an earlier one built, so a pass is remembered for the list as a whole.
-    async fn gate(&self, run: RunId, label: &str, commit: &CommitId) -> Result<GateReport> {
+    pub(super) async fn gate(&self, run: RunId, label: &str, commit: &CommitId) -> Result<GateReport> {
         let Self { workspace, config, .. } = self;
         let job = GateJob::new(config, commit.clone(), workspace.run_dir(run), label);
         let key = crate::digest(serde_json::to_vec(&(

@@ -7,6 +7,7 @@ mod attempt;
 mod conclude;
 mod gates;
 mod land;
+mod live;
 mod merge;
 mod rebuild;
 mod sync;
@@ -25,6 +26,7 @@ use tokio::task::{self, JoinSet};
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use gates::Slots;
+pub(crate) use live::{LiveRun, LiveRuns};
 
 use crate::executor::Stopped;
 use crate::host;
@@ -33,6 +35,7 @@ use crate::workspace::Workspace;
 /// How often to look for what sends no event: a new commit, an edited config, the end of a rate limit.
 const BUSY_TICK: Duration = Duration::from_secs(1);
 const IDLE_TICK: Duration = Duration::from_secs(15);
+const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 
 /// One piece of work on one task.
 #[derive(Clone)]
@@ -138,7 +141,10 @@ impl Scheduler {
         let workers = config.execution.workers(workspace.shared.machine);
         let launches = workspace.edit(&[], |board| {
             board.hold_merges(integration.checkout.is_some());
-            let runs = if routing.is_some() { board.schedule(workers)? } else { Vec::new() };
+            let Some(routing) = &routing else { return Ok(Vec::new()) };
+            let profile = |(_, entrant)| routing.choose(&config, &entrant).0;
+            board.hold_parked(|task| task.entrants().into_iter().map(profile).collect());
+            let runs = board.schedule(workers)?;
             runs.into_iter()
                 .map(|run| Ok((run, board.task(run.task)?.clone())))
                 .collect::<domain::Result<Vec<_>>>()
@@ -166,7 +172,22 @@ impl Scheduler {
     }
 }
 
+fn internal_failure(fault: &anyhow::Error) -> Failure {
+    Failure::new(FailureCode::Internal, format!("{fault:#}. Mend the cause, then retry."))
+}
+
 impl Job {
+    /// The key of a limit that this task has reached. `uncounted` are tokens that no row shows yet.
+    async fn exceeded_budget(&self, uncounted: u64) -> Result<Option<&'static str>> {
+        if self.config.budget == Default::default() {
+            return Ok(None);
+        }
+        let mut tx = self.workspace.read().await?;
+        let mut task = tx.spend(Some(self.task), 0).await?;
+        task.tokens = Some(task.tokens.unwrap_or(0) + uncounted);
+        Ok(self.config.budget.exceeded(&task, &tx.spend(None, crate::now() - DAY_MS).await?))
+    }
+
     /// A replan takes the task away from its jobs, though it stays open.
     fn is_current(&self, board: &Board) -> bool {
         board.task(self.task).is_ok_and(|task| task.replans == self.replans)
@@ -185,7 +206,7 @@ impl Job {
         if was_cancelled || fault.is::<Stopped>() {
             return;
         }
-        let failure = Failure::new(FailureCode::Internal, format!("{fault:#}. Mend the cause, then retry."));
+        let failure = internal_failure(&fault);
         let failed = self.edit(|board| match board.task(self.task)?.merge_commit {
             // The branch may have moved. The next merge job asks git.
             Some(_) => Ok(false),

@@ -1,43 +1,53 @@
-//! From a run's commit to ACCEPTED, a review, or a failure.
+//! From a run's commit, or from each candidate's, to ACCEPTED, a review, or a failure.
 
 use anyhow::{Context, Result};
-use domain::board::Checked;
-use domain::{acceptance, risk};
+use domain::board::{Checked, Judged};
+use domain::{Task, Work, acceptance, risk};
 
 use super::Job;
 
 pub(super) async fn run(job: Job) -> Result<()> {
-    let Job { workspace, config, .. } = &job;
-    let task = workspace.read().await?.task(job.task).await?;
-    let work = task.work.as_ref().context("The task has no commit to verify")?;
-    let mut run = workspace.read().await?.run(work.run).await?;
-
+    let (policy, max_attempts) = (job.config.review.auto_accept_up_to, job.config.execution.max_attempts);
+    let task = job.workspace.read().await?.task(job.task).await?;
     if task.is_report() {
-        return job.edit(|board| board.verified(task.id, &[], config.review.auto_accept_up_to, &[])).await;
+        return job.edit(|board| board.verified(task.id, &[], policy, &[])).await;
     }
-    let files = workspace.repo.changed_files(&work.base, &work.commit).await?;
-    let assessment = risk::assess(&files, config, task.declared_risk);
-    let failed;
-    (run.gates, failed) = match acceptance::inspect(&task, &files) {
+    let mut judged = Vec::new();
+    for work in task.finished_work() {
+        judged.push(judge(&job, &task, &work).await?);
+    }
+    judged.first().context("The task has no commit to verify")?;
+
+    job.edit(|board| {
+        judged.iter().for_each(|its| board.save_run(its.run.clone()));
+        if !task.candidates.is_empty() {
+            return board.rank(task.id, judged, max_attempts);
+        }
+        let Judged { run, assessment, failed, unplanned } = judged.remove(0);
+        board.set_risk(task.id, assessment)?;
+        match failed {
+            Some(checked) => board.fail(task.id, checked, max_attempts),
+            None => board.verified(task.id, &run.gates, policy, &unplanned),
+        }
+    })
+    .await
+}
+
+async fn judge(job: &Job, task: &Task, work: &Work) -> Result<Judged> {
+    let mut run = job.workspace.read().await?.run(work.run).await?;
+    let files = job.workspace.repo.changed_files(&work.base, &work.commit).await?;
+    let mut failed;
+    (run.gates, failed) = match acceptance::inspect(task, &files) {
         Some(failure) => (Vec::new(), Some(Checked::from(failure))),
         None => job.check(run.id, "gate", &work.commit, &work.base).await?,
     };
-
-    job.edit(|board| {
-        board.set_risk(task.id, assessment)?;
-        match failed {
-            Some(mut checked) => {
-                checked.failure.profile = run.profile.clone();
-                run.failure = Some(checked.failure.clone());
-                board.fail(task.id, checked, config.execution.max_attempts)?;
-            }
-            None => {
-                let unplanned = acceptance::outside_paths(&task, &files);
-                board.verified(task.id, &run.gates, config.review.auto_accept_up_to, &unplanned)?;
-            }
-        }
-        board.save_run(run);
-        Ok(())
-    })
-    .await
+    if let Some(Checked { failure, .. }) = &mut failed {
+        failure.profile.clone_from(&run.profile);
+        run.checklist.settle_check(Err(&failure.detail));
+        run.failure = Some(failure.clone());
+    } else if !run.gates.is_empty() {
+        run.checklist.settle_check(Ok(()));
+    }
+    let assessment = risk::assess(&files, &job.config, task.declared_risk);
+    Ok(Judged { run, assessment, failed, unplanned: acceptance::outside_paths(task, &files) })
 }

@@ -1,9 +1,11 @@
 //! The engine behind the service traits of `domain`. Every permission check is made here.
 
+mod actions;
 mod overview;
 mod pins;
 mod planner;
 mod reviews;
+mod run_tools;
 mod settings;
 mod tasks;
 mod workspaces;

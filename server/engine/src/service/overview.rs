@@ -19,6 +19,7 @@ struct Surroundings {
     routing: Option<Routing>,
     integration_commit: CommitId,
     asks_auto_accept: bool,
+    sandboxed: bool,
     situation: Situation,
 }
 
@@ -55,7 +56,8 @@ impl Workspace {
             }
         };
         let asks_auto_accept = is_valid && !text.is_ok_and(|text| config::sets_auto_accept(&text));
-        Ok(Surroundings { config, routing, integration_commit, asks_auto_accept, situation })
+        let sandboxed = self.is_sandboxed(&config).await;
+        Ok(Surroundings { config, routing, integration_commit, asks_auto_accept, sandboxed, situation })
     }
 
     async fn status_in(&self, tx: &mut Tx, board: &mut Board, around: Surroundings) -> Result<Status> {
@@ -89,6 +91,7 @@ impl Workspace {
             max_attempts: config.execution.max_attempts,
             review_in_browser: config.review.in_browser,
             asks_auto_accept: around.asks_auto_accept,
+            sandboxed: around.sandboxed,
         };
         Ok(Status { project, totals, next_action })
     }

@@ -100,7 +100,8 @@ impl Reviews for Engine {
         access::may_review(caller, workspace.config()?.review.in_browser)?;
         let mut tx = workspace.write().await?;
         let mut board = tx.board(&[review.task_id]).await?;
-        if let Some(work) = &board.task(review.task_id)?.work {
+        let reviewed = board.task(review.task_id)?.finished_work();
+        if let Some(work) = reviewed.iter().find(|work| work.commit == review.commit) {
             let mut drafted = tx.draft(work.run).await?.comments;
             drafted.retain(|comment| !review.comments.contains(comment));
             review.comments.extend(drafted);

@@ -65,6 +65,16 @@ impl Workspace {
         .await
     }
 
+    pub(super) async fn always_allow(&self, rule: String) -> Result<ConfigFile> {
+        self.change_config(|text| {
+            let mut rules = config::parse(text)?.execution.always_allow;
+            rules.retain(|known| *known != rule);
+            rules.push(rule);
+            Ok(changes([("execution.alwaysAllow", json!(rules))]))
+        })
+        .await
+    }
+
     async fn settle_proposal(&self, accept: bool) -> Result<()> {
         let proposal = self.read().await?.workspace_state().await?.proposal;
         let proposal =

@@ -3,14 +3,13 @@
 use anyhow::Context;
 use async_trait::async_trait;
 use domain::api::*;
-use domain::board::{Board, legal_actions};
+use domain::board::legal_actions;
 use domain::plan::{self, Plan};
 use domain::services::{Caller, Tasks};
-use domain::{Disposition, Error, Event, Result, Run, RunStatus, State, TaskId, agents};
+use domain::{Error, Event, Result, Run, RunStatus, State, TaskId, agents};
 
-use crate::store::Tx;
 use crate::workspace::Workspace;
-use crate::{Engine, logs};
+use crate::{Engine, host, logs};
 
 const EVENTS_PER_TASK: usize = 500;
 
@@ -63,6 +62,7 @@ impl Tasks for Engine {
             plan: tx.plan_notes(id, task.plan_version()).await?,
             earlier_plans,
             report_html: task.report.as_deref().map(crate::render::markdown_html),
+            dependents: tx.dependents(id, FLOW_TASKS).await?.iter().map(TaskLink::from).collect(),
             actions: legal_actions(&task, &prerequisites),
             prerequisites: prerequisites.iter().map(TaskLink::from).collect(),
             task,
@@ -99,44 +99,21 @@ impl Tasks for Engine {
     async fn run(&self, caller: &Caller, workspace: &str, goal: Goal) -> Result<Launched> {
         let workspace = self.workspace_to_change(caller, workspace).await?;
         let config = workspace.config()?;
-        goal.profile.iter().try_for_each(|profile| agents::require_profile(&config, profile))?;
+        let mut requested = goal.profile.iter().chain(&goal.candidates);
+        requested.try_for_each(|profile| agents::require_profile(&config, profile))?;
+        let routing = agents::Routing::of(&config, host::installed_agent);
         let (tx, mut board) = workspace.begin_creating(&[]).await?;
         let task_id = board.add_goal(goal, &workspace.path)?;
+        let (_, first) = &board.task(task_id)?.entrants()[0];
+        let (profile, profile_rule) = routing.map(|routing| routing.choose(&config, first)).unzip();
         workspace.store(tx, board).await?;
-        Ok(Launched { task_id })
+        Ok(Launched { task_id, profile, profile_rule })
     }
 
     async fn act(&self, caller: &Caller, workspace: &str, action: Action) -> Result<ActionOutcome> {
         let workspace = self.workspace_to_change(caller, workspace).await?;
-        match action.action {
-            ActionKind::Land => return Ok(workspace.land().await?),
-            ActionKind::Dispatch | ActionKind::Retry => drop(workspace.config()?),
-            _ => {}
-        }
-        if let (ActionKind::Decide, Some(id), Some(Disposition::DisableGate)) =
-            (action.action, action.escalation_id, action.disposition)
-            && let Some(gate) = workspace.read().await?.board(&[]).await?.escalation(id)?.gate.clone()
-        {
-            self.guard_safeguards(caller).await?;
-            workspace.remove_gate(&gate).await?;
-        }
-
-        let inferred = if action.calls_architect() { workspace.infer().await? } else { Default::default() };
-        let named =
-            action.edit.iter().flat_map(|edit| edit.depends_on.iter().flatten()).chain(&action.task_id);
-        let (tx, mut board) = workspace.begin_creating(&named.copied().collect::<Vec<_>>()).await?;
-        let outcome = board.act(&action, &inferred)?;
-        let discarded = if action.calls_architect() { board.without_branches() } else { Vec::new() };
-        workspace.store(tx, board).await?;
-        for task in discarded {
-            workspace.repo.point_task_branch(task, None).await?;
-        }
-        if action.action == ActionKind::Decide
-            && let Some(agent) = action.escalation_id.and_then(|id| workspace.questions().remove(&id))
-        {
-            agent.send(action.disposition == Some(Disposition::Allow)).ok();
-        }
-        Ok(outcome)
+        self.change_config_for(caller, &workspace, &action).await?;
+        workspace.act(&action).await
     }
 
     async fn import(&self, caller: &Caller, workspace: &str, import: Import) -> Result<Imported> {
@@ -156,17 +133,6 @@ impl Tasks for Engine {
             workspace.store(tx, board).await?;
         }
         Ok(imported)
-    }
-}
-
-impl Workspace {
-    /// A board on which new tasks are numbered above every id in the repository's refs.
-    pub(super) async fn begin_creating(&self, also: &[TaskId]) -> Result<(Tx, Board)> {
-        let highest = self.repo.highest_task_number().await?;
-        let mut tx = self.write().await?;
-        let mut board = tx.board(also).await?;
-        board.workspace.last_task = board.workspace.last_task.max(highest);
-        Ok((tx, board))
     }
 }
 

@@ -47,6 +47,14 @@ impl Tx {
         self.select(query, &[parent.0.into(), most as i64]).await
     }
 
+    /// Those that name `task` as a prerequisite and still count: not cancelled, reverted, or its own revert.
+    pub async fn dependents(&mut self, task: TaskId, most: usize) -> Result<Vec<Task>> {
+        let query = "SELECT doc FROM prerequisites JOIN tasks USING (workspace)
+                     WHERE workspace = ? AND prerequisite = ? AND number = task AND state != 'CANCELLED'
+                     AND doc ->> 'revertedBy' IS NULL AND doc ->> 'kind' != 'revert' ORDER BY task LIMIT ?";
+        self.select(query, &[task.0.into(), most as i64]).await
+    }
+
     pub async fn newest_finished_tasks(&mut self, most: usize) -> Result<Vec<Task>> {
         let query = "SELECT doc FROM tasks WHERE workspace = ? AND +state IN ('DONE', 'CANCELLED')
                      ORDER BY number DESC LIMIT ?";
@@ -118,10 +126,10 @@ impl Tx {
         self.select("SELECT doc FROM runs WHERE workspace = ? AND status = 'running'", &[]).await
     }
 
-    /// Of one task, or of all, counting runs that started at `since` or later.
+    /// Of one task, or of all, counting runs that started at `since` or later. A live one counts once it has a figure.
     pub async fn spend(&mut self, task: Option<TaskId>, since: Timestamp) -> Result<Spend> {
         let query = "SELECT sum(cost_usd), sum(tokens), count(*), count(cost_usd) FROM runs
-                     WHERE workspace = ? AND role != 'system' AND status != 'running'
+                     WHERE workspace = ? AND role != 'system' AND (status != 'running' OR cost_usd OR tokens)
                      AND (?2 IS NULL OR task = ?2) AND started_at >= ?3";
         let query = sqlx::query_as(query).bind(&self.workspace).bind(task.map(|id| id.0)).bind(since);
         let (cost_usd, tokens, runs, priced): (_, _, u32, u32) = query.fetch_one(&mut *self.sql).await?;
@@ -131,6 +139,12 @@ impl Tx {
     pub async fn escalations_of(&mut self, task: TaskId) -> Result<Vec<Escalation>> {
         let query = "SELECT doc FROM escalations WHERE workspace = ? AND task = ? ORDER BY number";
         self.select(query, &[task.0.into()]).await
+    }
+
+    pub async fn has_open_escalation(&mut self, task: TaskId) -> Result<bool> {
+        let query =
+            "SELECT EXISTS (SELECT 1 FROM escalations WHERE workspace = ? AND task = ? AND is_open = 1)";
+        Ok(sqlx::query_scalar(query).bind(&self.workspace).bind(task.0).fetch_one(&mut *self.sql).await?)
     }
 
     pub async fn escalations_changed_after(&mut self, event: i64) -> Result<Vec<Escalation>> {

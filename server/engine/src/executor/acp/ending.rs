@@ -8,6 +8,10 @@ use serde_json::Value;
 
 use crate::executor::Ending;
 
+/// Codex, opencode and Qwen pass on their provider's words, and no status.
+const LIMITED: [&str; 5] = ["too many requests", "rate limit", "usage limit", "limit reached", "(429 "];
+const SIGNED_OUT: [&str; 5] = ["api key", "api-key", "unauthorized", "authentication", "(401 "];
+
 pub(super) enum Turn {
     NotStarted(Error),
     Failed(Error),
@@ -19,7 +23,7 @@ pub(super) fn judge(turn: Turn, hidden_error: Option<String>, launch: &Launch) -
     let response = match turn {
         Turn::Ended(response) => response,
         Turn::NotStarted(error) | Turn::Failed(error) if is_rate_limit(&error) => return Ending::RateLimited,
-        Turn::NotStarted(error) | Turn::Failed(error) if matches!(error.code.into(), -32000 | 401) => {
+        Turn::NotStarted(error) | Turn::Failed(error) if is_signed_out(&error) => {
             return failed(FailureCode::AgentUnavailable, signed_out(launch));
         }
         Turn::NotStarted(error) => {
@@ -43,8 +47,7 @@ pub(super) fn judge(turn: Turn, hidden_error: Option<String>, launch: &Launch) -
 
 /// Codex ends its turn as if it were done when its model fails, and only its words tell the causes apart.
 fn model_failed(words: &str, response: &PromptResponse, launch: &Launch) -> Ending {
-    let lowercase = words.to_lowercase();
-    if ["too many requests", "rate limit"].iter().any(|sign| lowercase.contains(sign)) {
+    if mentions(words, &LIMITED) {
         return Ending::RateLimited;
     }
     let profile = &launch.profile;
@@ -69,7 +72,20 @@ fn failed(code: FailureCode, detail: String) -> Ending {
 fn is_rate_limit(error: &Error) -> bool {
     let says_so =
         |data: &Value| data["errorKind"] == "rate_limit" || data["codexErrorInfo"] == "usageLimitExceeded";
-    i32::from(error.code) == 429 || error.data.as_ref().is_some_and(says_so)
+    i32::from(error.code) == 429
+        || error.data.as_ref().is_some_and(says_so)
+        || mentions(&cause(error), &LIMITED)
+}
+
+fn is_signed_out(error: &Error) -> bool {
+    matches!(error.code.into(), -32000 | 401)
+        || error.data.as_ref().is_some_and(|data| data["errorName"] == "ProviderAuthError")
+        || mentions(&cause(error), &SIGNED_OUT)
+}
+
+fn mentions(words: &str, signs: &[&str]) -> bool {
+    let words = words.to_lowercase();
+    signs.iter().any(|sign| words.contains(sign))
 }
 
 fn signed_out(launch: &Launch) -> String {

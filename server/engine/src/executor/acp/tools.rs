@@ -9,7 +9,8 @@ use agent_client_protocol::v1::schema::{
 };
 use domain::api::{self, EntryKind, LogEntry};
 use domain::permission::{Request, Wants};
-use serde_json::Value;
+use domain::tools::{self, SERVER};
+use serde_json::{Value, json};
 
 /// For a call and for its output, which together must fit in one line of the transcript.
 const LONGEST_DETAIL: usize = 7 * 1024;
@@ -22,14 +23,21 @@ struct Underway {
     call: ToolCall,
     /// The end of what its command has printed.
     output: String,
+    /// It calls one of the engine's own MCP tools.
+    is_ours: bool,
 }
 
 impl Calls {
     fn apply(&mut self, update: ToolCallUpdate) -> &Underway {
         let id = update.tool_call_id;
-        let new = || Underway { call: ToolCall::new(id.clone(), "Use a tool"), output: String::new() };
+        let new = || Underway {
+            call: ToolCall::new(id.clone(), "Use a tool"),
+            output: String::new(),
+            is_ours: false,
+        };
         let underway = self.0.entry(id.clone()).or_insert_with(new);
         underway.call.update(update.fields);
+        underway.is_ours |= is_ours(&underway.call, &json!(update.meta));
 
         // Codex sends a command's output in pieces, beside the protocol's own fields.
         let piece = update.meta.as_ref().and_then(|meta| meta.get("terminal_output_delta")?["data"].as_str());
@@ -42,7 +50,7 @@ impl Calls {
     /// An entry repeats the whole call, so a mere piece of output waits for the next one.
     pub fn entry(&mut self, update: ToolCallUpdate, worktree: &Path) -> Option<LogEntry> {
         let has_news = update.fields != ToolCallUpdateFields::default();
-        let Underway { call, output } = self.apply(update);
+        let Underway { call, output, .. } = self.apply(update);
         if !has_news {
             return None;
         }
@@ -64,8 +72,9 @@ impl Calls {
     }
 
     pub fn question(&mut self, update: ToolCallUpdate, worktree: &Path) -> Request {
-        let call = &self.apply(update).call;
-        Request { title: call.title.clone(), detail: describe(call), wants: wants(call, worktree) }
+        let Underway { call, is_ours, .. } = self.apply(update);
+        let wants = if *is_ours { Wants::OwnTool } else { wants(call, worktree) };
+        Request { title: call.title.clone(), detail: describe(call), wants }
     }
 }
 
@@ -76,8 +85,23 @@ pub(super) fn text(block: &ContentBlock) -> Option<&str> {
     }
 }
 
+/// Each agent says so in its own way: Claude, Gemini, Qwen, Codex and opencode, in this order. The title of a
+/// command is the model's to choose, so it never counts.
+fn is_ours(call: &ToolCall, meta: &Value) -> bool {
+    let is_tool = |name: Option<&str>, prefix: String| name?.strip_prefix(&prefix).map(tools::exists);
+    meta["claudeCode"]["mcpServer"]["name"] == SERVER
+        || meta["gemini-cli"]["mcp"]["server_name"] == SERVER
+        || is_tool(meta["toolName"].as_str(), format!("mcp__{SERVER}__")) == Some(true)
+        || (meta["is_mcp_tool_call"] == true
+            && call.raw_input.as_ref().is_some_and(|it| it["server"] == SERVER))
+        || (call.kind == ToolKind::Other && is_tool(Some(&call.title), format!("{SERVER}_")) == Some(true))
+}
+
 fn command(call: &ToolCall) -> Option<String> {
-    let input = call.raw_input.as_ref()?;
+    // Gemini gives a command only as the title.
+    let Some(input) = &call.raw_input else {
+        return (call.kind == ToolKind::Execute).then(|| call.title.clone());
+    };
     match input.get("command").or(input.get("cmd"))? {
         Value::String(script) => Some(script.clone()),
         Value::Array(words) => match words.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?[..] {

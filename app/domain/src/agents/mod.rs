@@ -1,12 +1,14 @@
-//! Which agent works on a task, and how it is launched.
+//! The agents that are built in, and how a profile is launched.
+
+mod routing;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::api::Route;
+pub use routing::{Routing, Wish, require_profile};
+
 use crate::config::{BUILT_IN_AGENTS, Command, Config, Protocol};
-use crate::{Error, ProfileRule, Result, Risk, Task};
 
 pub struct Preset {
     pub name: &'static str,
@@ -20,7 +22,11 @@ pub struct Preset {
     mode: Option<&'static str>,
     model_choice: ModelChoice,
     /// Where it keeps its settings. Never a key: an inherited key would silently bill a subscriber.
-    config_variables: &'static [&'static str],
+    pub config_variables: &'static [&'static str],
+    /// Where under the home directory it keeps its sign-in and sessions, which a sandbox leaves writable.
+    pub state_paths: &'static [&'static str],
+    /// Set unless the profile sets or passes the same variable.
+    env: &'static [(&'static str, &'static str)],
 }
 
 /// How an agent is told its model.
@@ -43,6 +49,9 @@ pub const PRESETS: [Preset; 5] = [
         mode: Some("default"),
         model_choice: ModelChoice::SessionOption,
         config_variables: &["CLAUDE_CONFIG_DIR"],
+        state_paths: &[".claude/", ".claude.json"],
+        // Otherwise each turn ends in a paid call whose answer nobody reads.
+        env: &[("CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION", "false")],
     },
     Preset {
         name: BUILT_IN_AGENTS[1],
@@ -53,6 +62,8 @@ pub const PRESETS: [Preset; 5] = [
         mode: Some("workspace-write"),
         model_choice: ModelChoice::SettingsVariable("CODEX_CONFIG"),
         config_variables: &["CODEX_HOME"],
+        state_paths: &[".codex/"],
+        env: &[],
     },
     Preset {
         name: BUILT_IN_AGENTS[2],
@@ -62,7 +73,10 @@ pub const PRESETS: [Preset; 5] = [
         sign_in: "gemini",
         mode: Some("default"),
         model_choice: ModelChoice::Flag("-m"),
-        config_variables: &[],
+        config_variables: &["GEMINI_CLI_HOME"],
+        state_paths: &[".gemini/"],
+        // Otherwise it drops its MCP servers without a word.
+        env: &[("GEMINI_CLI_TRUST_WORKSPACE", "true")],
     },
     Preset {
         name: BUILT_IN_AGENTS[3],
@@ -73,6 +87,9 @@ pub const PRESETS: [Preset; 5] = [
         mode: None,
         model_choice: ModelChoice::SessionOption,
         config_variables: &["OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"],
+        state_paths: &[".local/share/opencode/", ".local/state/opencode/", ".config/opencode/"],
+        // It has no mode for this, and never asks by default.
+        env: &[("OPENCODE_PERMISSION", r#"{"edit":"ask","bash":"ask","webfetch":"ask"}"#)],
     },
     Preset {
         name: BUILT_IN_AGENTS[4],
@@ -81,8 +98,10 @@ pub const PRESETS: [Preset; 5] = [
         install: "npm install -g @qwen-code/qwen-code",
         sign_in: "qwen",
         mode: Some("default"),
-        model_choice: ModelChoice::SessionOption,
-        config_variables: &[],
+        model_choice: ModelChoice::Flag("-m"),
+        config_variables: &["QWEN_HOME"],
+        state_paths: &[".qwen/"],
+        env: &[],
     },
 ];
 
@@ -147,6 +166,11 @@ impl Launch {
             }
             _ => {}
         }
+        for &(name, value) in preset.iter().flat_map(|preset| preset.env) {
+            if !profile.pass_env.iter().any(|passed| passed == name) {
+                profile.env.entry(name.to_owned()).or_insert(value.to_owned());
+            }
+        }
         let command = profile.command.unwrap_or_else(|| {
             let words = preset.map_or(&[][..], |preset| preset.command).iter().copied();
             Command::Direct(words.chain(model_words).map(str::to_owned).collect())
@@ -189,87 +213,10 @@ fn find_preset(name: &str) -> Option<&'static Preset> {
     PRESETS.iter().find(|preset| preset.name == name)
 }
 
-pub fn require_profile(config: &Config, name: &str) -> Result<()> {
-    let known: Vec<_> = config.agents.keys().map(String::as_str).chain(BUILT_IN_AGENTS).collect();
-    if known.contains(&name) {
-        return Ok(());
-    }
-    let known = known.join(", ");
-    Err(Error::bad_request(format!(
-        "There is no agent profile `{name}`. Add it under `agents`, or use one of {known}."
-    )))
-}
-
-/// The profiles of the three tiers, with gaps filled.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Routing([String; 3]);
-
-impl Routing {
-    pub const TIERS: [&str; 3] = ["cheap", "base", "elevated"];
-
-    /// An unset tier borrows another's profile; failing that, a pin, the first profile, or what is installed.
-    pub fn of(config: &Config, installed: impl FnOnce() -> Option<&'static str>) -> Option<Self> {
-        let (tiers, workflow) = (&config.tiers, &config.workflow);
-        let named = [&tiers.base, &tiers.cheap, &tiers.elevated, &workflow.worker, &workflow.default];
-        let named = named.into_iter().flatten().chain(config.agents.keys()).next().cloned();
-        let fallback = named.or_else(|| installed().map(str::to_owned))?;
-        Some(Self(
-            [&tiers.cheap, &tiers.base, &tiers.elevated]
-                .map(|tier| tier.as_ref().unwrap_or(&fallback).clone()),
-        ))
-    }
-
-    pub fn routes(&self, config: &Config) -> Vec<Route> {
-        let route = |(tier, profile): (&&str, &String)| Route {
-            tier: (*tier).to_owned(),
-            profile: profile.clone(),
-            model: Launch::of(config, profile).model,
-        };
-        Self::TIERS.iter().zip(&self.0).map(route).collect()
-    }
-
-    /// The profile for a task's next run, and the rule that chose it.
-    pub fn choose(&self, config: &Config, task: &Task) -> (String, ProfileRule) {
-        let is_architect = task.phase == crate::Phase::Refine;
-        let pin = if is_architect { &config.workflow.architect } else { &config.workflow.worker };
-        let first_tier = match task.declared_risk {
-            _ if is_architect => 2,
-            Some(Risk::R1) => 0,
-            Some(Risk::R4) => 2,
-            _ => 1,
-        };
-        let tier = (first_tier + task.attempts_used as usize).min(2);
-        let request = task.profile.as_ref().filter(|name| require_profile(config, name).is_ok());
-        let overrides = [
-            (pin.as_ref(), ProfileRule::RolePin),
-            (config.workflow.default.as_ref(), ProfileRule::WorkflowDefault),
-            (request, ProfileRule::Request),
-        ];
-        let chosen = overrides.into_iter().find_map(|(name, rule)| Some((name?.clone(), rule)));
-        chosen.unwrap_or_else(|| (self.0[tier].clone(), ProfileRule::Tier))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::board::testing::task;
     use crate::config::parse;
-
-    #[test]
-    fn a_pin_beats_a_request_and_each_repair_goes_one_tier_up() {
-        let mut config = parse("tiers: { cheap: qwen, base: codex, elevated: claude }").unwrap();
-        let routing = Routing::of(&config, || None).unwrap();
-        let mut task = Task { declared_risk: Some(Risk::R1), ..task() };
-        for expected in ["qwen", "codex", "claude", "claude"] {
-            assert_eq!(routing.choose(&config, &task), (expected.into(), ProfileRule::Tier));
-            task.attempts_used += 1;
-        }
-        task.profile = Some("gemini".into());
-        assert_eq!(routing.choose(&config, &task), ("gemini".into(), ProfileRule::Request));
-        config.workflow.worker = Some("opencode".into());
-        assert_eq!(routing.choose(&config, &task), ("opencode".into(), ProfileRule::RolePin));
-    }
 
     #[test]
     fn placeholders_are_whole_list_items_only() {

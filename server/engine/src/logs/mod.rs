@@ -1,15 +1,21 @@
 //! Transcripts and gate logs are files, and are only ever read by range.
 
+mod writer;
+
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use anyhow::Result;
 use domain::api::{EntryKind, LogEntry, LogPage, LogQuery};
+use rustix::fs::{Mode, OFlags};
+
+pub(crate) use writer::Writer;
 
 use crate::render;
 
 pub(crate) const TRANSCRIPT: &str = "transcript.jsonl";
+const TAIL: usize = 8 * 1024;
 const LONGEST_REPORT: usize = 32 * 1024;
 const DEFAULT_PAGE: u64 = 64 * 1024;
 const LARGEST_PAGE: u64 = 1024 * 1024;
@@ -36,7 +42,7 @@ pub(crate) fn transcript_lines(mut entry: LogEntry) -> Result<String> {
 
 pub(crate) fn page(path: &Path, query: &LogQuery, live: bool) -> Result<LogPage> {
     // A run has no log until it has said something.
-    let Ok(file) = File::open(path) else {
+    let Ok(file) = open(path) else {
         return Ok(LogPage { entries: Vec::new(), start: 0, end: 0, size: 0, live });
     };
     let size = file.metadata()?.len();
@@ -68,6 +74,12 @@ pub(crate) fn page(path: &Path, query: &LogQuery, live: bool) -> Result<LogPage>
         });
     }
     Ok(LogPage { entries, start, end, size, live })
+}
+
+/// An agent may write in its run's folder, so a link there is not followed and a pipe is not waited on.
+fn open(path: &Path) -> Result<File> {
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
 }
 
 fn read(file: &File, start: u64, end: u64) -> Result<Vec<u8>> {
@@ -111,7 +123,7 @@ fn fold(pieces: impl Iterator<Item = LogEntry>) -> Vec<LogEntry> {
 
 /// The agent's last message. One that is a plain command has only what it printed.
 pub(crate) fn final_message(run_dir: &Path) -> Result<Option<String>> {
-    let file = File::open(run_dir.join(TRANSCRIPT))?;
+    let Ok(file) = open(&run_dir.join(TRANSCRIPT)) else { return Ok(None) };
     let size = file.metadata()?.len();
     let end = String::from_utf8_lossy(&read(&file, size.saturating_sub(LARGEST_PAGE), size)?).into_owned();
     let entries = fold(end.lines().filter_map(|line| serde_json::from_str(line).ok()));
@@ -126,16 +138,12 @@ pub(crate) fn final_message(run_dir: &Path) -> Result<Option<String>> {
 }
 
 pub(crate) fn tail(log: &Path) -> Result<String> {
-    let file = File::open(log)?;
+    let file = open(log)?;
     let size = file.metadata()?.len();
-    Ok(String::from_utf8_lossy(&read(&file, size.saturating_sub(8 * 1024), size)?).into_owned())
+    Ok(String::from_utf8_lossy(&read(&file, size.saturating_sub(TAIL as u64), size)?).into_owned())
 }
 
-/// The end of a log, as evidence for a person and for the next attempt.
-pub(crate) fn evidence(log: &Path, worktree: &Path) -> Result<String> {
-    Ok(excerpt(&tail(log)?, worktree))
-}
-
+/// The end of some output, as evidence for a person and for the next attempt.
 /// The worktree's path is taken out: it is gone by the time that anyone reads this, and differs on each run.
 pub(crate) fn excerpt(output: &str, worktree: &Path) -> String {
     const MOST_LINES: usize = 80;

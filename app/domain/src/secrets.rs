@@ -1,0 +1,74 @@
+//! Keeps the secrets that a run was given out of its logs.
+
+const MASK: &str = "[hidden]";
+/// A shorter value, such as `1` or `true`, would blot out ordinary text.
+const SHORTEST: usize = 8;
+
+/// Masks text that arrives in pieces, even where a secret is split between two.
+#[derive(Clone, Default)]
+pub struct Mask {
+    secrets: Vec<String>,
+    /// The end of the text so far, where that may be the start of a secret.
+    held: String,
+}
+
+impl Mask {
+    /// Takes the values of variables. One that is a path says where something is, and is no secret.
+    pub fn new(values: impl IntoIterator<Item = String>) -> Self {
+        let is_secret = |value: &String| value.len() >= SHORTEST && !value.starts_with('/');
+        let mut secrets: Vec<_> = values.into_iter().filter(is_secret).collect();
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        Self { secrets, held: String::new() }
+    }
+
+    pub fn whole(&self, text: &str) -> String {
+        self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK))
+    }
+
+    pub fn piece(&mut self, text: &str) -> String {
+        let joined = self.rest() + text;
+        let mut text = self.whole(&joined);
+        let starts =
+            self.secrets.iter().flat_map(|secret| secret.char_indices().map(|(end, _)| &secret[..end]));
+        let unsure = starts.filter(|start| text.ends_with(start)).map(str::len).max().unwrap_or(0);
+        self.held = text.split_off(text.len() - unsure);
+        text
+    }
+
+    /// What was held back, once no more pieces follow.
+    pub fn rest(&mut self) -> String {
+        std::mem::take(&mut self.held)
+    }
+}
+
+/// The values in a file such as `.env` whose names say that they are secret.
+pub fn in_env_file(text: &str) -> impl Iterator<Item = String> {
+    const SIGNS: [&str; 7] = ["KEY", "TOKEN", "SECRET", "PASS", "CREDENTIAL", "AUTH", "DSN"];
+    text.lines().filter_map(|line| {
+        let (name, value) = line.split_once('=')?;
+        let has_password = value.contains("://") && value.contains('@');
+        let is_secret = has_password || SIGNS.iter().any(|sign| name.to_uppercase().contains(sign));
+        is_secret.then(|| value.trim().trim_matches(['"', '\'']).to_owned())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_is_masked_wherever_the_pieces_break() {
+        let text = "key sk-12345678, not sk-1 or true";
+        for cut in 0..text.len() {
+            let mut mask = Mask::new(["sk-12345678", "true"].map(str::to_owned));
+            let masked = mask.piece(&text[..cut]) + &mask.piece(&text[cut..]) + &mask.rest();
+            assert_eq!(masked, "key [hidden], not sk-1 or true");
+        }
+    }
+
+    #[test]
+    fn only_the_secret_values_of_an_env_file_count() {
+        let file = "MODE=development\r\nexport api_key=\"abc\"\r\nDB=postgres://me:pw@host/db\r\n";
+        assert_eq!(Vec::from_iter(in_env_file(file)), ["abc", "postgres://me:pw@host/db"]);
+    }
+}

@@ -1,0 +1,86 @@
+//! Best-of-N: the candidates side by side, the best first.
+
+use domain::api::TaskDetail;
+use domain::{Candidate, GateStatus, Run, RunId, Work, text};
+use leptos::prelude::*;
+
+use crate::load::when;
+use crate::place::Place;
+use crate::widgets::{GateMark, RiskBadge, sentence};
+
+/// The candidate that the URL names, or else the task's own work.
+pub(super) fn shown_work(detail: &TaskDetail, place: Place) -> Option<Work> {
+    let named = place.param::<RunId>("run");
+    let candidate =
+        detail.task.candidates.iter().find(|candidate| named.is_some() && candidate.run() == named);
+    candidate.map_or(&detail.task.work, |candidate| &candidate.work).clone()
+}
+
+#[component]
+pub(super) fn Candidates(detail: Memo<TaskDetail>) -> impl IntoView {
+    let place = Place::here();
+    let ranked = move || {
+        let TaskDetail { task, runs, .. } = &*detail.read();
+        let with_run = |candidate: &Candidate| {
+            let run = runs.iter().find(|run| Some(run.id) == candidate.run());
+            (candidate.clone(), run.cloned())
+        };
+        task.candidates.iter().filter(|_| task.waits_for_review()).map(with_run).collect::<Vec<_>>()
+    };
+    let shown = Memo::new(move |_| shown_work(&detail.read(), place).map(|work| work.run));
+    when(ranked, move |ranked| {
+        let best = ranked.first()?.0.run()?;
+        let cards = (1..).zip(ranked).map(|(rank, (candidate, run))| card(rank, candidate, run, best, shown));
+        Some(view! {
+            <section class="stack tight" aria-label="Candidates">
+                <p class="muted">"Ranked by gates, then risk, size and cost. Approving one picks it."</p>
+                <ol class="candidates">{cards.collect_view()}</ol>
+            </section>
+        })
+    })
+}
+
+fn card(
+    rank: u32,
+    candidate: Candidate,
+    run: Option<Run>,
+    best: RunId,
+    shown: Memo<Option<RunId>>,
+) -> AnyView {
+    let Some(run) = run else {
+        let why = candidate.failure.map_or("It did not get to run.".to_owned(), |failure| failure.detail);
+        return view! { <li class="card stack"><h3>{rank} ". " {candidate.profile}</h3><p>{sentence(&why)}</p></li> }
+            .into_any();
+    };
+    let (id, review) = (run.id, Place::here().review_href(run.id.task));
+    let has_failed = candidate.failure.is_some() || !candidate.has_finished;
+    let gates = if has_failed { Some(GateStatus::Fail) } else { run.gates.last().map(|gate| gate.status) };
+    let figures = [
+        ("Lines", run.lines_changed.map(|lines| lines.to_string())),
+        ("Cost", run.cost_usd.map(text::dollars)),
+        ("Time", run.duration_ms.map(text::duration)),
+    ];
+    let figure = |(name, value): (&'static str, Option<String>)| {
+        view! { <div><dt>{name}</dt><dd>{text::or_unknown(value, |value| value)}</dd></div> }
+    };
+    let compare = format!("{review}&a={best}&b={id}");
+    view! {
+        <li class="card stack" aria-current=move || (shown.get() == Some(id)).then_some("true")>
+            <div class="section-head">
+                <h3>{rank} ". " {run.profile}</h3>
+                <span class="id">{id.to_string()}</span>
+            </div>
+            <p class="standing">
+                <GateMark status=gates />
+                {candidate.risk.map(|risk| view! { <RiskBadge risk /> })}
+            </p>
+            {candidate.failure.map(|failure| view! { <p class="muted">{sentence(&failure.detail)}</p> })}
+            <dl class="figures">{figures.map(figure).collect_view()}</dl>
+            <div class="actions">
+                <a class="button" href=format!("{review}&run={id}") data-noscroll>"Read " {id.to_string()}</a>
+                {(id != best).then(|| view! { <a href=compare>"Compare with " {best.to_string()}</a> })}
+            </div>
+        </li>
+    }
+    .into_any()
+}

@@ -1,0 +1,87 @@
+//! Writes a log up to a limit. Beyond it only the end is kept, since that is where a failure shows.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use domain::api::{EntryKind, LogEntry};
+
+const MOST_BYTES: usize = 128 * 1024 * 1024;
+const KEPT_END: usize = 256 * 1024;
+const CUT: &str =
+    "This log passed 128 MiB. What follows is only its end, which is added when the output stops.";
+
+pub(crate) struct Writer {
+    file: File,
+    is_transcript: bool,
+    room: usize,
+    is_cut: bool,
+    /// The latest writes, and their size.
+    end: (VecDeque<String>, usize),
+}
+
+impl Writer {
+    /// Never writes through a link, which an agent may have put in its run's folder.
+    pub fn create(path: &Path) -> Result<Self> {
+        std::fs::remove_file(path).ok();
+        let file = File::create_new(path).with_context(|| format!("Cannot write {}", path.display()))?;
+        let is_transcript = path.ends_with(super::TRANSCRIPT);
+        Ok(Self { file, is_transcript, room: MOST_BYTES, is_cut: false, end: Default::default() })
+    }
+
+    pub fn write(&mut self, text: &str) -> Result<()> {
+        if !self.is_cut && text.len() > self.room {
+            let marker = match self.is_transcript {
+                true => super::transcript_lines(LogEntry::new(EntryKind::Note, CUT))?,
+                false => format!("\n[{CUT}]\n"),
+            };
+            self.file.write_all(marker.as_bytes())?;
+            (self.is_cut, self.end) = (true, Default::default());
+        }
+        if !self.is_cut {
+            self.file.write_all(text.as_bytes()).context("Cannot write a log")?;
+            self.room -= text.len();
+        }
+        let (pieces, size) = &mut self.end;
+        pieces.push_back(text.to_owned());
+        *size += text.len();
+        while let Some(oldest) = pieces.pop_front_if(|oldest| *size - oldest.len() > KEPT_END) {
+            *size -= oldest.len();
+        }
+        Ok(())
+    }
+
+    pub fn tail(&self) -> String {
+        let mut end: String = self.end.0.iter().map(String::as_str).collect();
+        end.split_off(end.floor_char_boundary(end.len().saturating_sub(super::TAIL)))
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        for piece in self.end.0.iter().filter(|_| self.is_cut) {
+            self.file.write_all(piece.as_bytes()).ok();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_log_that_is_too_long_keeps_its_start_and_its_end_and_says_so() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("gate-1.log");
+        let mut log = Writer::create(&path).unwrap();
+        log.room = 20;
+        (0..100_000).for_each(|line| log.write(&format!("line {line}\n")).unwrap());
+        assert!(log.tail().ends_with("line 99999\n"));
+        drop(log);
+        let text = std::fs::read_to_string(path).unwrap();
+        assert!(text.starts_with(&format!("line 0\nline 1\n\n[{CUT}]\nline 7")), "{}", &text[..200]);
+        assert!(text.ends_with("line 99999\n") && text.len() < KEPT_END + 200);
+    }
+}

@@ -1,0 +1,177 @@
+//! Acts on what a running agent says: writes its transcript, passes on its questions, and watches its spend.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use anyhow::Result;
+use domain::api::{EntryKind, LogEntry};
+use domain::{Disposition, Escalation, Role, permission, prompt, text};
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
+use tokio::sync::{mpsc, oneshot};
+
+use super::LiveRun;
+use crate::executor::{AgentEvent, Ending, Usage};
+use crate::logs;
+
+impl LiveRun {
+    /// Runs until the executor hangs up.
+    pub(super) async fn follow(self: &Arc<Self>, mut events: mpsc::Receiver<AgentEvent>) -> Result<()> {
+        let dir = self.job.workspace.run_dir(self.id);
+        tokio::fs::create_dir_all(&dir).await?;
+        let mut transcript = logs::Writer::create(&dir.join(logs::TRANSCRIPT))?;
+        let note = |text| LogEntry::new(EntryKind::Note, text);
+        // Each ends in a note for the transcript. They are tasks, so that none stalls inside a transaction.
+        let mut waits = FuturesUnordered::new();
+        let was_reminded = Arc::default();
+        loop {
+            let event = tokio::select! {
+                biased;
+                Some(waited) = waits.next() => {
+                    let said: Option<String> = waited??;
+                    let Some(said) = said else { continue };
+                    AgentEvent::Said(note(said))
+                }
+                event = events.recv() => match event {
+                    Some(event) => event,
+                    None => return Ok(()),
+                },
+            };
+            let this = self.clone();
+            let wait = match event {
+                AgentEvent::Asks(request, answer) => {
+                    async move { this.permit(request, answer).await }.boxed()
+                }
+                AgentEvent::TurnEnded(next) => {
+                    let was_reminded = Arc::clone(&was_reminded);
+                    async move { this.next_turn(next, &was_reminded).await }.boxed()
+                }
+                event => {
+                    self.record(event, &mut transcript).await?;
+                    continue;
+                }
+            };
+            waits.push(self.children.spawn(wait));
+        }
+    }
+
+    async fn record(&self, event: AgentEvent, transcript: &mut logs::Writer) -> Result<()> {
+        match event {
+            AgentEvent::Said(entry) => transcript.write(&logs::transcript_lines(entry)?)?,
+            AgentEvent::Starts(go) => {
+                if self.has_started.set(()).is_ok() {
+                    self.job.edit(|board| board.ensure_started(self.id.task, &self.profile)).await?;
+                }
+                go.send(()).ok();
+            }
+            AgentEvent::Opened(session) => drop(self.edit_run(|run| Ok(run.session.replace(session))).await?),
+            AgentEvent::Planned(entries) => {
+                let merged = self.edit_run(|run| {
+                    run.checklist.merge_plan(&entries);
+                    Ok(())
+                });
+                merged.await?;
+            }
+            AgentEvent::Spent(usage) => self.spend(usage).await?,
+            AgentEvent::Asks(..) | AgentEvent::TurnEnded(_) => {}
+        }
+        Ok(())
+    }
+
+    async fn spend(&self, usage: Usage) -> Result<()> {
+        let counted = self.edit_run(|run| {
+            usage.charge(run, &self.job.config);
+            Ok(run.tokens.unwrap_or(0))
+        });
+        // Most agents count tokens only when a turn ends. Until then, their context is the least that they used.
+        let uncounted = usage.context_tokens.saturating_sub(counted.await?);
+        if let Some(limit) = self.job.exceeded_budget(uncounted).await? {
+            self.cut_off(Ending::OverBudget(limit.to_owned()));
+        }
+        Ok(())
+    }
+
+    async fn permit(
+        &self,
+        request: permission::Request,
+        answer: oneshot::Sender<bool>,
+    ) -> Result<Option<String>> {
+        let Self { job, id, .. } = self;
+        // Read afresh, so that "always" also holds for runs that are under way.
+        let mut config = job.config.clone();
+        config
+            .execution
+            .always_allow
+            .extend(job.workspace.config().unwrap_or_default().execution.always_allow);
+        let (title, rule) = (text::title(&request.title), request.rule());
+        if !request.needs_person(&config, job.workspace.is_sandboxed(&config).await) {
+            answer.send(true).ok();
+            return Ok(Some(format!("Allowed by policy: {title}")));
+        }
+        let asked = job.edit(|board| {
+            let asked = board.ask_permission(id.task, request)?;
+            board.offer_rule(asked, *id, rule);
+            Ok(asked)
+        });
+        let asked = asked.await?;
+        let Some(answered) = self.answered(|it| it.id == asked).await? else { return Ok(None) };
+        let disposition = answered.into_iter().find_map(|it| it.resolution?.disposition);
+        let is_allowed = matches!(disposition, Some(Disposition::Allow | Disposition::AllowAlways));
+        answer.send(is_allowed).ok();
+        Ok(Some(format!("A person {}: {title}", if is_allowed { "allowed" } else { "denied" })))
+    }
+
+    /// Waits until all of the task's escalations that match are settled. `None` if the run stops first.
+    pub(super) async fn answered(
+        &self,
+        matches: impl Fn(&Escalation) -> bool,
+    ) -> Result<Option<Vec<Escalation>>> {
+        let workspace = &self.job.workspace;
+        let mut news = workspace.news.subscribe();
+        loop {
+            let mut asked = workspace.read().await?.escalations_of(self.id.task).await?;
+            asked.retain(&matches);
+            if asked.iter().all(|escalation| escalation.resolution.is_some()) {
+                return Ok(Some(asked));
+            }
+            if self.job.stop.run_until_cancelled(news.changed()).await.is_none() {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// What people have said since the agent last heard. A helper answers to its spawner, and hears only answers.
+    pub(super) async fn news(&self) -> Result<Vec<String>> {
+        let mut feedback = self.job.workspace.read().await?.task(self.id.task).await?.feedback;
+        let heard = self.heard.fetch_max(feedback.len(), Ordering::Relaxed);
+        let mut news = feedback.split_off(heard.min(feedback.len()));
+        news.retain(|said| self.role != Role::Helper || said.starts_with("Question: "));
+        Ok(news)
+    }
+
+    async fn next_turn(
+        &self,
+        next: oneshot::Sender<String>,
+        was_reminded: &std::sync::atomic::AtomicBool,
+    ) -> Result<Option<String>> {
+        let is_own_question = |it: &Escalation| it.run_id == Some(self.id) && it.offers(Disposition::Answer);
+        if self.answered(is_own_question).await?.is_none() {
+            return Ok(None);
+        }
+        let said = self.news().await?;
+        let checklist = self.job.workspace.read().await?.run(self.id).await?.checklist;
+        let mut forgotten = checklist.forgotten();
+        if !said.is_empty() || (!forgotten.is_empty() && was_reminded.swap(true, Ordering::Relaxed)) {
+            forgotten.clear();
+        }
+        let prompt = prompt::next_turn(&said, &forgotten);
+        if prompt.is_empty() {
+            return Ok(None);
+        }
+        next.send(prompt).ok();
+        Ok(Some(match &said[..] {
+            [] => format!("Asked to go on with {}", text::list(forgotten.iter().map(|item| &item.id))),
+            said => format!("Told the agent: {}", said.join("\n")),
+        }))
+    }
+}

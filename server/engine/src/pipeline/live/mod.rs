@@ -1,0 +1,176 @@
+//! A run while its agent lives: the token that names it, its clock, and whatever it has started.
+
+mod follow;
+mod helpers;
+mod tools;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use anyhow::Result;
+use domain::agents::{Launch, Routing};
+use domain::{AgentSession, CommitId, Failure, FailureCode, Role, Run, RunId, Task};
+use serde_json::Value;
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
+use tokio_util::task::TaskTracker;
+
+use super::Job;
+use super::conclude::{self, Outcome};
+use crate::executor::{AgentJob, AgentReport, Ending, RunCommit, ToolServer};
+use crate::git::refs;
+use crate::{digest, new_secret};
+
+/// A run whose row is stored, and all that its agent needs.
+pub(super) struct Brief {
+    pub run: Run,
+    pub task: Task,
+    pub start: CommitId,
+    pub prompt: String,
+    pub resume: Option<AgentSession>,
+}
+
+pub(crate) struct LiveRun {
+    /// Its `stop` is this run's own, and also ends its helpers.
+    job: Job,
+    routing: Routing,
+    pub(crate) role: Role,
+    id: RunId,
+    profile: String,
+    token: String,
+    /// How much of the task's feedback the agent has been given.
+    heard: AtomicUsize,
+    /// Why the engine stopped it, if that was for a cause of the run's own.
+    cutoff: OnceLock<Ending>,
+    has_started: tokio::sync::SetOnce<()>,
+    plan: Mutex<Option<String>>,
+    gates: tokio::sync::Mutex<Option<JoinHandle<Result<Value>>>>,
+    helpers: tokio::sync::Mutex<Vec<RunId>>,
+    /// Tool calls, trial gates and helpers. The run is over only when they are.
+    children: TaskTracker,
+}
+
+/// By a hash of the token, so that the time of a lookup says nothing of it.
+#[derive(Default)]
+pub(crate) struct LiveRuns(Mutex<HashMap<String, Arc<LiveRun>>>);
+
+impl LiveRuns {
+    pub fn find(&self, token: &str) -> Option<Arc<LiveRun>> {
+        locked(&self.0).get(&digest(token)).cloned()
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl LiveRun {
+    pub(super) fn begin(job: &Job, routing: &Routing, Brief { run, task, .. }: &Brief) -> Arc<Self> {
+        Arc::new(Self {
+            job: Job { stop: job.stop.child_token(), ..job.clone() },
+            routing: routing.clone(),
+            role: run.role,
+            id: run.id,
+            profile: run.profile.clone().unwrap_or_default(),
+            token: new_secret(),
+            heard: AtomicUsize::new(task.feedback.len()),
+            cutoff: OnceLock::new(),
+            has_started: Default::default(),
+            plan: Mutex::default(),
+            gates: Default::default(),
+            helpers: Default::default(),
+            children: TaskTracker::new(),
+        })
+    }
+
+    /// Returns once the agent and all that it started have ended, and its row says so.
+    pub(super) async fn drive(self: Arc<Self>, brief: Brief) -> Result<Outcome> {
+        let (job, shared) = (&self.job, &self.job.workspace.shared);
+        let agent_job = self.agent_job(&brief, shared.tools_url.wait().await.clone());
+        locked(&shared.live_runs.0).insert(digest(&self.token), self.clone());
+
+        let (events, incoming) = mpsc::channel(16);
+        let execution = shared.executor.run_agent(job.workspace.site(&job.stop), agent_job, events);
+        let following = async {
+            let followed = tokio::select! {
+                followed = self.follow(incoming) => followed,
+                Err(fault) = self.keep_time() => Err(fault),
+            };
+            followed.inspect_err(|_| job.stop.cancel())
+        };
+        let (report, followed) = tokio::join!(execution, following);
+
+        locked(&shared.live_runs.0).remove(&digest(&self.token));
+        job.stop.cancel();
+        self.children.close();
+        self.children.wait().await;
+
+        let mut report = match followed.and(report) {
+            Ok(report) => report,
+            Err(fault) => AgentReport {
+                commit: job.workspace.repo.resolve(&refs::run(self.id)).await.unwrap_or_default(),
+                ..AgentReport::of(Ending::Failed(super::internal_failure(&fault)))
+            },
+        };
+        if let (Ending::Stopped, Some(cause)) = (&report.ending, self.cutoff.get()) {
+            report.ending = cause.clone();
+        }
+        report.plan = locked(&self.plan).take().or(report.plan);
+        conclude::run(job, &brief.task, self.id, report, self.heard.load(Ordering::Relaxed)).await
+    }
+
+    fn cut_off(&self, cause: Ending) {
+        self.cutoff.get_or_init(|| cause);
+        self.job.stop.cancel();
+    }
+
+    /// Time in which the task waits for a person does not count.
+    async fn keep_time(&self) -> Result<()> {
+        let limit = self.job.config.execution.run_timeout_seconds;
+        self.has_started.wait().await;
+        let mut seconds = 0;
+        while seconds < limit {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            seconds += u32::from(!self.job.workspace.read().await?.has_open_escalation(self.id.task).await?);
+        }
+        let detail = format!("The agent was stopped after {seconds} s (execution.runTimeoutSeconds).");
+        self.cut_off(Ending::Failed(Failure::new(FailureCode::Timeout, detail)));
+        Ok(())
+    }
+
+    fn agent_job(&self, Brief { run, task, start, prompt, resume }: &Brief, url: String) -> AgentJob {
+        let (id, profile) = (run.id, &self.profile);
+        let variables = [
+            ("SDLC_TASK_ID", task.id.to_string()),
+            ("SDLC_STEP_ID", task.source_id.clone().unwrap_or_default()),
+            ("SDLC_RUN_ID", id.to_string()),
+            ("SDLC_ATTEMPT", run.attempt.to_string()),
+            ("SDLC_ROLE", run.role.to_string()),
+            ("SDLC_MODEL", run.model.clone().unwrap_or_default()),
+        ];
+        let brought_in = task.sync_commit.clone().filter(|_| run.role != Role::Helper);
+        AgentJob {
+            start: start.clone(),
+            base: run.base.clone(),
+            preparation: (&self.job.config).into(),
+            launch: Launch::of(&self.job.config, profile),
+            wants_plan: run.role == Role::Architect,
+            prompt: prompt.clone(),
+            env: BTreeMap::from(variables.map(|(name, value)| (name.to_owned(), value))),
+            tools: ToolServer { url, token: self.token.clone() },
+            resume: resume.clone(),
+            result: RunCommit {
+                run: id,
+                parents: std::iter::once(run.base.clone()).chain(brought_in).collect(),
+                message: format!("{}\n\nSdlc-Run: {id}\nSdlc-Agent: {profile}", task.title),
+                artifacts: self.job.workspace.run_dir(id),
+            },
+        }
+    }
+
+    async fn edit_run<T>(&self, change: impl FnOnce(&mut Run) -> domain::Result<T>) -> Result<T> {
+        self.job.workspace.edit_run(self.id, |run, _| change(run)).await
+    }
+}

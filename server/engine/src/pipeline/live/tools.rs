@@ -1,0 +1,130 @@
+//! Carries out a running agent's MCP calls.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use domain::agents::{self, Wish};
+use domain::api::Goal;
+use domain::tools::Call;
+use domain::{Error, GateStatus, Role};
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use super::{LiveRun, locked};
+use crate::pipeline::conclude;
+use crate::run_files;
+
+/// MCP clients give up on a call after a minute.
+const LONGEST_WAIT: Duration = Duration::from_secs(50);
+
+impl LiveRun {
+    /// The call is finished even if its client hangs up.
+    pub(crate) async fn call(self: Arc<Self>, call: Call) -> Result<Value> {
+        let children = self.children.clone();
+        let answer = children.spawn(async move {
+            // Checked once this task is counted, so that nothing starts after the run has waited for its children.
+            anyhow::ensure!(!self.job.stop.is_cancelled(), Error::refused("The run has ended."));
+            self.carry_out(call).await
+        });
+        answer.await.context("The tool failed")?
+    }
+
+    async fn carry_out(self: &Arc<Self>, call: Call) -> Result<Value> {
+        match call {
+            Call::ListTasks {} => {
+                Ok(run_files::checklist(&self.job.workspace.read().await?.run(self.id).await?))
+            }
+            Call::UpdateTask { id, status, note } => {
+                self.edit_run(|run| {
+                    run.checklist.update(&id, status, note.as_deref())?;
+                    Ok(run_files::checklist(run))
+                })
+                .await
+            }
+            Call::SubmitPlan { plan } => self.submit_plan(plan),
+            Call::RunGates {} => self.run_gates().await,
+            Call::AskUser { question } => self.ask_user(question.trim()).await,
+            Call::CreateTask { title, description, agent_profile_id } => {
+                let goal = format!("{title}\n\n{}", description.unwrap_or_default());
+                self.create_task(goal, agent_profile_id).await
+            }
+            Call::SpawnSession { prompt, agent_profile_id } => {
+                self.spawn_helper(prompt, agent_profile_id).await
+            }
+            Call::GetSession { session_id } => self.describe_helper(session_id).await,
+        }
+    }
+
+    /// Models often send an object as a string of JSON.
+    fn submit_plan(&self, plan: Value) -> Result<Value> {
+        let text = plan.as_str().map_or_else(|| plan.to_string(), str::to_owned);
+        let plan = conclude::read_plan(Some(text.clone()), &self.job.config)
+            .map_err(|failure| domain::ErrorCode::InvalidPlan.because(failure.detail))?;
+        *locked(&self.plan) = Some(text);
+        Ok(json!({"steps": plan.step_count(), "warnings": plan.warnings}))
+    }
+
+    async fn run_gates(self: &Arc<Self>) -> Result<Value> {
+        let mut under_way = self.gates.lock().await;
+        let this = self.clone();
+        let trial =
+            under_way.get_or_insert_with(|| self.children.spawn(async move { this.try_gates().await }));
+        let Ok(ended) = timeout(LONGEST_WAIT, trial).await else { return Ok(json!({"status": "running"})) };
+        *under_way = None;
+        ended.context("The gates failed to run")?
+    }
+
+    async fn try_gates(&self) -> Result<Value> {
+        let Self { job, id, .. } = self;
+        anyhow::ensure!(
+            !job.config.gates.is_empty(),
+            Error::refused("This project has no gates. Go on without.")
+        );
+        let commit = job.workspace.shared.executor.checkpoint(job.workspace.site(&job.stop), *id).await?;
+        let report = job.gate(*id, "trial", &commit).await?;
+        let (detail, output) = report.failure.map(|failure| (failure.detail, failure.evidence)).unzip();
+        if self.role == Role::Worker {
+            let settled = self.edit_run(|run| {
+                run.checklist.settle_check(detail.as_deref().map_or(Ok(()), Err));
+                Ok(())
+            });
+            settled.await?;
+        }
+        let status = if detail.is_some() { GateStatus::Fail } else { GateStatus::Pass };
+        let gates: Vec<_> =
+            report.results.iter().map(|it| json!({"gate": it.gate, "status": it.status})).collect();
+        Ok(json!({"status": status, "gates": gates, "detail": detail, "output": output}))
+    }
+
+    async fn ask_user(&self, question: &str) -> Result<Value> {
+        let asked = self.job.edit(|board| board.ask_person(self.id, question)).await?;
+        let answered = timeout(LONGEST_WAIT, self.answered(|it| it.id == asked)).await.unwrap_or(Ok(None))?;
+        let Some(resolution) = answered.and_then(|mut all| all.pop()?.resolution) else {
+            return Ok(json!({"answered": false}));
+        };
+        let answer = resolution.note.unwrap_or_else(|| "Use your own judgement.".to_owned());
+        let mut also = self.news().await?;
+        also.retain(|said| !said.contains(question));
+        Ok(json!({"answered": true, "answer": answer, "also_said": also}))
+    }
+
+    /// A request for a profile that does not exist is refused, even where a pin would overrule it.
+    pub(super) fn pick(&self, role: Role, request: Option<&str>) -> Result<(String, domain::ProfileRule)> {
+        let config = &self.job.config;
+        request.iter().try_for_each(|name| agents::require_profile(config, name))?;
+        Ok(self
+            .routing
+            .pick(config, &Wish { role, request, spawner: Some(&self.profile), risk: None, repairs: 0 }))
+    }
+
+    async fn create_task(&self, goal: String, request: Option<String>) -> Result<Value> {
+        let (profile, rule) = self.pick(Role::Worker, request.as_deref())?;
+        let (tx, mut board) = self.job.workspace.begin_creating(&[self.id.task]).await?;
+        let id = board.add_follow_up(self.id, Goal { goal, ..Goal::default() })?;
+        board.route(id, (profile.clone(), rule))?;
+        let state = board.task(id)?.state;
+        self.job.workspace.store(tx, board).await?;
+        Ok(json!({"task_id": id, "state": state, "agent_profile_id": profile, "profile_rule": rule}))
+    }
+}

@@ -1,0 +1,77 @@
+//! Carries out an action, with whatever it needs from git and the config beside the board.
+
+use domain::api::{Action, ActionKind, ActionOutcome, FLOW_TASKS, TaskLink};
+use domain::services::Caller;
+use domain::{Disposition, Error, Result, TaskId};
+
+use crate::Engine;
+use crate::workspace::Workspace;
+
+impl Engine {
+    /// Two answers to an escalation change the config, and so need whoever may change that.
+    pub(super) async fn change_config_for(
+        &self,
+        caller: &Caller,
+        workspace: &Workspace,
+        action: &Action,
+    ) -> Result<()> {
+        let (
+            ActionKind::Decide,
+            Some(id),
+            Some(answer @ (Disposition::DisableGate | Disposition::AllowAlways)),
+        ) = (action.action, action.escalation_id, action.disposition)
+        else {
+            return Ok(());
+        };
+        let escalation = workspace.read().await?.board(&[]).await?.escalation(id)?.clone();
+        if escalation.offers(answer) {
+            self.guard_safeguards(caller).await?;
+            if let Some(gate) = escalation.gate {
+                workspace.remove_gate(&gate).await?;
+            }
+            if let Some(rule) = escalation.rule {
+                workspace.always_allow(rule).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Workspace {
+    pub(crate) async fn act(&self, action: &Action) -> Result<ActionOutcome> {
+        match action.action {
+            ActionKind::Land => return Ok(self.land().await?),
+            ActionKind::Revert => return self.revert(action.task()?, action.confirm).await,
+            ActionKind::Dispatch | ActionKind::Retry => drop(self.config()?),
+            _ => {}
+        }
+        let inferred = if action.calls_architect() { self.infer().await? } else { Default::default() };
+        let named =
+            action.edit.iter().flat_map(|edit| edit.depends_on.iter().flatten()).chain(&action.task_id);
+        let (tx, mut board) = self.begin_creating(&named.copied().collect::<Vec<_>>()).await?;
+        let outcome = board.act(action, &inferred)?;
+        let discarded = if action.calls_architect() { board.without_branches() } else { Vec::new() };
+        self.store(tx, board).await?;
+        for task in discarded {
+            self.repo.point_task_branch(task, None).await?;
+        }
+        Ok(outcome)
+    }
+
+    async fn revert(&self, id: TaskId, is_confirmed: bool) -> Result<ActionOutcome> {
+        let task = self.read().await?.task(id).await?;
+        let merge = task.revertible_merge()?;
+        let message = format!("Revert {id}: {}", task.title);
+        let undone = self.repo.commit(&format!("{merge}^1^{{tree}}"), &[merge], &message).await?;
+        if self.repo.already_has(&self.integration_tip().await?, merge, &undone).await? {
+            return Err(Error::refused(format!("sdlc/integration holds nothing of {id} any more.")));
+        }
+        let (mut tx, mut board) = self.begin_creating(&[id]).await?;
+        let dependents = if is_confirmed { Vec::new() } else { tx.dependents(id, FLOW_TASKS).await? };
+        let dependents: Vec<_> = dependents.iter().map(TaskLink::from).collect();
+        let folder = |run| self.run_dir(run).display().to_string();
+        let outcome = board.revert(id, (merge.clone(), undone), &dependents, folder)?;
+        self.store(tx, board).await?;
+        Ok(outcome)
+    }
+}
