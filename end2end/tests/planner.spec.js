@@ -145,6 +145,7 @@ test("the selector offers git init and a new project, and Settings removes a wor
   await button(page, "Remove the workspace").click();
   await expect(selector).toHaveValue("project");
   await expect(selector.getByRole("option", { name: "fresh" })).toHaveCount(0);
-  const log = execFileSync("git", ["log", "--format=%s"], { cwd: path.join(scratch.home, "fresh"), env: scratch.env });
+  const cwd = path.join(scratch.home, "fresh");
+  const log = execFileSync("git", ["log", "--format=%s"], { cwd, env: scratch.env });
   expect(String(log)).toBe("Start the project\n");
 });
