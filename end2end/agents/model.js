@@ -1,46 +1,61 @@
-// A scripted model: OpenAI's Responses API, streamed, on loopback.
+// A scripted model on loopback.
+//
+// A module in wire/ translates one provider's API. It exports:
+//   ROUTE                     the paths on which it takes calls
+//   read(body, request)       `{ model, key, text, toolResults, isSideCall }`; `text` is all the user said
+//   events(reply, usage)      the server-sent events that give a `say` or a `call`
+//   errorBody(status, words)  how that provider words a refusal
 
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 
-export const TOKENS_PER_CALL = 1050;
-const USAGE = { input_tokens: 1000, output_tokens: 50, total_tokens: TOKENS_PER_CALL };
+/** What each call about a task is said to use. Side calls are free, so that totals are exact. */
+export const USAGE = { input: 1000, output: 50, total: 1050 };
+const NO_USAGE = { input: 0, output: 0, total: 0 };
 
 export function say(text) {
-  return { item: { type: "message", role: "assistant", content: [{ type: "output_text", text }] } };
+  return { text };
 }
 
-export function exec(cmd, options = {}) {
-  const call = { name: "exec_command", arguments: JSON.stringify({ cmd, ...options }) };
-  return { item: { type: "function_call", call_id: `call_${randomUUID()}`, ...call } };
+export function call(name, input, more = {}) {
+  return { tool: { name, input, ...more } };
 }
 
-export function refuse(status, error) {
-  return { status, error };
+/** An error in the provider's usual form. For another form, reply with `{ status, body }`. */
+export function refuse(status, words, headers = {}) {
+  return { status, words, headers };
 }
 
 /** A script that gives these replies in turn, going by how many tool results the request holds. */
 export function steps(...replies) {
-  return ({ toolResults }) => replies[Math.min(toolResults.length, replies.length - 1)];
+  return (request) => {
+    const reply = replies[Math.min(request.toolResults.length, replies.length - 1)];
+    return typeof reply === "function" ? reply(request) : reply;
+  };
 }
 
 export class ScriptedModel {
-  /** The requests that were about a task: `{ model, authorization, text, toolResults }`. */
+  /** The requests that were about a task, as the wire format reads them, each with its whole `body`. */
   requests = [];
+  #wire;
   #script;
   #server = createServer((request, response) => {
-    this.#answer(request, response).catch((error) => response.destroy(error));
+    this.#answer(request, response).catch((error) => {
+      console.error("The scripted model failed:", error);
+      response.destroy();
+    });
   });
 
   /** `script` maps such a request to a reply. Agents retry and make side calls, so order tells nothing. */
-  constructor(script) {
+  constructor(wire, script) {
+    this.#wire = wire;
     this.#script = script;
   }
 
   get url() {
-    return `http://127.0.0.1:${this.#server.address().port}/v1`;
+    return `http://127.0.0.1:${this.#server.address().port}`;
   }
 
   async start() {
@@ -53,45 +68,36 @@ export class ScriptedModel {
   }
 
   async #answer(request, response) {
-    if (request.method !== "POST" || request.url !== "/v1/responses") {
-      return send(response, refuse(404, { message: "No such route" }));
+    if (request.method !== "POST" || !this.#wire.ROUTE.test(request.url.split("?")[0])) {
+      return this.#refuse(response, refuse(404, "No such route"));
     }
     const body = await json(request);
-    // Codex asks for the conversation's title as JSON.
-    if (body.text?.format) return send(response, say('{"title":"A scripted task"}'));
-
-    const parts = body.input.filter((item) => item.role === "user").flatMap((item) => item.content);
-    const results = body.input.filter((item) => item.type === "function_call_output");
-    const seen = {
-      model: body.model,
-      authorization: request.headers.authorization,
-      text: parts.map((part) => part.text).join("\n"),
-      toolResults: results.map(({ output }) =>
-        typeof output === "string" ? output : JSON.stringify(output),
-      ),
-    };
-    this.requests.push(seen);
-    send(response, this.#script(seen));
-  }
-}
-
-function send(response, { item, status, error }) {
-  if (error) {
-    response.writeHead(status, { "content-type": "application/json" });
-    return response.end(JSON.stringify({ error }));
-  }
-  response.writeHead(200, { "content-type": "text/event-stream" });
-  const emit = (type, fields) =>
-    response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
-  const [id, itemId] = [`resp_${randomUUID()}`, `item_${randomUUID()}`];
-  emit("response.created", { response: { id } });
-  if (item.type === "message") {
-    emit("response.output_item.added", { item: { ...item, id: itemId, content: [] } });
-    for (const delta of item.content[0].text.split(/(?<= )/)) {
-      emit("response.output_text.delta", { item_id: itemId, delta });
+    const seen = { ...this.#wire.read(body, request), body };
+    // Claude and Qwen send the whole conversation again, to guess what the user will type next.
+    if (seen.isSideCall || seen.text.includes("[SUGGESTION MODE")) {
+      // Most other side calls ask for a title, and some want it as JSON.
+      return this.#stream(response, say('{"title":"A scripted task"}'), NO_USAGE);
     }
+
+    this.requests.push(seen);
+    const reply = this.#script(seen);
+    if (reply.status) this.#refuse(response, reply);
+    else this.#stream(response, reply, USAGE, seen.model);
   }
-  emit("response.output_item.done", { item: { ...item, id: itemId } });
-  emit("response.completed", { response: { id, usage: USAGE } });
-  response.end();
+
+  #refuse(response, { status, words, headers, body }) {
+    response.writeHead(status, { "content-type": "application/json", ...headers });
+    response.end(JSON.stringify(body ?? this.#wire.errorBody(status, words)));
+  }
+
+  #stream(response, reply, usage, model = "side-model") {
+    const id = randomUUID().replaceAll("-", "");
+    const pieces = reply.text?.split(/(?<= )/);
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    for (const event of this.#wire.events({ ...reply, id, model, pieces }, usage)) {
+      if (event.type) response.write(`event: ${event.type}\n`);
+      response.write(`data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`);
+    }
+    response.end();
+  }
 }
