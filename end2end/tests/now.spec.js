@@ -176,7 +176,7 @@ test("an agent's permission requests are allowed and denied", async ({ page, das
   await startGoal(page, "Pad the output");
   await expect(step(page, "decide")).toContainText("$ npm install left-pad");
   await expect(region(page, "In flight")).toContainText("Waits for you");
-  await button(page, "Allow").click();
+  await button(page, "Allow once").click();
   await expect(step(page, "decide")).toContainText("$ npm publish");
   await button(page, "Deny").click();
   await api.waitForTask("T1", "DONE");

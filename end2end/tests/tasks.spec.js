@@ -113,7 +113,7 @@ test("a task's detail follows it from the backlog to done", async ({ page, dashb
   await transcript.getByText("Read README.md").click();
   await expect(transcript.getByText("# Project")).toBeVisible();
 
-  await button(task, "Allow").click();
+  await button(task, "Allow once").click();
   await expect(stage).toHaveText("Done");
   await expect(transcript.getByText("# Project")).toBeVisible();
   await expect(task).toContainText(/Why this risk\s*Changes 1 line in 1 file/);

@@ -28,20 +28,13 @@ fn sign_in_key<'a>(server: &'a Server) -> &'a str {
     text(&server.info["signInUrl"]).split_once("key=").unwrap().1
 }
 
-/// Follows the printed link, and returns the cookie.
-fn sign_in(server: &Server) -> String {
-    let link = text(&server.info["signInUrl"]).strip_prefix(&server.url).unwrap();
-    let response = server.anonymous(Method::GET, link).send().unwrap();
-    let cookie = response.headers()["set-cookie"].to_str().unwrap();
-    assert_mentions(cookie, "HttpOnly");
-    cookie.split(';').next().unwrap().to_owned()
-}
+
 
 #[test]
 fn no_token_a_foreign_origin_and_a_foreign_host_are_refused_everywhere() {
     let project = Project::new();
     let server = project.serve();
-    let cookie = sign_in(&server);
+    let cookie = server.sign_in();
 
     for (method, route) in DOORS {
         let anonymous = || server.anonymous(method.clone(), route).json(&json!({"goal": "Sneak in"}));
@@ -67,7 +60,7 @@ fn no_token_a_foreign_origin_and_a_foreign_host_are_refused_everywhere() {
 fn a_browser_can_start_work_but_cannot_give_a_verdict() {
     let project = Project::new();
     let server = project.serve();
-    let cookie = sign_in(&server);
+    let cookie = server.sign_in();
     let browser = |route, body: Value| {
         server
             .anonymous(Method::POST, route)
@@ -87,7 +80,7 @@ fn a_browser_can_start_work_but_cannot_give_a_verdict() {
 fn once_there_is_a_pin_a_locked_browser_cannot_change_the_safeguards() {
     let project = Project::new();
     let server = project.serve();
-    let cookie = sign_in(&server);
+    let cookie = server.sign_in();
     project.start(&["pin", "set"], "correct horse\n").finish().exits(0);
     let browser =
         |route, body: Value| server.anonymous(Method::POST, route).header("cookie", &cookie).json(&body);

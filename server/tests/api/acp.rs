@@ -134,45 +134,79 @@ fn a_signed_out_agent_says_so_and_burns_no_attempt() {
 }
 
 #[test]
-fn a_usage_limit_makes_the_task_wait_however_the_agent_reports_it() {
-    let project = with_turn("", json!({}));
-    let server = project.serve();
-
-    for report in [
+fn a_usage_limit_makes_the_task_wait_however_the_agent_reports_it() { for report in [
         "throw {code: 429, message: 'Slow down'};",
         "throw {code: -32603, message: 'Internal error', data: {errorKind: 'rate_limit'}};",
         "update({sessionUpdate: 'session_info_update', _meta: {codex: {threadStatus: {type: 'systemError'}}}});
          say('exceeded retry limit, last status: 429 Too Many Requests');",
     ] {
-        project.script("turn.js", &format!("write('half.txt', 'half'); {report}"));
+        let project = with_turn(&format!("write('half.txt', 'half'); {report}"), json!({})); let server = project.serve();
         let task = &server.wait_on(&server.run("Write a note"), "rate_limit")["task"];
         assert_includes(task, json!({"state": "READY", "attemptsUsed": 0}));
     }
 }
 
 #[test]
-fn usage_is_priced_summed_and_held_to_the_budget() {
-    let turn = r#"write("sum.txt", process.env.SDLC_ATTEMPT === "1" ? "BROKEN" : "mended");
-        if (process.env.SDLC_ATTEMPT === "2")
-            update({sessionUpdate: "usage_update", used: 1, size: 9, cost: {amount: 1.5, currency: "USD"}});
+fn usage_is_priced_and_summed_and_a_repair_goes_on_in_its_session() {
+    let turn = r#"write("sum.txt", loadedIn === process.cwd() ? "mended" : "BROKEN");
+        if (loadedIn) update({sessionUpdate: "usage_update", used: 1, size: 9, cost: {amount: 2, currency: "USD"}});
         return {usage: {inputTokens: 250000, outputTokens: 25000, totalTokens: 275000}};"#;
-    let settings = json!({"pricing": {"small": {"input": 1, "output": 10}}, "budget": {"taskUsd": 0.4}});
-    let project = with_turn(turn, settings);
+    let project = with_turn(turn, json!({"pricing": {"small": {"input": 1, "output": 10}}}));
     let server = project.serve();
 
-    let escalation = server.wait_for_escalation(&server.run("Add the sum"), "budget");
-    assert_mentions(text(&escalation["detail"]), "budget.taskUsd");
-    assert_includes(&server.detail("T1")["runs"], json!([{"tokens": 275_000, "costUsd": 0.5}]));
+    let runs = &server.wait_for(&server.run("Add the sum"), "DONE")["runs"];
 
-    server.post(
-        "config",
-        json!({"changes": {"budget.taskUsd": 5}, "version": server.get("config")["version"]}),
-    );
-    server.decide(&escalation, "retry");
-
-    let runs = &server.wait_for("T1", "DONE")["runs"];
-    assert_includes(runs, json!([{"id": "T1-1"}, {"costUsd": 1.5}]));
+    assert_includes(runs, json!([{"tokens": 275_000, "costUsd": 0.5}, {"costUsd": 1.5}]));
     assert_includes(&server.get("status")["totals"]["spend"], json!({"costUsd": 2.0, "tokens": 550_000}));
-    let compared = server.get(&format!("compare?task=T1&a=T1-1&b={}", text(&runs[1]["id"])));
-    assert_eq!(compared["deltas"]["costUsd"], json!({"delta": 1.0, "pct": 200.0}));
+    assert_eq!(server.get("compare?task=T1&a=T1-1&b=T1-2")["deltas"]["costUsd"], json!({"delta": 1.0, "pct": 200.0}));
+    assert!(!server.log("run=T1-2").contains("Old history"));
+}
+
+#[test]
+fn a_budget_stops_a_run_under_way_and_the_next_launch_until_it_is_raised() {
+    let turn = r#"if (loadedIn) return void write("rest.txt", "rest");
+        write("half.txt", "half");
+        update({sessionUpdate: "usage_update", used: 1, size: 9, cost: {amount: 0.5, currency: "USD"}});
+        await new Promise(() => {});"#;
+    let project = with_turn(turn, json!({"budget": {"taskUsd": 0.4}}));
+    let server = project.serve();
+
+    let during = server.wait_for_escalation(&server.run("Write"), "budget");
+    assert_mentions(text(&during["detail"]), "budget.taskUsd");
+    server.decide(&during, "retry");
+    let before = server.wait_for_escalation("T1", "budget");
+    assert_includes(&server.detail("T1")["runs"], json!([{"status": "interrupted", "costUsd": 0.5}]));
+
+    server.post("config", json!({"changes": {"budget.taskUsd": 5}, "version": server.get("config")["version"]}));
+    server.decide(&before, "retry");
+    server.wait_for("T1", "DONE");
+    assert_eq!(project.files(INTEGRATION), ["README.md", "half.txt", "rest.txt"]);
+    assert_includes(&server.get("status")["totals"]["spend"], json!({"costUsd": 0.5, "runsWithoutCost": 1}));
+}
+
+#[test]
+fn always_allows_that_exact_command_from_then_on() {
+    let turn = r#"write(process.env.SDLC_TASK_ID + ".txt", await askToRun("make docs") + await askToRun("make docs"));"#;
+    let project = with_turn(turn, json!({}));
+    let server = project.serve();
+
+    server.decide(&server.wait_for_escalation(&server.run("Ask"), "permission"), "allow_always");
+
+    assert_eq!(items(&server.wait_for("T1", "DONE")["escalations"]).len(), 1);
+    assert_eq!(server.wait_for(&server.run("Ask again"), "DONE")["escalations"], json!([]));
+    assert_eq!(server.get("config")["config"]["execution"]["alwaysAllow"], json!(["make docs"]));
+    project.script("turn.js", r#"await askToRun("make docs deploy");"#);
+    server.wait_for_escalation(&server.run("Ask for more"), "permission");
+}
+
+#[test]
+fn the_agents_own_to_do_list_merges_into_the_checklist() {
+    let turn = r#"const entry = (content, status) => ({content, status, priority: "medium"});
+        update({sessionUpdate: "plan", entries: [entry("Read the parser", "completed"), entry("verify", "completed")]});
+        await new Promise(() => {});"#;
+    let project = with_turn(turn, json!({}));
+    let server = project.serve();
+
+    let list = json!([{}, {}, {"id": "plan-read-the-parser", "status": "completed"}, {"id": "verify", "status": "pending"}, {}]);
+    server.wait_for_detail(&server.run("Write"), json!({"runs": [{"checklist": {"items": list}}]}));
 }

@@ -7,6 +7,7 @@ const AsyncFunction = (async () => {}).constructor;
 const sessionId = "session";
 const answers = new Map();
 let model = "usual";
+let loadedIn = null;
 
 const send = (message) => fs.writeSync(1, JSON.stringify({ jsonrpc: "2.0", ...message }) + "\n");
 const update = (update) => send({ method: "session/update", params: { sessionId, update } });
@@ -38,7 +39,12 @@ function configOptions() {
 }
 
 const methods = {
-  initialize: () => ({ protocolVersion: 1 }),
+  initialize: () => ({ protocolVersion: 1, agentCapabilities: { loadSession: true } }),
+  "session/load": ({ cwd }) => {
+    loadedIn = cwd;
+    say("Old history.");
+    return { configOptions: configOptions() };
+  },
   "session/new": () => ({ sessionId, configOptions: configOptions() }),
   "session/set_config_option": ({ value }) => {
     model = value;
@@ -46,7 +52,8 @@ const methods = {
   },
   "session/prompt": async ({ prompt }) => {
     const write = fs.writeFileSync;
-    const verbs = { send, update, say, request, askToRun, askToEdit, write, model, prompt: prompt[0].text };
+    const facts = { model, loadedIn, prompt: prompt[0].text };
+    const verbs = { send, update, say, request, askToRun, askToEdit, write, ...facts };
     const body = fs.readFileSync(`${process.env.HOME}/scripts/turn.js`, "utf8");
     const reply = await new AsyncFunction(...Object.keys(verbs), body)(...Object.values(verbs));
     return { stopReason: "end_turn", ...reply };

@@ -6,6 +6,7 @@ mod access;
 mod acp;
 mod bad_input;
 mod bootstrap;
+mod checklist;
 mod checkout;
 mod cli;
 mod harness;
@@ -23,9 +24,13 @@ mod recovery;
 mod repair;
 mod review;
 #[cfg(target_os = "linux")]
+mod sandbox;
+#[cfg(target_os = "linux")]
 mod scale;
 mod scheduling;
 mod settings;
+mod steering;
 mod sync;
+mod tools;
 mod watching;
 mod workspaces;

@@ -96,3 +96,24 @@ fn a_change_that_breaks_setup_can_be_repaired() {
     assert_eq!(project.files(INTEGRATION), ["README.md", "needs.txt"]);
     assert!(project.refs("refs/sdlc/saved").is_empty());
 }
+
+#[test]
+fn the_secrets_that_a_run_was_given_are_masked_wherever_its_output_goes() {
+    let project = Project::new();
+    project.write(".env", "API_KEY=dummy-from-the-file\n");
+    let print = r#"echo "$AGENT_KEY $GATE_KEY $SDLC_RUN_TOKEN"; cat .env"#;
+    project.configure(json!({
+        "agents": {"scripted": {"command": ["scripted-agent"], "passEnv": ["AGENT_KEY"]}},
+        "copyFiles": [".env"],
+        "gates": [{"name": "check", "command": format!("{print}; [ ! -e T1.txt ]")}],
+        "execution": {"passEnv": ["GATE_KEY"], "maxAttempts": 1},
+    }));
+    project.script("T1", &format!("{print}; echo x > T1.txt"));
+    let server = project.serve_with(&[("AGENT_KEY", "dummy-for-the-agent"), ("GATE_KEY", "dummy-for-the-gate")]);
+
+    let detail = server.wait_for(&server.run("Print them"), "FAILED");
+
+    assert_eq!(server.log("run=T1-1"), "[hidden]  [hidden]\nAPI_KEY=[hidden]\n");
+    assert_eq!(server.log("run=T1-1&file=check"), " [hidden] \nAPI_KEY=[hidden]\n");
+    assert!(!detail.to_string().contains("dummy-"));
+}

@@ -1,7 +1,7 @@
 //! Starts commands under a supervisor, in the sandbox, with only the allowed part of the environment.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 

@@ -159,9 +159,27 @@ impl Api {
 
     #[track_caller]
     pub fn prompt(&self, run: &str) -> String {
+        self.run_file(run, "prompt.md")
+    }
+
+    #[track_caller]
+    pub fn run_file(&self, run: &str, name: &str) -> String {
         let detail = self.detail(run.split_once('-').unwrap().0);
         let run = items(&detail["runs"]).iter().find(|known| known["id"] == run).expect("no such run");
-        std::fs::read_to_string(Path::new(text(&run["artifactsDir"])).join("prompt.md")).unwrap()
+        std::fs::read_to_string(Path::new(text(&run["artifactsDir"])).join(name)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn message(&self, id: &str, words: &str) -> Value {
+        self.post("action", json!({"action": "message", "taskId": id, "text": words}))
+    }
+
+    /// The cookie of a browser that followed the sign-in link.
+    pub fn cookie_from(&self, link: &str) -> String {
+        let response = self.anonymous(Method::GET, link.strip_prefix(&self.url).unwrap()).send().unwrap();
+        let cookie = response.headers()["set-cookie"].to_str().unwrap();
+        assert_mentions(cookie, "HttpOnly");
+        cookie.split(';').next().unwrap().to_owned()
     }
 
     /// The text of the first page of a log, such as `run=T1-1` or `run=T1-1&file=check`.

@@ -3,6 +3,7 @@
 mod api;
 mod project;
 mod server;
+mod tools;
 
 use std::time::{Duration, Instant};
 
@@ -10,6 +11,7 @@ pub use api::{Api, Refusal};
 pub use project::{INTEGRATION, Project};
 pub use serde_json::{Value, json};
 pub use server::{Outcome, Server};
+pub use tools::HOLD;
 
 /// Far longer than anything takes, so that only a real hang reaches it.
 const PATIENCE: Duration = Duration::from_secs(60);

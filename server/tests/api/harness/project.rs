@@ -78,6 +78,14 @@ impl Project {
         fs::rename(self.repo.join(".sdlc/next.yml"), self.repo.join(".sdlc/config.yml")).unwrap();
     }
 
+    /// Adds profiles that all run the scripted agent, each with a model of its own name.
+    pub fn configure_profiles(&self, names: &[&str], mut settings: Value) {
+        for name in names {
+            settings["agents"][name] = json!({"command": ["scripted-agent", "{model}"], "model": name});
+        }
+        self.configure(settings);
+    }
+
     pub fn gate(&self, command: &str) {
         self.configure(json!({"gates": [{"name": "check", "command": command}]}));
     }
@@ -133,6 +141,24 @@ impl Project {
         let output = self.command("git").args(args).output().unwrap();
         assert!(output.status.success(), "git {args:?}: {}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8_lossy(&output.stdout).trim_end().to_owned()
+    }
+
+    /// The command lines of all that runs with this project's home, whoever started it.
+    #[cfg(target_os = "linux")]
+    pub fn processes(&self) -> Vec<String> {
+        let mark = format!("HOME={}\0", self.home.display());
+        let read = |file: PathBuf| String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
+        let dirs = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
+        dirs.filter(|dir| read(dir.join("environ")).contains(&mark)).map(|dir| read(dir.join("cmdline"))).collect()
+    }
+
+    #[cfg(target_os = "linux")]
+    #[track_caller]
+    pub fn await_no_processes(&self) {
+        wait_until("every process to end", || match self.processes() {
+            left if left.is_empty() => Ok(()),
+            left => Err(left.join("\n")),
+        });
     }
 
     pub fn write(&self, path: &str, content: &str) {

@@ -59,7 +59,7 @@ impl Project {
         self.spawn(&mut self.sdlc_command(args), input)
     }
 
-    fn sdlc_command(&self, args: &[&str]) -> Command {
+    pub fn sdlc_command(&self, args: &[&str]) -> Command {
         let mut command = self.command(env!("CARGO_BIN_EXE_sdlc"));
         command.args(args);
         command
@@ -115,6 +115,10 @@ impl Drop for Process<'_> {
 }
 
 impl Server<'_> {
+    pub fn sign_in(&self) -> String {
+        self.cookie_from(text(&self.info["signInUrl"]))
+    }
+
     /// Sends a signal such as `TERM` or `KILL`, and waits for the server to end.
     pub fn stop(self, signal: &str) -> Outcome {
         self.process.send(signal);
