@@ -103,6 +103,9 @@ fn Groups(board: Memo<Columns>) -> impl IntoView {
     };
     view! {
         {when(move || (groups.read().is_empty(), live.totals.read().tasks > 0), nothing)}
+        <p class="muted" hidden=move || !board.read().more>
+            "1,000+ tasks match, and these are the newest. Add words to narrow the search."
+        </p>
         {each(move || groups.get(), |column| column.state, |column| view! { <Group column /> })}
     }
 }

@@ -29,6 +29,8 @@ pub mod agents;
 #[cfg(feature = "server")]
 pub mod board;
 #[cfg(feature = "server")]
+pub mod caches;
+#[cfg(feature = "server")]
 pub mod compare;
 #[cfg(feature = "server")]
 mod graph;

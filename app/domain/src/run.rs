@@ -67,8 +67,9 @@ record! {
     /// An ACP session, which a repair may load.
     pub struct AgentSession {
         pub id: String,
-        /// The run that opened it. Agents file sessions by directory, so a repair gets the same one.
         pub opened_by: RunId,
+        /// The worktree's name. Agents file sessions by directory, so a repair needs the same one.
+        pub worktree: String,
         /// What the session had cost before this run. Agents report its whole cost.
         pub earlier_cost_usd: f64,
     }

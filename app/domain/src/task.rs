@@ -117,6 +117,9 @@ record! {
         pub reverted_by: Option<TaskId>,
         pub queued: bool,
         pub requested: bool,
+        /// The length of the longest chain that waited for it when a run was requested.
+        #[serde(default)]
+        pub chain: u32,
         pub failure: Option<Failure>,
         /// What reviewers and deciders told the agent, oldest first.
         pub feedback: Vec<String>,

@@ -9,9 +9,14 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// Names the first five, and counts the rest.
 pub fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+    list_with(items, 0)
+}
+
+/// Like [`list`], with `unseen` more that are only counted.
+pub(crate) fn list_with<T: ToString>(items: impl IntoIterator<Item = T>, unseen: usize) -> String {
     let mut items = items.into_iter();
     let named = items.by_ref().take(5).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
-    match items.count() {
+    match items.count() + unseen {
         0 => named,
         rest => format!("{named} and {rest} more"),
     }

@@ -26,7 +26,7 @@ pub(crate) enum Markers {
 
 impl Workspace {
     pub async fn is_bootstrapped(&self) -> Result<bool> {
-        Ok(self.config_path().exists() && self.read().await?.workspace_state().await?.base_branch.is_some())
+        Ok(self.config_path().exists() && self.stored_base().await?.is_some())
     }
 
     pub async fn bootstrap(&self, markers: Markers) -> Result<()> {
@@ -61,15 +61,17 @@ impl Workspace {
             };
             board.note(format!("Set up on {base}, with {found}"));
             detected.warnings.iter().for_each(|warning| board.note(warning));
-            board.workspace.base_branch = Some(base);
+            board.workspace.base_branch = Some(base.clone());
             board.workspace.known_gates = detected.gates.into_iter().map(|gate| gate.command).collect();
             Ok(())
         })
-        .await
+        .await?;
+        *crate::locked(&self.remembered_base) = Some(base);
+        Ok(())
     }
 
     async fn choose_base_branch(&self, config: Option<&Config>) -> Result<String> {
-        let remembered = self.read().await?.workspace_state().await?.base_branch;
+        let remembered = self.stored_base().await?;
         let current = self.repo.current_branch().await?.filter(|branch| !branch.starts_with("sdlc/"));
         let chosen = config.and_then(|config| config.base_branch.clone()).or(remembered).or(current);
         Ok(chosen.ok_or_else(|| {

@@ -1,6 +1,7 @@
 //! Carries out what `domain` decides: stores it, runs agents and gates, and moves git refs.
 
 mod bootstrap;
+mod branches;
 mod data_dir;
 mod directories;
 mod executor;
@@ -112,6 +113,11 @@ impl Engine {
         self.shared.work.close();
         self.shared.work.wait().await;
     }
+}
+
+/// No lock here guards anything that a panic could leave half changed.
+fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
 fn now() -> Timestamp {

@@ -1,21 +1,22 @@
 //! One allowed directory: its repository, its config, and the one way to change its tasks.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use domain::board::Board;
 use domain::config::{self, Config};
-use domain::{CommitId, Error, ErrorCode, Run, RunId, TaskId};
-use tokio::sync::{Notify, watch};
+use domain::{ErrorCode, Run, RunId, TaskId};
+use tokio::sync::{Notify, OnceCell, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::branches::Unlanded;
 use crate::executor::Site;
 use crate::git::Repo;
-use crate::git::refs::{self, Tip, Update};
 use crate::store::{Tx, WorkspaceRow};
-use crate::{Mode, Shared, pipeline, run_files};
+use crate::{Mode, Shared, locked, pipeline, run_files};
 
 pub(crate) struct Workspace {
     pub id: String,
@@ -35,13 +36,14 @@ pub(crate) struct Workspace {
     /// Held while the base branch is compared with integration and the result acted on.
     pub sync_turn: tokio::sync::Mutex<()>,
     pub gate_slots: pipeline::Slots,
-}
-
-pub(crate) struct Branches {
-    pub base_name: String,
-    pub base: Tip,
-    pub integration: Tip,
-    pub synced_base: CommitId,
+    /// The highest task number in the repository's refs, read once, since there may be very many.
+    highest_in_refs: OnceCell<u32>,
+    /// The stored base branch, once there is one.
+    pub remembered_base: Mutex<Option<String>>,
+    /// The config's text as it was last read, and what that came to.
+    last_config: Mutex<Option<(String, domain::Result<Config>)>>,
+    /// The merges between two commits that were last asked for.
+    pub last_unlanded: Mutex<Option<Unlanded>>,
 }
 
 impl Workspace {
@@ -59,6 +61,10 @@ impl Workspace {
             config_turn: Default::default(),
             sync_turn: Default::default(),
             gate_slots: Default::default(),
+            highest_in_refs: OnceCell::new(),
+            remembered_base: Mutex::default(),
+            last_config: Mutex::default(),
+            last_unlanded: Mutex::default(),
         });
         if workspace.shared.mode == Mode::Schedule {
             workspace.shared.work.spawn(workspace.scheduler.track_future(pipeline::run(workspace.clone())));
@@ -71,6 +77,10 @@ impl Workspace {
         self.stopping.cancel();
         self.scheduler.close();
         self.scheduler.wait().await;
+    }
+
+    pub async fn prune_worktrees(&self, idle_for: Duration) {
+        self.shared.executor.prune(self.site(&self.stopping), idle_for).await;
     }
 
     pub async fn read(&self) -> Result<Tx> {
@@ -114,14 +124,15 @@ impl Workspace {
 
     /// A board on which new tasks are numbered above every id in the repository's refs.
     pub async fn begin_creating(&self, also: &[TaskId]) -> Result<(Tx, Board)> {
-        let highest = self.repo.highest_task_number().await?;
+        let highest = *self.highest_in_refs.get_or_try_init(|| self.repo.highest_task_number()).await?;
         let mut tx = self.write().await?;
         let mut board = tx.board(also).await?;
         board.workspace.last_task = board.workspace.last_task.max(highest);
         Ok((tx, board))
     }
 
-    pub async fn store(&self, mut tx: Tx, board: Board) -> Result<()> {
+    pub async fn store(&self, mut tx: Tx, mut board: Board) -> Result<()> {
+        tx.settle(&mut board).await?;
         let changes = board.finish();
         // Before the commit, so that whoever sees the row finds the files at least as new.
         for run in changes.runs.iter().filter(|run| run.role != domain::Role::System) {
@@ -171,52 +182,8 @@ impl Workspace {
 
     /// Read afresh each time, so that an edit on disk applies to the next run.
     pub fn config(&self) -> domain::Result<Config> {
-        config::parse(&self.config_text()?)
-    }
-
-    pub async fn integration_tip(&self) -> Result<CommitId> {
-        self.repo
-            .resolve(refs::INTEGRATION)
-            .await?
-            .context("sdlc/integration was deleted. It is made again on a retry")
-    }
-
-    /// Makes the integration branch if it is missing.
-    pub async fn branches(&self, config: &Config) -> Result<Branches> {
-        let remembered = self.read().await?.workspace_state().await?.base_branch;
-        let base_name =
-            config.base_branch.clone().or(remembered).context("The workspace has no base branch yet")?;
-        self.branches_from(base_name).await
-    }
-
-    pub async fn branches_from(&self, base_name: String) -> Result<Branches> {
-        let base_ref = refs::branch(&base_name);
-        let mut tips = self.repo.tips(&[&base_ref, refs::INTEGRATION, refs::SYNCED_BASE]).await?;
-        let base = tips.remove(&base_ref).ok_or_else(|| {
-            let file = config::FILE;
-            Error::refused(format!(
-                "The branch {base_name} has no commit. Commit to it, or set baseBranch in {file}."
-            ))
-        })?;
-        let integration = match tips.remove(refs::INTEGRATION) {
-            Some(integration) => integration,
-            None if self.repo.resolve(&refs::branch("sdlc")).await?.is_some() => {
-                let detail = "Git cannot make sdlc/integration beside your branch named sdlc. \
-                              Rename yours with `git branch -m sdlc NEW-NAME`.";
-                return Err(Error::refused(detail).into());
-            }
-            None => {
-                let at = &base.commit;
-                let start = [Update::Create(refs::INTEGRATION, at), Update::Set(refs::SYNCED_BASE, at)];
-                self.repo.update_refs(&format!("start from {base_name}"), &start).await?;
-                tips.clear();
-                Tip { commit: at.clone(), checkout: None }
-            }
-        };
-        let synced_base = match tips.remove(refs::SYNCED_BASE) {
-            Some(synced) => synced.commit,
-            None => self.repo.merge_base(&base.commit, &integration.commit).await?,
-        };
-        Ok(Branches { base_name, base, integration, synced_base })
+        let (text, mut last) = (self.config_text()?, locked(&self.last_config));
+        last.take_if(|(known, _)| *known != text);
+        last.get_or_insert_with(|| (text.clone(), config::parse(&text))).1.clone()
     }
 }

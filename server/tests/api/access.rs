@@ -28,8 +28,6 @@ fn sign_in_key<'a>(server: &'a Server) -> &'a str {
     text(&server.info["signInUrl"]).split_once("key=").unwrap().1
 }
 
-
-
 #[test]
 fn no_token_a_foreign_origin_and_a_foreign_host_are_refused_everywhere() {
     let project = Project::new();

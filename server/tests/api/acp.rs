@@ -134,7 +134,8 @@ fn a_signed_out_agent_says_so_and_burns_no_attempt() {
 }
 
 #[test]
-fn a_usage_limit_makes_the_task_wait_however_the_agent_reports_it() { for report in [
+fn a_usage_limit_makes_the_task_wait_however_the_agent_reports_it() {
+    for report in [
         "throw {code: 429, message: 'Slow down'};",
         "throw {code: -32603, message: 'Internal error', data: {errorKind: 'rate_limit'}};",
         "update({sessionUpdate: 'session_info_update', _meta: {codex: {threadStatus: {type: 'systemError'}}}});
@@ -158,7 +159,10 @@ fn usage_is_priced_and_summed_and_a_repair_goes_on_in_its_session() {
 
     assert_includes(runs, json!([{"tokens": 275_000, "costUsd": 0.5}, {"costUsd": 1.5}]));
     assert_includes(&server.get("status")["totals"]["spend"], json!({"costUsd": 2.0, "tokens": 550_000}));
-    assert_eq!(server.get("compare?task=T1&a=T1-1&b=T1-2")["deltas"]["costUsd"], json!({"delta": 1.0, "pct": 200.0}));
+    assert_eq!(
+        server.get("compare?task=T1&a=T1-1&b=T1-2")["deltas"]["costUsd"],
+        json!({"delta": 1.0, "pct": 200.0})
+    );
     assert!(!server.log("run=T1-2").contains("Old history"));
 }
 
@@ -177,7 +181,10 @@ fn a_budget_stops_a_run_under_way_and_the_next_launch_until_it_is_raised() {
     let before = server.wait_for_escalation("T1", "budget");
     assert_includes(&server.detail("T1")["runs"], json!([{"status": "interrupted", "costUsd": 0.5}]));
 
-    server.post("config", json!({"changes": {"budget.taskUsd": 5}, "version": server.get("config")["version"]}));
+    server.post(
+        "config",
+        json!({"changes": {"budget.taskUsd": 5}, "version": server.get("config")["version"]}),
+    );
     server.decide(&before, "retry");
     server.wait_for("T1", "DONE");
     assert_eq!(project.files(INTEGRATION), ["README.md", "half.txt", "rest.txt"]);

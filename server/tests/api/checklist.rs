@@ -3,7 +3,10 @@
 use crate::harness::*;
 
 fn statuses(list: &Value) -> Vec<String> {
-    items(&list["tasks"]).iter().map(|item| format!("{} {}", text(&item["id"]), text(&item["status"]))).collect()
+    items(&list["tasks"])
+        .iter()
+        .map(|item| format!("{} {}", text(&item["id"]), text(&item["status"])))
+        .collect()
 }
 
 fn file(server: &Server, run: &str, name: &str) -> Value {
@@ -15,7 +18,8 @@ fn the_list_follows_the_plan_and_only_the_diff_and_the_gates_settle_it() {
     let project = Project::new();
     project.script("any", &format!("{HOLD}; echo x > a-b.txt"));
     let server = project.serve();
-    let step = json!({"id": "S", "summary": "Write", "acceptance": ["It says x"], "paths": ["a-b.txt", "a/b.txt"]});
+    let step =
+        json!({"id": "S", "summary": "Write", "acceptance": ["It says x"], "paths": ["a-b.txt", "a/b.txt"]});
     server.import(&json!({"steps": [step]}));
     server.act_on_all("dispatch");
     let tools = project.tools(&server, "T2-1");
@@ -36,7 +40,13 @@ fn the_list_follows_the_plan_and_only_the_diff_and_the_gates_settle_it() {
     server.wait_for("T2", "DONE");
     assert_eq!(
         statuses(&file(&server, "T2-1", "tasks.json"))[2..],
-        ["edit-a-b-txt completed", "edit-a-b-txt-2 failed", "accept-1 completed", "verify completed", "document failed"]
+        [
+            "edit-a-b-txt completed",
+            "edit-a-b-txt-2 failed",
+            "accept-1 completed",
+            "verify completed",
+            "document failed"
+        ]
     );
     let counts = json!({"pending": 0, "in_progress": 0, "completed": 5, "failed": 2});
     assert_eq!(file(&server, "T2-1", "summary.json")["taskCounts"], counts);

@@ -109,7 +109,8 @@ fn the_secrets_that_a_run_was_given_are_masked_wherever_its_output_goes() {
         "execution": {"passEnv": ["GATE_KEY"], "maxAttempts": 1},
     }));
     project.script("T1", &format!("{print}; echo x > T1.txt"));
-    let server = project.serve_with(&[("AGENT_KEY", "dummy-for-the-agent"), ("GATE_KEY", "dummy-for-the-gate")]);
+    let server =
+        project.serve_with(&[("AGENT_KEY", "dummy-for-the-agent"), ("GATE_KEY", "dummy-for-the-gate")]);
 
     let detail = server.wait_for(&server.run("Print them"), "FAILED");
 

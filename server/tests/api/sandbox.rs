@@ -39,7 +39,8 @@ fn the_same_trespasses_succeed_without_the_sandbox_and_fail_within_it() {
     for (mode, expected) in [("off", everything), ("auto", "tried")] {
         let report = |who: &str| format!(r#"signal {who} "$(sh ~/scripts/trespass)""#);
         let gates = json!([{"name": "check", "command": report("gate")}]);
-        let project = sandboxed(json!({"execution": {"sandbox": mode}, "setup": [report("setup")], "gates": gates}));
+        let project =
+            sandboxed(json!({"execution": {"sandbox": mode}, "setup": [report("setup")], "gates": gates}));
         project.script("trespass", &trespasses(&project));
         project.script("T1", &format!("{}; echo x > x.txt", report("agent")));
         let server = project.serve();
@@ -59,7 +60,10 @@ fn the_same_trespasses_succeed_without_the_sandbox_and_fail_within_it() {
 fn an_agent_cannot_approve_with_the_command_line() {
     let project = sandboxed(json!({}));
     let sdlc = format!("'{}' --data-dir '{}'", env!("CARGO_BIN_EXE_sdlc"), project.data.display());
-    project.script("T2", &format!(r#"signal said "$({sdlc} -C '{}' review T1 --approve 2>&1)""#, project.repo.display()));
+    project.script(
+        "T2",
+        &format!(r#"signal said "$({sdlc} -C '{}' review T1 --approve 2>&1)""#, project.repo.display()),
+    );
     let server = project.serve();
     server.wait_on(&server.launch(json!({"goal": "Risky", "risk": "R2"})), "review");
 
@@ -76,7 +80,8 @@ fn cargo_test_passes_as_a_gate_inside() {
     let gates = json!([{"name": "test", "command": format!("PATH='{path}' cargo test --offline")}]);
     let project = sandboxed(json!({"gates": gates, "execution": {"sandbox": "require"}}));
     project.commit("Cargo.toml", "[package]\nname = \"shop\"\nedition = \"2024\"\n");
-    project.commit("src/lib.rs", "#[test]\nfn has_a_note() { assert!(std::fs::exists(\"T1.txt\").unwrap()) }\n");
+    project
+        .commit("src/lib.rs", "#[test]\nfn has_a_note() { assert!(std::fs::exists(\"T1.txt\").unwrap()) }\n");
     let server = project.serve();
 
     server.wait_for(&server.run("Write a note"), "DONE");

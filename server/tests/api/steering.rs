@@ -5,7 +5,10 @@ use crate::harness::*;
 #[test]
 fn a_message_reaches_a_running_agent_at_its_next_turn() {
     let project = Project::new();
-    project.script("T1", r#"signal working; await go; grep -c "Use tabs" "$SDLC_PROMPT_FILE" >> heard.txt || true"#);
+    project.script(
+        "T1",
+        r#"signal working; await go; grep -c "Use tabs" "$SDLC_PROMPT_FILE" >> heard.txt || true"#,
+    );
     let server = project.serve();
     server.run("Write");
     project.await_signal("working");
@@ -99,9 +102,14 @@ fn a_task_fails_only_if_all_of_its_candidates_do() {
     let project = with_candidates();
     project.script("T1", r#"[ $1 = long ] || exit 1; echo BROKEN > a.txt"#);
     let server = project.serve();
-    server.refused_post("tasks.run", json!({"goal": "Write", "candidates": ["long"]})).is(400, "BAD_REQUEST", "2 to 5");
+    server.refused_post("tasks.run", json!({"goal": "Write", "candidates": ["long"]})).is(
+        400,
+        "BAD_REQUEST",
+        "2 to 5",
+    );
 
-    let detail = server.wait_for(&server.launch(json!({"goal": "Write", "candidates": CANDIDATES})), "FAILED");
+    let detail =
+        server.wait_for(&server.launch(json!({"goal": "Write", "candidates": CANDIDATES})), "FAILED");
 
     assert_eq!(each(&detail["runs"], "status"), ["failed", "completed", "failed"]);
     assert_eq!(detail["task"]["failure"]["code"], "GATE_FAILED");

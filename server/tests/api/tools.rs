@@ -23,7 +23,11 @@ fn run_gates_checks_the_files_as_they_are_and_the_token_ends_with_the_run() {
 
     project.signal("end");
     server.wait_for("T1", "DONE");
-    Refusal::of(server.mcp("tools/list", json!({})).bearer_auth(&tools.token)).is(401, "UNAUTHORIZED", "running");
+    Refusal::of(server.mcp("tools/list", json!({})).bearer_auth(&tools.token)).is(
+        401,
+        "UNAUTHORIZED",
+        "running",
+    );
 }
 
 #[test]
@@ -64,13 +68,17 @@ fn create_task_stores_and_reports_the_profile_that_would_launch() {
     let made = tools.call("create_task", json!({"title": "Later", "agent_profile_id": "wanted"}));
     let effective = json!({"task_id": "T2", "state": "BACKLOG", "agent_profile_id": "pinned", "profile_rule": "role_pin"});
     assert_eq!(made, effective);
-    for tool in items(&tools.list()).iter().filter(|tool| tool["inputSchema"].to_string().contains("profile")) {
+    for tool in items(&tools.list()).iter().filter(|tool| tool["inputSchema"].to_string().contains("profile"))
+    {
         assert_mentions(text(&tool["description"]), "chosen in this order");
     }
     tools.release();
 
     server.wait_for("T1", "DONE");
-    assert_includes(&server.detail("T2")["task"], json!({"state": "BACKLOG", "profile": "pinned", "createdBy": "T1-1"}));
+    assert_includes(
+        &server.detail("T2")["task"],
+        json!({"state": "BACKLOG", "profile": "pinned", "createdBy": "T1-1"}),
+    );
 }
 
 #[test]
@@ -78,7 +86,8 @@ fn an_architect_submits_its_plan_and_hears_at_once_what_is_wrong_with_it() {
     let project = Project::new();
     project.script("T1", HOLD);
     let server = project.serve();
-    let spec = json!({"workspace": project.repo, "objective": "Plan", "languages": ["sh"], "frameworks": ["none"]});
+    let spec =
+        json!({"workspace": project.repo, "objective": "Plan", "languages": ["sh"], "frameworks": ["none"]});
     server.post("/tasks", spec);
     let tools = project.tools(&server, "T1-1");
 
@@ -101,8 +110,12 @@ fn a_pinned_helper_starts_from_the_callers_files_with_no_free_slot() {
     let tools = project.tools(&server, "T1-1");
 
     let spawned = tools.call("spawn_session", json!({"prompt": "Copy it", "agent_profile_id": "wanted"}));
-    assert_includes(&spawned, json!({"session_id": "T1-2", "agent_profile_id": "pinned", "profile_rule": "role_pin"}));
-    let helper = json!({"role": "helper", "status": "completed", "requestedProfile": "wanted", "profile": "pinned"});
+    assert_includes(
+        &spawned,
+        json!({"session_id": "T1-2", "agent_profile_id": "pinned", "profile_rule": "role_pin"}),
+    );
+    let helper =
+        json!({"role": "helper", "status": "completed", "requestedProfile": "wanted", "profile": "pinned"});
     server.wait_for_detail("T1", json!({"runs": [{}, helper]}));
     let session = tools.call("get_session", json!({"session_id": "T1-2"}));
     assert_includes(&session, json!({"state": "completed", "last_message": "I am pinned, a helper"}));
@@ -141,10 +154,13 @@ fn helpers_are_two_at_most_cannot_spawn_and_end_with_their_parent() {
 fn the_users_own_agent_reads_and_proposes_over_stdio() {
     let project = Project::new();
     project.sdlc(&["workspace", "add", "."]).exits(0);
-    let mut child = project.sdlc_command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, mut lines) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut child =
+        project.sdlc_command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut lines) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
     let mut ask = |method: &str, params: Value| {
-        writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})).unwrap();
+        writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))
+            .unwrap();
         let mut reply: Value = serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap();
         if method == "initialize" {
             writeln!(input, "{}", json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).unwrap();
@@ -157,7 +173,8 @@ fn the_users_own_agent_reads_and_proposes_over_stdio() {
     assert_eq!(each(&ask("tools/list", json!({}))["tools"], "name"), names);
     let mut call = |name, arguments: Value| ask("tools/call", json!({"name": name, "arguments": arguments}));
 
-    let made = json!({"task_id": "T1", "state": "BACKLOG", "agent_profile_id": "scripted", "profile_rule": "tier"});
+    let made =
+        json!({"task_id": "T1", "state": "BACKLOG", "agent_profile_id": "scripted", "profile_rule": "tier"});
     assert_eq!(call("create_task", json!({"title": "Tidy up"}))["structuredContent"], made);
     let content = plan(&[("a", &[])]).to_string();
     assert_eq!(call("import_plan", json!({"content": content}))["structuredContent"]["parentId"], "T2");
@@ -167,8 +184,12 @@ fn the_users_own_agent_reads_and_proposes_over_stdio() {
     assert_eq!(call("get_task", json!({"id": "T9"}))["isError"], true);
 
     let server = project.serve();
-    server.post("/workspaces/protect", json!({"path": project.repo, "protected": true, "pin": "open sesame"}));
-    assert_mentions(text(&call("create_task", json!({"title": "More"}))["content"][0]["text"]), "PIN_REQUIRED");
+    server
+        .post("/workspaces/protect", json!({"path": project.repo, "protected": true, "pin": "open sesame"}));
+    assert_mentions(
+        text(&call("create_task", json!({"title": "More"}))["content"][0]["text"]),
+        "PIN_REQUIRED",
+    );
     drop(input);
     assert!(child.wait().unwrap().success());
 }

@@ -34,6 +34,9 @@ pub struct BoardQuery {
 record! {
     pub struct Columns {
         pub columns: Vec<Column>,
+        /// A search stopped at its newest 1,000 matches, so the totals count only those.
+        #[serde(default)]
+        pub more: bool,
     }
 
     pub struct Column {

@@ -85,7 +85,8 @@ impl Board {
         Ok(self.outcome(message))
     }
 
-    pub(super) fn outcome(&mut self, message: String) -> ActionOutcome {
+    /// May be asked for again, once the change has reached further tasks.
+    pub fn outcome(&mut self, message: String) -> ActionOutcome {
         self.settle();
         let changed = self.changed_tasks.iter().take(FLOW_TASKS);
         let changed = changed.map(|&id| ChangedTask { id, state: self.tasks[&id].state }).collect();
@@ -125,11 +126,16 @@ impl Board {
             Move::Assign.check(task.id, task.state, Actor::Engine)?;
         }
         let mut requested = 0;
+        let chains = Graph::new(self.waiting_edges()).chain_lengths();
         for id in self.reach(only, true) {
             let task = self.task(id)?;
             if can_wait(task) && !task.requested {
                 requested += usize::from(!task.is_parent());
                 self.task_mut(id)?.requested = true;
+            }
+            let chain = chains.get(&id).map_or(0, |&length| length as u32);
+            if chain > self.task(id)?.chain {
+                self.task_mut(id)?.chain = chain;
             }
         }
         Ok(format!("Requested a run of {}.", text::count(requested, "task")))
@@ -312,9 +318,10 @@ impl Board {
     }
 
     pub(super) fn cancelled_prerequisites(&self, task: &Task) -> Vec<TaskId> {
-        self.prerequisites(task)
-            .filter(|other| other.state == State::Cancelled)
-            .map(|other| other.id)
+        task.depends_on
+            .iter()
+            .copied()
+            .filter(|&other| self.state_of(other) == Some(State::Cancelled))
             .collect()
     }
 

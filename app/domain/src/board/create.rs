@@ -146,6 +146,7 @@ impl Board {
             created_by: None,
             reverted_by: None,
             lead_run: None,
+            chain: 0,
             queued: false,
             requested: false,
             failure: None,

@@ -1,4 +1,4 @@
-//! The open tasks of one workspace, and every way in which they can change.
+//! The tasks of one workspace, and every way in which they can change.
 //!
 //! The engine loads a board inside a transaction, calls one method, and stores what [`Board::finish`]
 //! returns. After an error it drops the board, so a refusal changes nothing.
@@ -8,6 +8,7 @@ mod create;
 mod import;
 mod next_action;
 mod parking;
+mod partial;
 mod planning;
 mod progress;
 mod race;
@@ -27,6 +28,7 @@ use serde::{Deserialize, Serialize};
 
 pub use actions::legal_actions;
 pub use next_action::Situation;
+pub use partial::{Lane, Ripples, StepCounts};
 pub use progress::Checked;
 pub use race::Judged;
 
@@ -78,8 +80,9 @@ impl Proposal {
 pub struct Board {
     pub workspace: WorkspaceState,
     now: Timestamp,
-    /// Every open task, their prerequisites and steps, and any other that the caller asked for.
+    /// The active ones, and any other that the caller asked for or that a change has reached.
     tasks: BTreeMap<TaskId, Task>,
+    beyond: partial::Beyond,
     escalations: BTreeMap<EscalationId, Escalation>,
     changed_tasks: BTreeSet<TaskId>,
     changed_escalations: BTreeSet<EscalationId>,
@@ -100,6 +103,8 @@ pub struct PlanNotes {
 pub struct Changes {
     pub workspace: WorkspaceState,
     pub tasks: Vec<Task>,
+    /// One for each of `tasks`.
+    pub lanes: Vec<Lane>,
     pub escalations: Vec<Escalation>,
     pub runs: Vec<Run>,
     pub plans: Vec<PlanNotes>,
@@ -119,6 +124,7 @@ impl Board {
             now,
             tasks: tasks.into_iter().map(|task| (task.id, task)).collect(),
             escalations: open_escalations.into_iter().map(|escalation| (escalation.id, escalation)).collect(),
+            beyond: Default::default(),
             changed_tasks: BTreeSet::new(),
             changed_escalations: BTreeSet::new(),
             runs: Vec::new(),
@@ -129,12 +135,15 @@ impl Board {
 
     pub fn finish(mut self) -> Changes {
         self.settle();
+        self.changed_tasks.extend(self.with_new_lane());
+        let lanes = self.changed_tasks.iter().map(|id| self.lane(&self.tasks[id])).collect();
         // Pollers find changes by event id, so every change needs an event.
         if self.events.is_empty() && !(self.changed_tasks.is_empty() && self.runs.is_empty()) {
             self.record(EventKind::Updated, None, "Tasks were updated");
         }
         Changes {
             workspace: self.workspace,
+            lanes,
             tasks: self.changed_tasks.iter().filter_map(|id| self.tasks.remove(id)).collect(),
             escalations: self
                 .changed_escalations
@@ -266,7 +275,7 @@ impl Board {
     }
 
     fn prerequisites_are_done(&self, task: &Task) -> bool {
-        task.depends_on.iter().all(|id| self.tasks.get(id).is_some_and(|task| task.state == State::Done))
+        task.depends_on.iter().all(|&id| self.state_of(id) == Some(State::Done))
     }
 
     /// An Architect need not wait: it only plans.

@@ -1,6 +1,6 @@
 //! The one useful next step, and the others behind it. Only steps that can be taken now count.
 
-use super::Board;
+use super::{Board, Lane};
 use crate::api::{Action, ActionKind, NextAction, NextKind, NextStep, SetupNeed};
 use crate::{State, Task, TaskId, WaitingOn, text};
 
@@ -39,6 +39,10 @@ impl NextStep {
 }
 
 impl Board {
+    pub fn in_flight(&self) -> usize {
+        self.open_tasks().filter(|task| task.is_in_flight()).count() + self.unseen(&[Lane::Slot])
+    }
+
     /// Also returns how many steps need a person, counting those cut from the list.
     pub fn next_action(&self, situation: &Situation) -> (NextAction, usize) {
         let mut steps = self.setup_steps(situation);
@@ -131,7 +135,7 @@ impl Board {
         let matching =
             |matches: &dyn Fn(&Task) -> bool| self.open_tasks().filter(|t| matches(t)).collect::<Vec<_>>();
         let only = |tasks: &[&Task]| tasks.first().filter(|_| tasks.len() == 1).map(|task| task.id);
-        let titles = |tasks: &[&Task]| text::list(tasks.iter().map(|task| &task.title));
+        let titles = |tasks: &[&Task], unseen| text::list_with(tasks.iter().map(|task| &task.title), unseen);
         let mut steps = Vec::new();
 
         let backlog = matching(&|t| {
@@ -140,8 +144,9 @@ impl Board {
             t.state == State::Backlog && !t.is_parent() && !t.queued && !t.requested && !is_planned
         });
         if backlog.iter().any(|task| self.prerequisites_are_done(task)) {
-            let title = format!("Queue {} from the backlog", text::count(backlog.len(), "task"));
-            let step = NextStep::new(NextKind::Queue, title, titles(&backlog));
+            let unseen = self.unseen(&[Lane::Startable, Lane::Unqueued]);
+            let title = format!("Queue {} from the backlog", text::count(backlog.len() + unseen, "task"));
+            let step = NextStep::new(NextKind::Queue, title, titles(&backlog, unseen));
             steps.push(step.about(only(&backlog)).done_by(ActionKind::Queue));
         }
         let ready = matching(&|task| task.state == State::Ready && !task.requested);
@@ -150,8 +155,9 @@ impl Board {
                 NextStep::new(NextKind::Dispatch, "Work is paused", "No new agent starts until you resume.");
             steps.push(step.done_by(ActionKind::Resume));
         } else if !ready.is_empty() {
-            let title = format!("Run {}", text::count(ready.len(), "ready task"));
-            let step = NextStep::new(NextKind::Dispatch, title, titles(&ready));
+            let unseen = self.unseen(&[Lane::Unrequested]);
+            let title = format!("Run {}", text::count(ready.len() + unseen, "ready task"));
+            let step = NextStep::new(NextKind::Dispatch, title, titles(&ready, unseen));
             steps.push(step.about(only(&ready)).done_by(ActionKind::Dispatch));
         }
         let is_syncing = self.open_tasks().any(|task| task.kind != crate::TaskKind::Work);
@@ -171,13 +177,17 @@ impl Board {
         } else {
             let limited = flying.iter().filter(|task| task.waiting_on == Some(WaitingOn::RateLimit)).count();
             let detail = match limited {
-                0 => titles(&flying),
+                0 => titles(&flying, self.unseen(&[Lane::Slot])),
                 _ => format!(
                     "A usage limit holds up {}. Work goes on by itself.",
                     text::count(limited, "task")
                 ),
             };
-            NextStep::new(NextKind::Watch, format!("{} in flight", text::count(flying.len(), "task")), detail)
+            NextStep::new(
+                NextKind::Watch,
+                format!("{} in flight", text::count(self.in_flight(), "task")),
+                detail,
+            )
         });
         steps
     }

@@ -22,7 +22,7 @@ impl Task {
     }
 
     /// For a revert: the task that it undoes, which is its one prerequisite.
-    pub(super) fn undoes(&self) -> Option<TaskId> {
+    pub fn undoes(&self) -> Option<TaskId> {
         self.depends_on.first().copied().filter(|_| self.kind == TaskKind::Revert)
     }
 }

@@ -3,9 +3,12 @@
 use std::cmp::Reverse;
 
 use super::Board;
-use crate::graph::Graph;
+
 use crate::lifecycle::{Actor, Move};
-use crate::{Result, RunId, State, Task, TaskKind, WaitingOn, paths};
+use crate::{Result, RunId, State, Task, TaskId, TaskKind, WaitingOn, paths};
+
+/// A larger batch would save few gate runs, and its bisection would cost more.
+const LARGEST_BATCH: usize = 64;
 
 impl Task {
     /// A lock lasts until the change has merged, so that the next task starts from it.
@@ -23,14 +26,21 @@ impl Board {
         self.open_tasks().filter(|task| task.state.is_running()).map(Task::width).sum()
     }
 
+    /// Whether [`Self::schedule`] or [`Self::hold_merges`] could change a task that is on the board.
+    pub fn needs_scheduling(&self, merges_are_held: bool) -> bool {
+        let is_misplaced =
+            |task: &Task| task.is_in_merge_queue() && task.waiting_on.is_some() != merges_are_held;
+        !self.with_new_lane().is_empty()
+            || self
+                .open_tasks()
+                .any(|task| (task.state == State::Ready && task.requested) || is_misplaced(task))
+    }
+
     /// Assigns what can start, longest chain first, and returns the runs to launch.
     pub fn schedule(&mut self, workers: u32) -> Result<Vec<RunId>> {
         let ready = self.open_tasks().filter(|task| task.state == State::Ready && task.requested);
         let mut ready: Vec<_> = ready.map(|task| task.id).collect();
-        if ready.len() > 1 {
-            let chains = Graph::new(self.waiting_edges()).chain_lengths();
-            ready.sort_by_key(|id| Reverse(chains.get(id).copied().unwrap_or(0)));
-        }
+        ready.sort_by_key(|id| Reverse(self.tasks[id].chain));
         let mut free = workers.saturating_sub(self.active_workers());
         let mut locked: Vec<_> =
             self.open_tasks().filter(|t| t.locks_paths()).flat_map(|t| t.paths.clone()).collect();
@@ -68,10 +78,26 @@ impl Board {
 
     /// A merge that was cut off goes on first, then the engine's own changes, then the oldest.
     pub fn next_to_merge(&self) -> Option<&Task> {
-        let queue = self.open_tasks().filter(|task| task.is_in_merge_queue());
-        queue.min_by_key(|task| {
-            (task.state != State::Merging, task.kind == TaskKind::Work, task.updated_at, task.id)
-        })
+        self.merge_queue().first().copied()
+    }
+
+    fn merge_queue(&self) -> Vec<&Task> {
+        let mut queue: Vec<_> = self.open_tasks().filter(|task| task.is_in_merge_queue()).collect();
+        queue.sort_by_key(|task| {
+            let is_fresh = (task.merge_commit.is_none(), task.state != State::Merging);
+            (is_fresh, task.kind == TaskKind::Work, task.updated_at, task.id)
+        });
+        queue
+    }
+
+    /// The changes to gate together, in order. A sync, a rebuild and a merge that was cut off go alone.
+    pub fn next_batch(&self) -> Vec<TaskId> {
+        let queue = self.merge_queue();
+        let can_share = |task: &&&Task| {
+            task.merge_commit.is_none() && !matches!(task.kind, TaskKind::Sync | TaskKind::Rebuild)
+        };
+        let size = queue.iter().take_while(can_share).count().clamp(1, LARGEST_BATCH);
+        queue.iter().take(size).map(|task| task.id).collect()
     }
 
     /// Marks the whole queue as held up by a checkout of the integration branch, or as free again.

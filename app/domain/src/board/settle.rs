@@ -2,15 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Board;
+use super::{Board, StepCounts};
 use crate::lifecycle::{Actor, Move};
-use crate::{EscalationKind, State, Task, TaskId, WaitingOn, text};
-
-#[derive(Clone, Copy, Default)]
-struct StepCounts {
-    open: usize,
-    cancelled: usize,
-}
+use crate::{EscalationKind, State, TaskId, WaitingOn, text};
 
 impl Board {
     pub(super) fn settle(&mut self) {
@@ -30,7 +24,7 @@ impl Board {
     }
 
     fn step_counts(&self) -> BTreeMap<TaskId, StepCounts> {
-        let mut counts = BTreeMap::<_, StepCounts>::new();
+        let mut counts = self.beyond.steps.clone();
         for (parent, state) in self
             .tasks
             .values()
@@ -49,8 +43,9 @@ impl Board {
         if task.is_parent() {
             return self.settle_parent(id, steps);
         }
-        let is_obstacle = |task: &&Task| task.state.is_stuck() || task.state == State::Cancelled;
-        let obstacle = self.prerequisites(task).find(is_obstacle).map(|task| (task.id, task.state.label()));
+        let prerequisites = task.depends_on.iter().filter_map(|&other| Some((other, self.state_of(other)?)));
+        let obstacle = prerequisites.filter(|(_, state)| state.is_obstacle()).min();
+        let obstacle = obstacle.map(|(other, state)| (other, state.label()));
         let can_start = self.may_start(task);
         match (task.state, obstacle) {
             (State::Backlog, Some((other, state))) => {

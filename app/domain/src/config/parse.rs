@@ -6,6 +6,8 @@ use super::{Config, FILE, Problem, edit, validate};
 use crate::api::Changes;
 use crate::{Error, ErrorCode, Result};
 
+const MOST_BYTES: usize = 1024 * 1024;
+
 /// The config as far as it can be read, and everything that is wrong with it.
 pub fn inspect(text: &str) -> (Option<Config>, Vec<Problem>) {
     match read(text) {
@@ -29,7 +31,9 @@ pub fn change(text: &str, changes: &Changes) -> Result<String> {
 }
 
 pub fn sets_auto_accept(text: &str) -> bool {
-    serde_saphyr::from_str::<Value>(text).is_ok_and(|file| file.pointer("/review/autoAcceptUpTo").is_some())
+    text.contains("autoAcceptUpTo")
+        && serde_saphyr::from_str::<Value>(text)
+            .is_ok_and(|file| file.pointer("/review/autoAcceptUpTo").is_some())
 }
 
 fn accept(text: &str, opening: &str, closing: &str) -> Result<Config> {
@@ -44,6 +48,10 @@ fn accept(text: &str, opening: &str, closing: &str) -> Result<Config> {
 }
 
 fn read(text: &str) -> Result<Config, Problem> {
+    if text.len() > MOST_BYTES {
+        let message = "The file is over 1 MB. Move long commands into scripts.".to_owned();
+        return Err(Problem { key: String::new(), message });
+    }
     let mut track = serde_path_to_error::Track::new();
     let read = serde_saphyr::with_deserializer_from_str(text, |yaml| {
         serde::Deserialize::deserialize(serde_path_to_error::Deserializer::new(yaml, &mut track))

@@ -151,6 +151,12 @@ pub fn lines_changed(files: &[ChangedFile]) -> u64 {
     files.iter().map(|file| file.change.added + file.change.removed).sum()
 }
 
+/// Whether `command` takes its orders from the file at `path`.
+pub(crate) fn is_run_by(command: &crate::config::Command, path: &str) -> bool {
+    let argv = command.argv();
+    names_script(&argv.iter().flat_map(|word| shell_words(word)).collect::<Vec<_>>(), path)
+}
+
 fn sensitivity(config: &Config) -> impl Fn(&str) -> bool {
     let own = config.risk.sensitive_paths.as_deref();
     let (listed, by_word) = (own.map_or_else(|| PathSet::new(SENSITIVE_PATHS), PathSet::new), own.is_none());
@@ -295,7 +301,7 @@ fn is_migration(path: &str) -> bool {
         .any(|part| matches!(&*part.to_lowercase(), "migrations" | "migration" | "migrate" | "alembic"))
 }
 
-fn is_manifest(path: &str) -> bool {
+pub(crate) fn is_manifest(path: &str) -> bool {
     let name = file_name(path);
     MANIFESTS.contains(&name)
         || MANIFEST_ENDINGS.iter().any(|ending| name.ends_with(ending))

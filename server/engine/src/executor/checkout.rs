@@ -1,20 +1,34 @@
 //! Makes a worktree ready for an agent or for gates: the checkout, `copyFiles`, then `setup`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use domain::{CommitId, Failure, FailureCode};
+use domain::{CommitId, Failure, FailureCode, caches};
+use serde::{Deserialize, Serialize};
 use tokio::fs;
 
+use super::pool::Warm;
 use super::process::Room;
 use super::{Preparation, Site};
 use crate::git::Worktree;
-use crate::logs;
+use crate::{digest, logs};
 
 pub(super) struct Checkout {
     pub worktree: Worktree,
     /// The `copyFiles` that were not part of the commit.
     pub copied: Vec<String>,
+    /// `None` when setup made more than caches, which the next job would then lack.
+    pub setup: Option<SetupRecord>,
+}
+
+/// What a worktree's caches were made from.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SetupRecord {
+    /// A hash of the commands, and of the variables and copied files that they were given.
+    terms: String,
+    /// Setup saw the first. An agent may have installed what any other asks for.
+    pub commits: Vec<CommitId>,
+    caches: Vec<PathBuf>,
 }
 
 impl Preparation {
@@ -22,38 +36,89 @@ impl Preparation {
         &self,
         room: &Room,
         site: Site<'_>,
-        commit: &CommitId,
+        (commit, warm): (&CommitId, Option<Warm>),
         log: &Path,
     ) -> Result<Result<Checkout, Failure>> {
-        let checkout = match self.check_out(site, &room.dir, commit).await {
+        let failed =
+            |detail: &str, evidence| Failure::new(FailureCode::SetupFailed, detail).with_evidence(evidence);
+        let mut checkout = match self.check_out(site, &room.dir, commit, warm).await {
             Ok(checkout) => checkout,
             Err(error) => {
                 let detail = "The worktree could not be made. Mend the cause below, then retry.";
-                return Ok(Err(
-                    Failure::new(FailureCode::SetupFailed, detail).with_evidence(format!("{error:#}"))
-                ));
+                return Ok(Err(failed(detail, format!("{error:#}"))));
             }
         };
-        if self.setup.is_empty() {
+        if checkout.setup.is_some() {
             return Ok(Ok(checkout));
         }
         let mut log = logs::Writer::create(log)?;
         for setup in &self.setup {
-            if let Some(failed) = room.check(&setup.argv(), &mut log, self.timeout_seconds, site.stop).await?
-            {
+            if let Some(ended) = room.check(&setup.argv(), &mut log, self.timeout_seconds, site.stop).await? {
                 let detail =
-                    format!("The setup command `{setup}` {}. Mend it or its cause, then retry.", failed.how);
-                return Ok(
-                    Err(Failure::new(FailureCode::SetupFailed, detail).with_evidence(failed.evidence)),
-                );
+                    format!("The setup command `{setup}` {}. Mend it or its cause, then retry.", ended.how);
+                return Ok(Err(failed(&detail, ended.evidence)));
             }
+        }
+        let left = checkout.worktree.leftovers().await?;
+        let is_copy = |path: &PathBuf| checkout.copied.iter().any(|name| path == Path::new(name));
+        if left.others.iter().all(is_copy) && !checkout.worktree.has_tracked_changes().await? {
+            checkout.setup = Some(self.record(site, commit, left.caches));
         }
         Ok(Ok(checkout))
     }
 
-    async fn check_out(&self, site: Site<'_>, dir: &Path, commit: &CommitId) -> Result<Checkout> {
+    fn record(&self, site: Site<'_>, commit: &CommitId, caches: Vec<PathBuf>) -> SetupRecord {
+        let files =
+            self.copy_files.iter().map(|name| std::fs::read(site.repo.root.join(name)).ok().map(digest));
+        let variables = self.pass_env.iter().map(|name| std::env::var(name).ok());
+        let terms =
+            serde_json::json!([self.setup, self.pass_env, files.chain(variables).collect::<Vec<_>>()]);
+        SetupRecord { terms: digest(terms.to_string()), commits: vec![commit.clone()], caches }
+    }
+
+    /// The result has a setup record if setup need not run.
+    async fn check_out(
+        &self,
+        site: Site<'_>,
+        dir: &Path,
+        commit: &CommitId,
+        warm: Option<Warm>,
+    ) -> Result<Checkout> {
+        let mut reused = None;
+        if let Some(Warm { mut worktree, setup, .. }) = warm {
+            match worktree.reset(commit).await {
+                Ok(kept) => {
+                    reused = Some((worktree, setup.filter(|it| it.caches.iter().all(|c| kept.contains(c)))))
+                }
+                Err(_) => site.repo.remove_worktree(dir).await,
+            }
+        }
         fs::create_dir_all(site.worktrees).await?;
-        let worktree = site.repo.add_worktree(dir, commit).await?;
+        let (worktree, earlier) = match reused {
+            Some(reused) => reused,
+            None => (site.repo.add_worktree(dir, commit).await?, None),
+        };
+        let mut now = self.record(site, commit, Vec::new());
+        let mut holds = self.setup.is_empty();
+        if let Some(earlier) = earlier.filter(|earlier| !holds && earlier.terms == now.terms) {
+            holds = self.has_same_inputs(site, &earlier.commits, commit).await;
+            now.caches = earlier.caches;
+        }
+        Ok(Checkout { worktree, copied: self.copy_in(site, dir).await?, setup: holds.then_some(now) })
+    }
+
+    async fn has_same_inputs(&self, site: Site<'_>, earlier: &[CommitId], commit: &CommitId) -> bool {
+        for earlier in earlier.iter().filter(|&earlier| earlier != commit) {
+            let changed = site.repo.changed_paths(earlier, commit).await;
+            if !changed.is_ok_and(|paths| !paths.iter().any(|path| caches::is_setup_input(path, &self.setup)))
+            {
+                return false;
+            }
+        }
+        true
+    }
+
+    async fn copy_in(&self, site: Site<'_>, dir: &Path) -> Result<Vec<String>> {
         let mut copied = Vec::new();
         for name in self.copy_files.iter().filter(|name| !dir.join(name).exists()) {
             let target = dir.join(name);
@@ -65,6 +130,6 @@ impl Preparation {
             copy.with_context(|| format!("Cannot copy {name}, which copyFiles names"))?;
             copied.push(name.clone());
         }
-        Ok(Checkout { worktree, copied })
+        Ok(copied)
     }
 }

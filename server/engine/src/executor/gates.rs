@@ -5,17 +5,30 @@ use std::time::Instant;
 use anyhow::Result;
 use domain::{Failure, FailureCode, GateStatus};
 
+use super::pool::{Slot, Warm};
 use super::process::{Failed, Room};
 use super::{GateJob, GateReport, Site};
 use crate::logs;
 
-pub(super) async fn run(room: &Room, site: Site<'_>, job: &GateJob) -> Result<GateReport> {
+pub(super) async fn run(room: &Room, site: Site<'_>, job: &GateJob, mut slot: Slot) -> Result<GateReport> {
     tokio::fs::create_dir_all(&job.artifacts).await?;
-    let mut results = job.skipped();
     let setup_log = job.artifacts.join(format!("{}-setup.log", job.label));
-    if let Err(failure) = job.preparation.make(room, site, &job.commit, &setup_log).await? {
-        return Ok(GateReport { results, failure: Some(failure) });
-    }
+    let checkout = match job.preparation.make(room, site, (&job.commit, slot.warm.take()), &setup_log).await {
+        Ok(Ok(checkout)) => checkout,
+        unmade => {
+            slot.discard(site).await;
+            return Ok(GateReport { results: job.skipped(), failure: unmade?.err() });
+        }
+    };
+    let report = check(room, site, job).await;
+    // A gate that was cut off may have been half way through an install.
+    let setup = checkout.setup.filter(|_| report.is_ok());
+    slot.give_back(site, Warm { worktree: checkout.worktree, setup, session_of: None }).await;
+    report
+}
+
+async fn check(room: &Room, site: Site<'_>, job: &GateJob) -> Result<GateReport> {
+    let mut results = job.skipped();
     for (index, gate) in job.gates.iter().enumerate() {
         let name = format!("{}-{}.log", job.label, index + 1);
         let mut log = logs::Writer::create(&job.artifacts.join(&name))?;

@@ -23,9 +23,11 @@ pub(super) struct Lease {
 }
 
 impl Lease {
-    pub async fn take(checkout: Checkout, result: RunCommit) -> Result<Self> {
-        let Checkout { worktree, copied } = checkout;
-        let lease = Self { prepared: worktree.stage_all().await?, worktree, copied, result };
+    pub async fn take(checkout: &Checkout, result: RunCommit) -> Result<Self> {
+        let Checkout { worktree, copied, setup } = checkout;
+        let prepared =
+            if setup.is_some() { worktree.start.to_string() } else { worktree.stage_all().await? };
+        let lease = Self { prepared, worktree: worktree.clone(), copied: copied.clone(), result };
         write_whole(&Self::file(&lease.worktree.dir), &serde_json::to_string(&lease)?)?;
         Ok(lease)
     }
@@ -54,16 +56,16 @@ impl Lease {
         dir.with_extension("lease")
     }
 
-    /// Saves the work, and only then removes the worktree.
-    pub async fn give_back(self, repo: &Repo) -> Result<CommitId> {
+    /// Saves the work. Only after that may the worktree be removed or used again.
+    pub async fn end(self, repo: &Repo) -> Result<CommitId> {
         let dir = &self.worktree.dir;
-        let saved = match repo.resolve(&refs::run(self.result.run)).await? {
-            Some(commit) => Ok(commit),
-            None => self.save(repo).await,
+        let saved = match self.save(repo).await {
+            // An earlier process may have saved it, and died before it could say so.
+            Err(fault) => repo.resolve(&refs::run(self.result.run)).await.ok().flatten().ok_or(fault),
+            saved => saved,
         };
         if saved.is_ok() || !dir.exists() {
             tokio::fs::remove_file(Self::file(dir)).await.ok();
-            repo.remove_worktree(dir).await;
         }
         saved.with_context(|| format!("The work in {} could not be committed", dir.display()))
     }

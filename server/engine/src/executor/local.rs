@@ -10,7 +10,9 @@ use domain::config::{Protocol, Sandbox as Policy};
 use domain::secrets::{self, Mask};
 use domain::{Failure, FailureCode};
 
+use super::checkout::Checkout;
 use super::lease::Lease;
+use super::pool::{self, Pool, Slot, Warm};
 use super::process::{Launcher, Room};
 use super::sandbox::{Bubblewrap, Sandbox};
 use super::session::Session;
@@ -21,12 +23,18 @@ pub(crate) struct LocalExecutor {
     launcher: Launcher,
     bubblewrap: Bubblewrap,
     data: PathBuf,
+    pool: Pool,
 }
 
 impl LocalExecutor {
     pub async fn new(data: &DataDir) -> Result<Self> {
         let launcher = Launcher::new(data.supervisor_lock()).await?;
-        Ok(Self { launcher, bubblewrap: Bubblewrap::default(), data: data.path().to_owned() })
+        Ok(Self {
+            launcher,
+            bubblewrap: Bubblewrap::default(),
+            data: data.path().to_owned(),
+            pool: Pool::default(),
+        })
     }
 
     /// `secrets` are what the job is given beside its `passEnv` and `copyFiles`.
@@ -61,24 +69,28 @@ impl LocalExecutor {
         &self,
         site: Site<'_>,
         job: &AgentJob,
-        dir: &Path,
-    ) -> Result<Result<(Lease, Room), Failure>> {
+        slot: &mut Slot,
+    ) -> Result<Result<(Lease, Checkout, Room), Failure>> {
+        let dir = &slot.dir;
         let secrets = values(&job.launch.pass_env).chain([job.tools.token.clone()]).collect();
         let room = match self.room(site, &job.preparation, dir.to_owned(), secrets).await {
             Ok(room) => room,
             Err(failure) => return Ok(Err(failure)),
         };
         let log = job.result.artifacts.join("setup.log");
-        let mut made = job.preparation.make(&room, site, &job.start, &log).await?;
+        let mut made = job.preparation.make(&room, site, (&job.start, slot.warm.take()), &log).await?;
         if made.is_err() && job.start != job.base {
             site.repo.remove_worktree(dir).await;
-            made = job.preparation.make(&room, site, &job.base, &log).await?;
+            made = job.preparation.make(&room, site, (&job.base, None), &log).await?;
             if let Ok(checkout) = &mut made {
                 checkout.worktree.move_to(&job.start).await?;
+                checkout.setup = None;
             }
         }
         Ok(match made.and_then(|checkout| missing_program(job, dir).map_or(Ok(checkout), Err)) {
-            Ok(checkout) => Ok((Lease::take(checkout, job.result.clone()).await?, agents_room(room, job))),
+            Ok(checkout) => {
+                Ok((Lease::take(&checkout, job.result.clone()).await?, checkout, agents_room(room, job)))
+            }
             Err(failure) => Err(failure),
         })
     }
@@ -124,10 +136,10 @@ fn missing_program(job: &AgentJob, dir: &Path) -> Option<Failure> {
 #[async_trait]
 impl Executor for LocalExecutor {
     async fn run_agent(&self, site: Site<'_>, mut job: AgentJob, events: Events) -> Result<AgentReport> {
-        let dir_of = |run: RunId| site.worktrees.join(run.to_string());
-        // A directory that is still there holds work that could not be saved.
-        job.resume.take_if(|session| dir_of(session.opened_by).exists());
-        let dir = dir_of(job.resume.as_ref().map_or(job.result.run, |session| session.opened_by));
+        let wanted = job.resume.as_ref().map(|session| session.worktree.as_str());
+        let mut slot = self.pool.take(site.worktrees, pool::AGENTS, &job.reuse, wanted);
+        job.resume.take_if(|session| session.worktree != slot.name());
+        let dir = slot.dir.clone();
         // In the worktree, because an agent's own sandbox may let it write nowhere else.
         let plan_file = job.wants_plan.then(|| dir.join(format!("sdlc-plan-{}.json", job.result.run)));
         if let Some(file) = plan_file.as_ref().map(|file| file.display().to_string()) {
@@ -137,10 +149,10 @@ impl Executor for LocalExecutor {
             job.env.insert("SDLC_PLAN_FILE".to_owned(), file);
         }
         tokio::fs::create_dir_all(&job.result.artifacts).await?;
-        let (lease, room) = match self.lease(site, &job, &dir).await {
+        let (lease, checkout, room) = match self.lease(site, &job, &mut slot).await {
             Ok(Ok(leased)) => leased,
             unleased => {
-                site.repo.remove_worktree(&dir).await;
+                slot.discard(site).await;
                 return match unleased {
                     Ok(Err(failure)) => Ok(AgentReport::of(Ending::Failed(failure))),
                     Err(error) if !error.is::<Stopped>() => Err(error),
@@ -154,11 +166,16 @@ impl Executor for LocalExecutor {
             Protocol::Acp => acp::run(&session, site.stop).await,
         };
         let plan = plan_file.and_then(|file| read_plan(&file));
-        let commit = Some(lease.give_back(site.repo).await?);
+        let commit = lease.end(site.repo).await?;
+        // An agent that was cut off may have been half way through an install.
+        let mut setup = checkout.setup.filter(|_| matches!(ending, Ok(Ending::Finished)));
+        setup.iter_mut().for_each(|record| record.commits.push(commit.clone()));
+        let session_of = (job.launch.protocol == Protocol::Acp).then_some(job.result.run.task);
+        slot.give_back(site, Warm { worktree: checkout.worktree, setup, session_of }).await;
         let ending = ending.or_else(|error| error.downcast().map(|Stopped| Ending::Stopped))?;
         let notes = session.notes();
         let last_output = logs::excerpt(&notes.last_output, &dir);
-        Ok(AgentReport { ending, commit, usage: notes.usage.clone(), plan, last_output })
+        Ok(AgentReport { ending, commit: Some(commit), usage: notes.usage.clone(), plan, last_output })
     }
 
     async fn checkpoint(&self, site: Site<'_>, run: RunId) -> Result<CommitId> {
@@ -166,13 +183,18 @@ impl Executor for LocalExecutor {
     }
 
     async fn run_gates(&self, site: Site<'_>, job: GateJob) -> Result<GateReport> {
-        let dir = site.worktrees.join(format!("gates-{}", &crate::new_secret()[..8]));
-        let report = match self.room(site, &job.preparation, dir.clone(), Vec::new()).await {
-            Ok(room) => gates::run(&room, site, &job).await,
-            Err(failure) => Ok(GateReport { results: job.skipped(), failure: Some(failure) }),
-        };
-        site.repo.remove_worktree(&dir).await;
-        report
+        let slot = self.pool.take(site.worktrees, pool::GATES, &job.reuse, None);
+        match self.room(site, &job.preparation, slot.dir.clone(), Vec::new()).await {
+            Ok(room) => gates::run(&room, site, &job, slot).await,
+            Err(failure) => {
+                slot.discard(site).await;
+                Ok(GateReport { results: job.skipped(), failure: Some(failure) })
+            }
+        }
+    }
+
+    async fn prune(&self, site: Site<'_>, idle_for: Duration) {
+        self.pool.prune(site, idle_for).await;
     }
 
     async fn has_sandbox(&self) -> bool {
@@ -182,18 +204,20 @@ impl Executor for LocalExecutor {
     async fn recover(&self, site: Site<'_>) -> Result<()> {
         tokio::fs::create_dir_all(site.worktrees).await?;
         // A crash can leave a directory that git does not know, or git's record of one that is gone.
-        let mut dirs = BTreeSet::from_iter(site.repo.worktrees_in(site.worktrees).await?);
+        let mut dirs = BTreeSet::from_iter(site.repo.worktrees_in(site.worktrees).await.unwrap_or_default());
         for entry in std::fs::read_dir(site.worktrees)? {
             dirs.insert(entry?.path().with_extension(""));
         }
-        for dir in dirs {
-            match Lease::of(&dir)? {
-                Some(lease) => {
-                    drop(lease.give_back(site.repo).await.inspect_err(|e| tracing::warn!("{e:#}")))
-                }
-                // A lease that was still being written.
-                None if dir.is_file() => tokio::fs::remove_file(&dir).await?,
-                None => site.repo.remove_worktree(&dir).await,
+        for slot in dirs.iter().filter_map(|dir| self.pool.reserve(dir)) {
+            let saved = match Lease::of(&slot.dir)? {
+                Some(lease) => lease.end(site.repo).await.map(drop),
+                // A lease or a record that was still being written.
+                None if slot.dir.is_file() => Ok(tokio::fs::remove_file(&slot.dir).await?),
+                None => Ok(()),
+            };
+            match saved {
+                Err(fault) if slot.dir.exists() => tracing::warn!("{fault:#}"),
+                _ => slot.discard(site).await,
             }
         }
         Ok(())

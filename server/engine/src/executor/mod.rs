@@ -6,25 +6,28 @@ mod command_agent;
 mod gates;
 mod lease;
 mod local;
+mod pool;
 mod process;
 mod sandbox;
 mod session;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use async_trait::async_trait;
 use domain::agents::Launch;
 use domain::api::LogEntry;
 use domain::checklist::ItemStatus;
-use domain::config::{Command, Config, Gate, Sandbox};
+use domain::config::{Command, Config, Gate, Machine, Sandbox};
 use domain::{AgentSession, CommitId, Failure, GateResult, GateStatus, Run, RunId, permission};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use local::LocalExecutor;
+pub(crate) use pool::Reuse;
 
 use crate::git::Repo;
 
@@ -39,6 +42,9 @@ pub(crate) trait Executor: Send + Sync {
     async fn run_gates(&self, site: Site<'_>, job: GateJob) -> Result<GateReport>;
 
     async fn has_sandbox(&self) -> bool;
+
+    /// Removes the worktrees that have not been used for this long.
+    async fn prune(&self, site: Site<'_>, idle_for: Duration);
 
     /// Saves what the jobs of an earlier process left behind, and clears their worktrees away.
     async fn recover(&self, site: Site<'_>) -> Result<()>;
@@ -82,6 +88,7 @@ pub(crate) struct AgentJob {
     /// `start` without the task's earlier work.
     pub base: CommitId,
     pub preparation: Preparation,
+    pub reuse: Reuse,
     pub launch: Launch,
     pub prompt: String,
     pub env: BTreeMap<String, String>,
@@ -190,6 +197,7 @@ pub(crate) struct Tokens {
 pub(crate) struct GateJob {
     pub commit: CommitId,
     pub preparation: Preparation,
+    pub reuse: Reuse,
     pub gates: Vec<Gate>,
     pub artifacts: PathBuf,
     /// Starts the name of each log, such as `gate` or `merge`.
@@ -197,10 +205,11 @@ pub(crate) struct GateJob {
 }
 
 impl GateJob {
-    pub fn new(config: &Config, commit: CommitId, artifacts: PathBuf, label: &str) -> Self {
+    pub fn new(config: &Config, commit: CommitId, artifacts: PathBuf, label: &str, machine: Machine) -> Self {
         Self {
             commit,
             preparation: config.into(),
+            reuse: Reuse::up_to(config.execution.gate_runners(machine), config),
             gates: config.gates.clone(),
             artifacts,
             label: label.to_owned(),

@@ -1,12 +1,12 @@
 //! A running agent's line to the engine, whichever protocol it speaks.
 
 use std::process::Stdio;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use anyhow::Result;
 use domain::api::{EntryKind, LogEntry};
 use domain::secrets::Mask;
-use domain::{RunId, permission};
+use domain::{AgentSession, permission};
 use tokio::io::{AsyncRead, BufReader};
 use tokio::process::Command;
 use tokio::sync::oneshot;
@@ -40,9 +40,11 @@ impl<'a> Session<'a> {
         Self { job, room, events, notes: Mutex::new(notes) }
     }
 
-    /// The run whose directory this is.
-    pub fn first_run(&self) -> RunId {
-        self.job.resume.as_ref().map_or(self.job.result.run, |session| session.opened_by)
+    pub fn opened_as(&self, id: String, earlier_cost_usd: f64) -> AgentSession {
+        let earlier = self.job.resume.as_ref().filter(|session| session.id == id);
+        let opened_by = earlier.map_or(self.job.result.run, |session| session.opened_by);
+        let worktree = self.room.dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        AgentSession { id, opened_by, worktree, earlier_cost_usd }
     }
 
     /// The agent's command, with `prompt` in the prompt file.
@@ -65,7 +67,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn notes(&self) -> MutexGuard<'_, Notes> {
-        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::locked(&self.notes)
     }
 
     pub async fn tell(&self, event: AgentEvent) {

@@ -21,6 +21,11 @@ impl Repo {
         parse_changes(&listing).context("git diff-tree gave output of an unknown form")
     }
 
+    pub async fn changed_paths(&self, from: &CommitId, to: &CommitId) -> Result<Vec<String>> {
+        let listing = self.diff(&["-z", "--name-only", "--no-renames"], from, to).text().await?;
+        Ok(listing.split_terminator('\0').map(str::to_owned).collect())
+    }
+
     /// One file's patch with all of the file as context, and whether it was cut short.
     pub async fn whole_patch(
         &self,
@@ -39,8 +44,9 @@ impl Repo {
     pub async fn changed_files(&self, from: &CommitId, to: &CommitId) -> Result<Vec<ChangedFile>> {
         let unread =
             |change| ChangedFile { change, added: Vec::new(), removed: Vec::new(), whole_text: None };
-        let mut files: Vec<_> = self.changes(from, to).await?.into_iter().map(unread).collect();
-        let (patch, _) = self.diff(&["-p", "-U0"], from, to).head(MOST_PATCH_BYTES).await?;
+        let patch = self.diff(&["-p", "-U0"], from, to).head(MOST_PATCH_BYTES);
+        let (changes, (patch, _)) = tokio::try_join!(self.changes(from, to), patch)?;
+        let mut files: Vec<_> = changes.into_iter().map(unread).collect();
         add_lines(&patch, &mut files);
 
         let is_small = files.len() <= MOST_WHOLE_SOURCE_FILES;

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use domain::{CommitId, TaskId};
 
 use super::Repo;
+use crate::locked;
 
 /// Marks the merge of a task's change on the integration branch.
 const TASK_TRAILER: &str = "Sdlc-Task";
@@ -32,22 +33,37 @@ impl Repo {
     }
 
     pub async fn tree(&self, commit: &CommitId) -> Result<String> {
-        self.git().args(["rev-parse", &format!("{commit}^{{tree}}")]).text().await
+        if let Some(known) = locked(&self.trees).get(commit) {
+            return Ok(known.clone());
+        }
+        let tree = self.git().args(["rev-parse", &format!("{commit}^{{tree}}")]).text().await?;
+        self.remember_tree(commit, &tree);
+        Ok(tree)
+    }
+
+    fn remember_tree(&self, commit: &CommitId, tree: &str) {
+        let mut trees = locked(&self.trees);
+        if trees.len() >= 256 {
+            trees.clear();
+        }
+        trees.insert(commit.clone(), tree.to_owned());
     }
 
     pub async fn commit(&self, tree: &str, parents: &[&CommitId], message: &str) -> Result<CommitId> {
         let parents = parents.iter().flat_map(|parent| ["-p", parent]);
-        self.git()
-            .args(["commit-tree", tree])
-            .args(parents)
-            .input(format!("{message}\n"))
-            .text()
-            .await
-            .map(CommitId)
+        let git = self.git().args(["commit-tree", tree]).args(parents);
+        let commit = CommitId(git.input(format!("{message}\n")).text().await?);
+        if tree.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            self.remember_tree(&commit, tree);
+        }
+        Ok(commit)
     }
 
     /// Applies the change from `base` to `commit` on top of `tip`.
     pub async fn merge_onto(&self, tip: &CommitId, base: &CommitId, commit: &CommitId) -> Result<Merged> {
+        if tip == base {
+            return Ok(Merged { tree: self.tree(commit).await?, conflicts: None, shares_history: true });
+        }
         let shares_history = self.is_ancestor(base, tip).await?;
         // A stand-in for the tip whose parent is `base` makes git merge from there, as a cherry-pick does.
         let ours = match shares_history {

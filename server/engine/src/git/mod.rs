@@ -4,8 +4,11 @@ mod command;
 mod diff;
 mod history;
 pub(crate) mod refs;
+mod reuse;
+mod watched;
 mod worktree;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -26,11 +29,14 @@ pub(crate) struct Repo {
     pub git_dir: PathBuf,
     /// Git fails when it lists worktrees while another is half made, so those commands take turns.
     worktree_list: Arc<Mutex<()>>,
+    watched: Arc<std::sync::Mutex<watched::Watched>>,
+    /// Of commits that were made or asked about lately.
+    trees: Arc<std::sync::Mutex<HashMap<CommitId, String>>>,
 }
 
 impl Repo {
     pub fn new(root: PathBuf, git_dir: PathBuf) -> Self {
-        Self { root, git_dir, worktree_list: Arc::default() }
+        Self { root, git_dir, worktree_list: Arc::default(), watched: Arc::default(), trees: Arc::default() }
     }
 
     /// The repository that holds `dir`, or git's reason for finding none.

@@ -83,13 +83,16 @@ impl Repo {
         self.git().args(["update-ref", "-m", &format!("sdlc: {reason}"), "--stdin"]).input(script).run().await
     }
 
-    /// Points a task's branch at its latest run, or deletes it. One that the user has checked out stays put.
-    pub async fn point_task_branch(&self, task: TaskId, at: Option<&CommitId>) -> Result<()> {
-        let name = task_branch(task);
-        if self.tips(&[&name]).await?.get(&name).is_some_and(|tip| tip.checkout.is_some()) {
-            return Ok(());
+    /// Points tasks' branches at a latest run, or deletes them. One that the user has checked out stays put.
+    pub async fn point_task_branches(&self, tasks: &[TaskId], at: Option<&CommitId>) -> Result<()> {
+        let mut names: Vec<_> = tasks.iter().copied().map(task_branch).collect();
+        if self.may_have_task_branch_checked_out() {
+            let tips = self.tips(&["refs/heads/sdlc/task"]).await?;
+            names.retain(|name| tips.get(name).is_none_or(|tip| tip.checkout.is_none()));
         }
-        self.update_refs("latest run", &[at.map_or(Update::Delete(&name), |at| Update::Set(&name, at))]).await
+        let update = |name| at.map_or(Update::Delete(name), |at| Update::Set(name, at));
+        let updates: Vec<_> = names.iter().map(String::as_str).map(update).collect();
+        if updates.is_empty() { Ok(()) } else { self.update_refs("latest run", &updates).await }
     }
 
     /// The highest task number in any of the engine's refs, which another data directory may have made.

@@ -14,11 +14,11 @@ use tokio::fs;
 
 use super::{Git, Repo};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Worktree {
     pub dir: PathBuf,
-    git_dir: PathBuf,
-    start: CommitId,
+    pub(super) git_dir: PathBuf,
+    pub start: CommitId,
 }
 
 impl Repo {
@@ -29,6 +29,7 @@ impl Repo {
         drop(turn);
         let git_dir = Git::new(dir).args(["rev-parse", "--absolute-git-dir"]).text().await?.into();
         let worktree = Worktree { dir: dir.to_owned(), git_dir, start: start.clone() };
+        fs::remove_dir_all(worktree.git_dir.join("logs")).await.ok();
         worktree.check_out().await?;
         Ok(worktree)
     }
@@ -55,26 +56,36 @@ impl Repo {
 }
 
 impl Worktree {
-    fn git(&self) -> Git {
+    pub(super) fn git(&self) -> Git {
         Git::new(&self.dir).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.dir)
     }
 
-    fn own_index(&self) -> PathBuf {
+    pub(super) fn own_index(&self) -> PathBuf {
         self.git_dir.join("sdlc-index")
     }
 
-    fn indexed(&self) -> Git {
+    pub(super) fn indexed(&self) -> Git {
         self.git().env("GIT_INDEX_FILE", &self.own_index())
     }
 
-    async fn check_out(&self) -> Result<()> {
+    pub(super) async fn check_out(&self) -> Result<()> {
         // The user's sparse checkout would be inherited, and gates must see the whole tree.
-        self.git().args(["read-tree", "--reset", "-u", "--no-sparse-checkout", &self.start]).run().await?;
+        self.indexed()
+            .args(["read-tree", "--reset", "-u", "--no-sparse-checkout", &self.start])
+            .run()
+            .await?;
+        self.copy_index_to(&self.git_dir.join("index"))?;
         if self.dir.join(".gitmodules").exists() {
             Git::new(&self.dir).args(["submodule", "update", "--init", "--recursive"]).run().await?;
         }
-        fs::copy(self.git_dir.join("index"), self.own_index()).await?;
         Ok(())
+    }
+
+    /// Git trusts an entry's file times unless the index is as old as they are, so a copy must be no newer.
+    fn copy_index_to(&self, copy: &Path) -> Result<()> {
+        std::fs::copy(self.own_index(), copy)?;
+        let written = self.own_index().metadata()?.modified()?;
+        Ok(std::fs::File::options().write(true).open(copy)?.set_modified(written)?)
     }
 
     /// Makes `start` the starting commit. Untracked files, such as installed dependencies, stay.
@@ -109,10 +120,7 @@ impl Worktree {
     pub async fn glimpse(&self) -> Result<String> {
         let scratch = tempfile::tempdir_in(&self.git_dir)?;
         let index = scratch.path().join("index");
-        fs::copy(self.own_index(), &index).await?;
-        // Git trusts an entry's file times unless the index is as old as they are, and a copy is newer.
-        let written = fs::metadata(self.own_index()).await?.modified()?;
-        std::fs::File::options().write(true).open(&index)?.set_modified(written)?;
+        self.copy_index_to(&index)?;
         let git = || self.git().env("GIT_INDEX_FILE", &index);
         git().args(["add", "--all", "--sparse"]).run().await?;
         git().args(["write-tree"]).text().await
@@ -126,6 +134,9 @@ impl Worktree {
     /// The starting tree, changed as `after` differs from `before`, except at the paths in `without`.
     /// This leaves out what setup made and the agent did not touch.
     pub async fn replay(&self, before: &str, after: &str, without: &[String]) -> Result<String> {
+        if before == &*self.start && without.is_empty() {
+            return Ok(after.to_owned());
+        }
         let changes =
             self.git().args(["diff-tree", "-r", "-z", "--no-renames", before, after]).bytes().await?;
         let fields: Vec<_> = changes.split(|&byte| byte == 0).collect();
@@ -148,6 +159,10 @@ impl Worktree {
 
     /// The tips of whatever HEAD has pointed at beyond the start.
     pub async fn stray_commits(&self) -> Result<Vec<CommitId>> {
+        let head = fs::read_to_string(self.git_dir.join("HEAD")).await.unwrap_or_default();
+        if head.trim() == &*self.start && !self.git_dir.join("logs").exists() {
+            return Ok(Vec::new());
+        }
         // The reflog cannot be read through a HEAD that is unborn, as after `checkout --orphan`.
         fs::remove_file(self.git_dir.join("HEAD.lock")).await.ok();
         self.git().args(["update-ref", "--no-deref", "HEAD", &self.start]).run().await?;

@@ -114,7 +114,7 @@ async fn surroundings(workspace: &Workspace, task: &Task) -> Result<Surroundings
     let mut tx = workspace.read().await?;
     let parent = tx.tasks(task.parent_id).await?.pop();
     let mut earlier = tx.tasks(task.depends_on.clone()).await?;
-    earlier.extend(tx.steps(task.id, FLOW_TASKS).await?);
+    earlier.extend(tx.steps(task, FLOW_TASKS).await?);
     drop(tx);
     let mut merged = Vec::new();
     for done in earlier.into_iter().filter(|other| other.state == State::Done).take(MOST_DESCRIBED) {

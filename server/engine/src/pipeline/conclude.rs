@@ -75,7 +75,7 @@ pub(super) async fn run(
     });
     // A replan deleted the branch while this run was still ending, and it has just been made again.
     if is_discarded.await? {
-        workspace.repo.point_task_branch(task.id, None).await?;
+        workspace.repo.point_task_branches(&[task.id], None).await?;
     }
     Ok(outcome)
 }
@@ -171,10 +171,14 @@ impl Left {
     async fn read(workspace: &Workspace, task: &Task, run: &Run, commit: Option<CommitId>) -> Result<Self> {
         let Some(at) = &commit else { return Ok(Self { commit, changes: Vec::new() }) };
         // Only work that may merge gets a branch.
-        if run.role == Role::Worker && !task.is_report() && !task.is_discarded {
-            workspace.repo.point_task_branch(task.id, Some(at)).await?;
-        }
-        let changes = workspace.repo.changes(&run.base, at).await.context("Cannot read the run's change")?;
+        let is_mergeable = run.role == Role::Worker && !task.is_report() && !task.is_discarded;
+        let branches = Vec::from_iter(is_mergeable.then_some(task.id));
+        let (pointed, changes) = tokio::join!(
+            workspace.repo.point_task_branches(&branches, Some(at)),
+            workspace.repo.changes(&run.base, at)
+        );
+        pointed?;
+        let changes = changes.context("Cannot read the run's change")?;
         Ok(Self { commit, changes })
     }
 
@@ -194,8 +198,10 @@ pub(super) async fn recover(workspace: &Workspace, id: TaskId) -> Result<()> {
     let task = workspace.read().await?.task(id).await?;
     let runs = workspace.read().await?.runs(id).await?;
     for started in runs.iter().filter(|run| run.status == RunStatus::Running) {
-        let commit = workspace.repo.resolve(&refs::run(started.id)).await?;
-        let left = Left::read(workspace, &task, started, commit).await?;
+        // A repository that is gone must not leave the task looking as if it ran.
+        let commit = workspace.repo.resolve(&refs::run(started.id)).await.unwrap_or_default();
+        let left = Left::read(workspace, &task, started, commit.clone()).await;
+        let left = left.unwrap_or(Left { commit, changes: Vec::new() });
         let closed = workspace.edit_run(started.id, |run, board| {
             let is_running = board.task(id)?.state.is_running();
             run.status = if is_running { RunStatus::Interrupted } else { RunStatus::Cancelled };

@@ -49,6 +49,28 @@ impl Workspace {
         let _slot = stop.run_until_cancelled(self.gate_slots.take(limit)).await.ok_or(Stopped)?;
         self.shared.executor.run_gates(self.site(stop), job).await
     }
+
+    /// A later gate may need what an earlier one built, so a pass is remembered for the list as a whole.
+    pub(crate) async fn prove(
+        &self,
+        job: GateJob,
+        config: &Config,
+        stop: &CancellationToken,
+    ) -> Result<GateReport> {
+        let tree = self.repo.tree(&job.commit).await?;
+        let key = crate::digest(serde_json::to_vec(&(tree, &job.gates, &job.preparation))?);
+        if job.gates.is_empty() || self.read().await?.has_gate_pass(&key).await? {
+            let results = job.gates.into_iter().map(|gate| GateResult::not_run(gate.name, GateStatus::Pass));
+            return Ok(GateReport { results: results.collect(), failure: None });
+        }
+        let report = self.run_gates(job, config, stop).await?;
+        if report.failure.is_none() {
+            let mut tx = self.write().await?;
+            tx.put_gate_pass(&key).await?;
+            tx.commit().await?;
+        }
+        Ok(report)
+    }
 }
 
 impl Job {
@@ -60,7 +82,15 @@ impl Job {
         commit: &CommitId,
         base: &CommitId,
     ) -> Result<(Vec<GateResult>, Option<Checked>)> {
-        let report = self.gate(run, label, commit).await?;
+        self.blame(run, self.gate(run, label, commit).await?, base).await
+    }
+
+    pub(super) async fn blame(
+        &self,
+        run: RunId,
+        report: GateReport,
+        base: &CommitId,
+    ) -> Result<(Vec<GateResult>, Option<Checked>)> {
         let Some(mut failure) = report.failure.clone() else { return Ok((report.results, None)) };
         let on_base = self.gate(run, "base", base).await?;
         let failed_gate = |report: &GateReport| {
@@ -78,26 +108,10 @@ impl Job {
         Ok((report.results, Some(Checked { failure, red_base_gate })))
     }
 
-    /// A later gate may need what an earlier one built, so a pass is remembered for the list as a whole.
     pub(super) async fn gate(&self, run: RunId, label: &str, commit: &CommitId) -> Result<GateReport> {
-        let Self { workspace, config, .. } = self;
-        let job = GateJob::new(config, commit.clone(), workspace.run_dir(run), label);
-        let key = crate::digest(serde_json::to_vec(&(
-            workspace.repo.tree(commit).await?,
-            &job.gates,
-            &job.preparation,
-        ))?);
-        if job.gates.is_empty() || workspace.read().await?.has_gate_pass(&key).await? {
-            let results =
-                job.gates.into_iter().map(|gate| GateResult::not_run(gate.name, GateStatus::Pass)).collect();
-            return Ok(GateReport { results, failure: None });
-        }
-        let report = workspace.run_gates(job, config, &self.stop).await?;
-        if report.failure.is_none() {
-            let mut tx = workspace.write().await?;
-            tx.put_gate_pass(&key).await?;
-            tx.commit().await?;
-        }
-        Ok(report)
+        let Self { workspace, config, stop, .. } = self;
+        let job =
+            GateJob::new(config, commit.clone(), workspace.run_dir(run), label, workspace.shared.machine);
+        workspace.prove(job, config, stop).await
     }
 }

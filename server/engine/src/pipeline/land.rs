@@ -8,9 +8,10 @@ use domain::config::Config;
 use domain::{Error, Task, TaskKind, text};
 
 use crate::Mode;
+use crate::branches::Branches;
 use crate::git::Repo;
 use crate::git::refs::{self, Update};
-use crate::workspace::{Branches, Workspace};
+use crate::workspace::Workspace;
 
 /// How long `land` waits for the user's new commits to pass the merge queue.
 const PATIENCE: Duration = Duration::from_secs(60);

@@ -6,8 +6,9 @@ use domain::config::Config;
 use domain::sync::{Ancestry, SyncStep};
 use domain::{CommitId, TaskKind};
 
+use crate::branches::Branches;
 use crate::git::refs::{self, Update};
-use crate::workspace::{Branches, Workspace};
+use crate::workspace::Workspace;
 
 impl Workspace {
     /// Returns the branches as they stand afterwards.

@@ -1,10 +1,12 @@
 //! Carries out an action, with whatever it needs from git and the config beside the board.
 
 use domain::api::{Action, ActionKind, ActionOutcome, FLOW_TASKS, TaskLink};
+use domain::board::Board;
 use domain::services::Caller;
 use domain::{Disposition, Error, Result, TaskId};
 
 use crate::Engine;
+use crate::store::Tx;
 use crate::workspace::Workspace;
 
 impl Engine {
@@ -46,15 +48,24 @@ impl Workspace {
             _ => {}
         }
         let inferred = if action.calls_architect() { self.infer().await? } else { Default::default() };
-        let named =
-            action.edit.iter().flat_map(|edit| edit.depends_on.iter().flatten()).chain(&action.task_id);
-        let (tx, mut board) = self.begin_creating(&named.copied().collect::<Vec<_>>()).await?;
+        let (mut tx, mut board) = self.begin_creating(&[]).await?;
+        let concerned = concerned_by(action, &board, &mut tx).await?;
+        tx.extend(&mut board, concerned).await?;
         let outcome = board.act(action, &inferred)?;
-        let discarded = if action.calls_architect() { board.without_branches() } else { Vec::new() };
+        self.conclude(tx, board, outcome).await
+    }
+
+    /// Stores what a person did, and says which tasks that changed in the end.
+    pub(crate) async fn conclude(
+        &self,
+        mut tx: Tx,
+        mut board: Board,
+        did: ActionOutcome,
+    ) -> Result<ActionOutcome> {
+        tx.settle(&mut board).await?;
+        let (outcome, discarded) = (board.outcome(did.message), board.without_branches());
         self.store(tx, board).await?;
-        for task in discarded {
-            self.repo.point_task_branch(task, None).await?;
-        }
+        self.repo.point_task_branches(&discarded, None).await?;
         Ok(outcome)
     }
 
@@ -73,5 +84,19 @@ impl Workspace {
         let outcome = board.revert(id, (merge.clone(), undone), &dependents, folder)?;
         self.store(tx, board).await?;
         Ok(outcome)
+    }
+}
+
+/// The tasks that an action may read or change, beside the active ones.
+async fn concerned_by(action: &Action, board: &Board, tx: &mut Tx) -> anyhow::Result<Vec<TaskId>> {
+    let asked = action.escalation_id.and_then(|id| board.escalation(id).ok());
+    let mut named = Vec::from_iter(action.task_id.into_iter().chain(asked.map(|asked| asked.task_id)));
+    match action.action {
+        ActionKind::Queue | ActionKind::Dispatch if named.is_empty() => tx.all_open().await,
+        ActionKind::Dispatch | ActionKind::Edit => {
+            named.extend(action.edit.iter().flat_map(|edit| edit.depends_on.iter().flatten()));
+            tx.awaited_by(&named).await
+        }
+        _ => tx.families(&named).await,
     }
 }

@@ -1,11 +1,12 @@
 //! `status` and `flow`: where a workspace stands, computed from its rows and its branches.
 
-use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::Result;
 use domain::agents::Routing;
 use domain::api::*;
-use domain::board::{Board, Situation};
+use domain::board::{Board, Lane, Situation};
 use domain::config::{self, Config};
 use domain::{CommitId, EventKind, Task, TaskId};
 
@@ -21,13 +22,14 @@ struct Surroundings {
     asks_auto_accept: bool,
     sandboxed: bool,
     situation: Situation,
+    unlanded: Arc<[TaskId]>,
 }
 
 impl Workspace {
     /// A config that is broken, or names a missing branch, is a setup step rather than a failed read.
     async fn surroundings(&self) -> Result<Surroundings> {
-        let text = self.config_text();
-        let parsed = text.clone().and_then(|text| config::parse(&text));
+        let parsed = self.config();
+        let mut unlanded = Arc::default();
         let mut situation =
             Situation { config_error: parsed.clone().err().map(|e| e.detail), ..Situation::default() };
         let is_valid = parsed.is_ok();
@@ -38,13 +40,12 @@ impl Workspace {
 
         let integration_commit = match self.branches(&config).await {
             Ok(branches) => {
+                unlanded = self.unlanded(&branches).await?;
                 let (base, tip) = (&branches.base.commit, branches.integration.commit);
                 if *base != branches.synced_base {
                     self.wake.notify_one();
                 }
-                if *base != tip {
-                    situation.unlanded = self.repo.task_merges(&tip, &[base]).await?.len();
-                }
+                situation.unlanded = unlanded.len();
                 situation.integration_checkout =
                     branches.integration.checkout.map(|path| path.display().to_string());
                 situation.base_branch = branches.base_name;
@@ -55,25 +56,36 @@ impl Workspace {
                 self.integration_tip().await?
             }
         };
-        let asks_auto_accept = is_valid && !text.is_ok_and(|text| config::sets_auto_accept(&text));
+        let asks_auto_accept =
+            is_valid && !self.config_text().is_ok_and(|text| config::sets_auto_accept(&text));
         let sandboxed = self.is_sandboxed(&config).await;
-        Ok(Surroundings { config, routing, integration_commit, asks_auto_accept, sandboxed, situation })
+        Ok(Surroundings {
+            config,
+            routing,
+            integration_commit,
+            asks_auto_accept,
+            sandboxed,
+            situation,
+            unlanded,
+        })
     }
 
-    async fn status_in(&self, tx: &mut Tx, board: &mut Board, around: Surroundings) -> Result<Status> {
+    async fn status_in(&self, tx: &mut Tx, around: Surroundings) -> Result<(Status, Board)> {
+        let counts = tx.counts().await?;
+        let mut board = board_in_brief(tx, counts.by_lane).await?;
         let Surroundings { config, situation, .. } = &around;
         board.workspace.proposal = board.workspace.proposal.take().and_then(|found| found.beyond(config));
         let (next_action, needs_you) = board.next_action(situation);
-        let by_state = tx.counts_by_state().await?;
+        let by_state = counts.by_state;
         let (effective, active) = (config.execution.workers(self.shared.machine), board.active_workers());
         let configured = config.execution.max_parallel_workers.fixed();
         let totals = Totals {
             tasks: by_state.values().sum(),
             by_state,
-            in_flight: board.open_tasks().filter(|task| task.is_in_flight()).count(),
+            in_flight: board.in_flight(),
             in_review: board.open_tasks().filter(|task| task.waits_for_review()).count(),
             needs_you,
-            spend: tx.spend(None, 0).await?,
+            spend: tx.total_spend().await?,
             parallelism: Parallelism { configured, effective, active, saturated: active >= effective },
         };
         let project = Project {
@@ -93,22 +105,20 @@ impl Workspace {
             asks_auto_accept: around.asks_auto_accept,
             sandboxed: around.sandboxed,
         };
-        Ok(Status { project, totals, next_action })
+        Ok((Status { project, totals, next_action }, board))
     }
 
     pub(super) async fn status(&self) -> Result<Status> {
         let around = self.surroundings().await?;
-        let mut tx = self.read().await?;
-        let mut board = tx.board(&[]).await?;
-        self.status_in(&mut tx, &mut board, around).await
+        Ok(self.status_in(&mut self.read().await?, around).await?.0)
     }
 
     pub(super) async fn flow(&self, query: FlowQuery) -> Result<Flow> {
         let around = self.surroundings().await?;
         let mut tx = self.read().await?;
-        let mut board = tx.board(&[]).await?;
+        let (status, board) = self.status_in(&mut tx, around).await?;
         let mut flow = Flow {
-            status: self.status_in(&mut tx, &mut board, around).await?,
+            status,
             cursor: tx.cursor().await?,
             now: crate::now(),
             reset: false,
@@ -121,7 +131,7 @@ impl Workspace {
         };
         // A cursor from the future belongs to another database.
         let after = query.after.filter(|&after| after <= flow.cursor);
-        if let Some(after) = after {
+        if let Some(after) = after.filter(|&after| after < flow.cursor) {
             flow.events = tx.events_after(after, FLOW_EVENTS + 1).await?;
             flow.tasks = tx.tasks_changed_after(after, FLOW_TASKS + 1).await?;
         }
@@ -133,7 +143,7 @@ impl Workspace {
             }
             None => {
                 flow.reset = true;
-                flow.tasks = window(&mut tx, &board, query.task).await?;
+                flow.tasks = window(&mut tx, &flow.status.totals, query.task).await?;
                 flow.events = tx.newest_events(FLOW_EVENTS + 1).await?;
                 flow.decisions = tx.newest_of_kind(EventKind::Decision, FLOW_DECISIONS).await?;
                 flow.escalations = board.open_escalations().take(FLOW_EVENTS).cloned().collect();
@@ -148,16 +158,35 @@ impl Workspace {
     }
 }
 
-async fn window(tx: &mut Tx, board: &Board, focus: Option<TaskId>) -> Result<Vec<Task>> {
+/// The active tasks, and enough of each other lane to name its first few.
+async fn board_in_brief(tx: &mut Tx, totals: BTreeMap<Lane, usize>) -> Result<Board> {
+    const NAMED: u32 = 5;
+    let mut board = tx.board(&[]).await?;
+    // The steps of a plan that nobody has started are not offered one by one, so they must be told apart.
+    let plans: Vec<_> =
+        board.open_tasks().filter(|task| task.has_unstarted_plan()).map(|task| task.id).collect();
+    let mut wanted = tx.families(&plans).await?;
+    let most = wanted.len() as u32 + NAMED;
+    for lane in [Lane::Startable, Lane::Unqueued, Lane::Unrequested, Lane::Slot] {
+        if totals.contains_key(&lane) {
+            wanted.extend(tx.first_in(lane, most).await?);
+        }
+    }
+    tx.extend(&mut board, wanted).await?;
+    board.know_totals(totals);
+    Ok(board)
+}
+
+async fn window(tx: &mut Tx, totals: &Totals, focus: Option<TaskId>) -> Result<Vec<Task>> {
     let mut tasks = Vec::new();
     if let Some(focus) = focus {
-        tasks.push(tx.task(focus).await?);
-        tasks.extend(tx.steps(focus, FLOW_TASKS - 1).await?);
+        let focus = tx.task(focus).await?;
+        tasks.extend(tx.steps(&focus, FLOW_TASKS - 1).await?);
+        tasks.push(focus);
     }
-    let finished = tx.newest_finished_tasks(FLOW_TASKS).await?;
-    let is_new = |task: &&Task| focus.is_none() || (Some(task.id) != focus && task.parent_id != focus);
-    let mut others: Vec<_> = board.open_tasks().chain(&finished).filter(is_new).collect();
-    others.sort_by_key(|task| (window_rank(task.state), Reverse(task.id)));
-    tasks.extend(others.into_iter().take(FLOW_TASKS - tasks.len()).cloned());
+    let mut others = tx.foremost(&totals.by_state, FLOW_TASKS).await?;
+    others.retain(|&id| tasks.iter().all(|task| task.id != id));
+    others.truncate(FLOW_TASKS - tasks.len());
+    tasks.extend(tx.tasks(others).await?);
     Ok(tasks)
 }

@@ -107,7 +107,6 @@ impl Reviews for Engine {
             review.comments.extend(drafted);
         }
         let outcome = board.review(&review)?;
-        workspace.store(tx, board).await?;
-        Ok(outcome)
+        workspace.conclude(tx, board, outcome).await
     }
 }

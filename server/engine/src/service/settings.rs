@@ -155,7 +155,13 @@ impl Settings for Engine {
         // A task of its own, so that its worktree is removed even if the browser goes away.
         let trial = self.shared.work.spawn(async move {
             let scratch = tempfile::tempdir()?;
-            let job = GateJob::new(&config, tip.clone(), scratch.path().to_owned(), "trial");
+            let job = GateJob::new(
+                &config,
+                tip.clone(),
+                scratch.path().to_owned(),
+                "trial",
+                workspace.shared.machine,
+            );
             let report = workspace.run_gates(job, &config, &workspace.stopping).await?;
             let took = text::duration(report.results[0].duration_ms.unwrap_or(0));
             let output = match &report.results[0].log {

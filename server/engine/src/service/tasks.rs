@@ -8,6 +8,7 @@ use domain::plan::{self, Plan};
 use domain::services::{Caller, Tasks};
 use domain::{Error, Event, Result, Run, RunStatus, State, TaskId, agents};
 
+use crate::store::Page;
 use crate::workspace::Workspace;
 use crate::{Engine, host, logs};
 
@@ -25,25 +26,23 @@ impl Tasks for Engine {
 
     async fn board(&self, _: &Caller, workspace: &str, query: BoardQuery) -> Result<Columns> {
         let mut tx = self.workspace(workspace).await?.read().await?;
-        let search = query.q.unwrap_or_default().to_lowercase();
+        let search = query.q.unwrap_or_default().to_lowercase().replace('\0', " ");
         let words: Vec<_> = search.split_whitespace().collect();
-        let (limit, offset) = (query.limit.unwrap_or(50).min(FLOW_TASKS as u32), query.offset.unwrap_or(0));
-        let mut columns = Vec::new();
-        for &state in State::ALL {
-            if query.state.is_none_or(|only| only == state)
+        let limit = (query.limit.unwrap_or(50) as usize).min(FLOW_TASKS);
+        let page = Page { limit, offset: query.offset.unwrap_or(0) as usize };
+        let is_wanted = |&state: &State| {
+            query.state.is_none_or(|only| only == state)
                 && query.filter.is_none_or(|filter| filter.admits(state))
-            {
-                columns.push(tx.column(state, &words, limit, offset).await?);
-            }
-        }
-        Ok(Columns { columns })
+        };
+        let states: Vec<_> = State::ALL.iter().copied().filter(is_wanted).collect();
+        Ok(tx.columns(&states, &words, page).await?)
     }
 
     async fn task(&self, _: &Caller, workspace: &str, id: TaskId) -> Result<TaskDetail> {
         let mut tx = self.workspace(workspace).await?.read().await?;
         let task = tx.task(id).await?;
         let prerequisites = tx.tasks(task.depends_on.clone()).await?;
-        let steps = tx.steps(id, FLOW_TASKS).await?;
+        let steps = tx.steps(&task, FLOW_TASKS).await?;
         let of_plan = |version| {
             steps.iter().filter(|step| step.earlier_plan == version).map(TaskLink::from).collect::<Vec<_>>()
         };

@@ -160,6 +160,7 @@ impl Workspaces for Engine {
         self.shared.store.remove_workspace(&workspace.id).await?;
         all.retain(|known| known.id != workspace.id);
         workspace.stop().await;
+        workspace.prune_worktrees(std::time::Duration::ZERO).await;
         Ok(())
     }
 

@@ -1,16 +1,25 @@
 //! All SQL lives here. There is one writing connection, so writers queue instead of failing.
 
 mod access;
-mod board;
+mod lists;
+mod load;
+#[cfg(test)]
+mod plans_test;
 mod reads;
+mod save;
 
 use std::path::Path;
+use std::str::FromStr;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
+use domain::TaskId;
 use domain::board::WorkspaceState;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
 use sqlx::types::Json;
 use sqlx::{Sqlite, SqlitePool, Transaction};
+
+pub(crate) use lists::Page;
 
 pub(crate) struct Store {
     writer: SqlitePool,
@@ -36,11 +45,13 @@ impl Store {
         let options = SqliteConnectOptions::new().filename(path).journal_mode(SqliteJournalMode::Wal);
         let cannot_open =
             || format!("Cannot open {}. If a newer sdlc wrote it, use that version", path.display());
-        let writer = SqlitePoolOptions::new().max_connections(1);
+        let pool = |size| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false);
+        // A job that gave up waiting behind a very large import would fail its task.
+        let writer = pool(1).acquire_timeout(Duration::from_secs(3600));
         let writer =
             writer.connect_with(options.clone().create_if_missing(true)).await.with_context(cannot_open)?;
         sqlx::migrate!("../../migrations").run(&writer).await.with_context(cannot_open)?;
-        Ok(Self { writer, readers: SqlitePoolOptions::new().max_connections(4).connect_lazy_with(options) })
+        Ok(Self { writer, readers: pool(4).connect_lazy_with(options) })
     }
 
     pub async fn read(&self, workspace: &str) -> Result<Tx> {
@@ -49,6 +60,12 @@ impl Store {
 
     pub async fn write(&self, workspace: &str) -> Result<Tx> {
         Ok(Tx { sql: self.writer.begin_with("BEGIN IMMEDIATE").await?, workspace: workspace.to_owned() })
+    }
+
+    /// One consistent copy of the whole database. Writers are not held up.
+    pub async fn copy_to(&self, empty_file: &Path) -> Result<()> {
+        sqlx::query("VACUUM INTO ?").bind(empty_file.to_string_lossy()).execute(&self.readers).await?;
+        Ok(())
     }
 
     pub async fn workspaces(&self) -> Result<Vec<WorkspaceRow>> {
@@ -95,4 +112,13 @@ impl Tx {
 
 fn docs<T>(rows: Vec<Json<T>>) -> Vec<T> {
     rows.into_iter().map(|Json(doc)| doc).collect()
+}
+
+/// A list of tasks as one parameter, for `json_each`.
+fn numbers(ids: impl IntoIterator<Item = TaskId>) -> Json<Vec<u32>> {
+    Json(ids.into_iter().map(|id| id.0).collect())
+}
+
+fn word<T: FromStr<Err = String>>(stored: &str) -> Result<T> {
+    stored.parse().map_err(anyhow::Error::msg)
 }

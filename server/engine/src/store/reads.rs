@@ -1,20 +1,18 @@
 //! Queries behind the read routes. Each is bounded by its arguments.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
-use domain::api::{Column, Draft, Spend};
+use domain::api::{Draft, Spend};
 use domain::planner::Session;
-use domain::{Error, Escalation, Event, EventKind, Run, RunId, State, Task, TaskId, Timestamp};
+use domain::{Error, Escalation, Event, EventKind, Run, RunId, Task, TaskId, Timestamp};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use sqlx::types::Json;
 
-use super::{Tx, docs};
+use super::{Tx, docs, numbers};
 
 impl Tx {
     /// Runs a query of one `doc` column, whose parameters are the workspace and then `numbers`.
-    async fn select<T>(&mut self, sql: &'static str, numbers: &[i64]) -> Result<Vec<T>>
+    pub(super) async fn select<T>(&mut self, sql: &'static str, numbers: &[i64]) -> Result<Vec<T>>
     where
         T: DeserializeOwned + Send + Unpin + 'static,
     {
@@ -28,37 +26,33 @@ impl Tx {
     }
 
     pub async fn tasks(&mut self, ids: impl IntoIterator<Item = TaskId>) -> Result<Vec<Task>> {
-        let numbers: Vec<_> = ids.into_iter().map(|id| id.0).collect();
+        let ids = numbers(ids);
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
         let query =
             "SELECT doc FROM tasks WHERE workspace = ? AND number IN (SELECT value FROM json_each(?))";
-        Ok(docs(
-            sqlx::query_scalar(query)
-                .bind(&self.workspace)
-                .bind(Json(numbers))
-                .fetch_all(&mut *self.sql)
-                .await?,
-        ))
+        Ok(docs(sqlx::query_scalar(query).bind(&self.workspace).bind(ids).fetch_all(&mut *self.sql).await?))
     }
 
     /// Those of the present plan come first.
-    pub async fn steps(&mut self, parent: TaskId, most: usize) -> Result<Vec<Task>> {
-        let query = "SELECT doc FROM tasks WHERE workspace = ? AND parent = ?
-                     ORDER BY doc ->> 'earlierPlan' IS NOT NULL, number LIMIT ?";
-        self.select(query, &[parent.0.into(), most as i64]).await
+    pub async fn steps(&mut self, parent: &Task, most: usize) -> Result<Vec<Task>> {
+        let query = match parent.replans {
+            0 => "SELECT doc FROM tasks WHERE workspace = ? AND parent = ? ORDER BY number LIMIT ?",
+            _ => {
+                "SELECT doc FROM tasks WHERE workspace = ? AND parent = ?
+                ORDER BY doc ->> 'earlierPlan' IS NOT NULL, number LIMIT ?"
+            }
+        };
+        self.select(query, &[parent.id.0.into(), most as i64]).await
     }
 
     /// Those that name `task` as a prerequisite and still count: not cancelled, reverted, or its own revert.
     pub async fn dependents(&mut self, task: TaskId, most: usize) -> Result<Vec<Task>> {
-        let query = "SELECT doc FROM prerequisites JOIN tasks USING (workspace)
+        let query = "SELECT doc FROM prerequisites CROSS JOIN tasks USING (workspace)
                      WHERE workspace = ? AND prerequisite = ? AND number = task AND state != 'CANCELLED'
                      AND doc ->> 'revertedBy' IS NULL AND doc ->> 'kind' != 'revert' ORDER BY task LIMIT ?";
         self.select(query, &[task.0.into(), most as i64]).await
-    }
-
-    pub async fn newest_finished_tasks(&mut self, most: usize) -> Result<Vec<Task>> {
-        let query = "SELECT doc FROM tasks WHERE workspace = ? AND +state IN ('DONE', 'CANCELLED')
-                     ORDER BY number DESC LIMIT ?";
-        self.select(query, &[most as i64]).await
     }
 
     pub async fn tasks_changed_after(&mut self, event: i64, most: usize) -> Result<Vec<Task>> {
@@ -67,36 +61,6 @@ impl Tx {
             &[event, most as i64],
         )
         .await
-    }
-
-    pub async fn counts_by_state(&mut self) -> Result<BTreeMap<State, usize>> {
-        let query = sqlx::query_as(
-            "SELECT json_quote(state), count(*) FROM tasks WHERE workspace = ? GROUP BY state",
-        );
-        let rows: Vec<(Json<State>, i64)> = query.bind(&self.workspace).fetch_all(&mut *self.sql).await?;
-        let mut counts: BTreeMap<_, _> = State::ALL.iter().map(|&state| (state, 0)).collect();
-        counts.extend(rows.into_iter().map(|(Json(state), count)| (state, count as usize)));
-        Ok(counts)
-    }
-
-    /// The tasks in one state whose text holds every one of `words`, which are in lower case.
-    pub async fn column(&mut self, state: State, words: &[&str], limit: u32, offset: u32) -> Result<Column> {
-        macro_rules! matching {
-            ($select:literal, $rest:literal) => {
-                sqlx::query_scalar(concat!(
-                    $select,
-                    " FROM tasks WHERE workspace = ? AND state = ?",
-                    " AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE instr(search, value) = 0) ",
-                    $rest
-                ))
-                .bind(&self.workspace)
-                .bind(state.as_str())
-                .bind(Json(words))
-            };
-        }
-        let total: i64 = matching!("SELECT count(*)", "").fetch_one(&mut *self.sql).await?;
-        let page = matching!("SELECT doc", "ORDER BY number DESC LIMIT ? OFFSET ?").bind(limit).bind(offset);
-        Ok(Column { state, total: total as usize, tasks: docs(page.fetch_all(&mut *self.sql).await?) })
     }
 
     pub async fn plan_notes(&mut self, parent: TaskId, version: u32) -> Result<Option<Map<String, Value>>> {
@@ -126,13 +90,30 @@ impl Tx {
         self.select("SELECT doc FROM runs WHERE workspace = ? AND status = 'running'", &[]).await
     }
 
-    /// Of one task, or of all, counting runs that started at `since` or later. A live one counts once it has a figure.
-    pub async fn spend(&mut self, task: Option<TaskId>, since: Timestamp) -> Result<Spend> {
-        let query = "SELECT sum(cost_usd), sum(tokens), count(*), count(cost_usd) FROM runs
-                     WHERE workspace = ? AND role != 'system' AND (status != 'running' OR cost_usd OR tokens)
-                     AND (?2 IS NULL OR task = ?2) AND started_at >= ?3";
-        let query = sqlx::query_as(query).bind(&self.workspace).bind(task.map(|id| id.0)).bind(since);
-        let (cost_usd, tokens, runs, priced): (_, _, u32, u32) = query.fetch_one(&mut *self.sql).await?;
+    pub async fn total_spend(&mut self) -> Result<Spend> {
+        let query =
+            "SELECT iif(with_cost, nano_usd / 1e9, NULL), iif(with_tokens, tokens, NULL), runs, with_cost
+            FROM run_totals WHERE workspace = ?";
+        self.spend(query, &[]).await
+    }
+
+    pub async fn spend_of(&mut self, task: TaskId) -> Result<Spend> {
+        let query = "SELECT sum(cost_usd), sum(tokens + 0.0), count(*), count(cost_usd) FROM runs
+            WHERE workspace = ? AND task = ? AND is_counted";
+        self.spend(query, &[task.0.into()]).await
+    }
+
+    pub async fn spend_since(&mut self, start: Timestamp) -> Result<Spend> {
+        let query = "SELECT sum(cost_usd), sum(tokens + 0.0), count(*), count(cost_usd) FROM runs
+            WHERE workspace = ? AND started_at >= ? AND is_counted";
+        self.spend(query, &[start]).await
+    }
+
+    async fn spend(&mut self, sql: &'static str, numbers: &[i64]) -> Result<Spend> {
+        let query = numbers.iter().fold(sqlx::query_as(sql).bind(&self.workspace), |query, n| query.bind(n));
+        let row = query.fetch_optional(&mut *self.sql).await?;
+        let (cost_usd, tokens, runs, priced): (_, Option<f64>, u32, u32) = row.unwrap_or_default();
+        let tokens = tokens.map(|sum| sum as u64);
         Ok(Spend { cost_usd, tokens, runs: runs as usize, runs_without_cost: (runs - priced) as usize })
     }
 
@@ -169,17 +150,15 @@ impl Tx {
     }
 
     pub async fn newest_of_kind(&mut self, kind: EventKind, most: usize) -> Result<Vec<Event>> {
-        let query =
-            "SELECT doc FROM (SELECT * FROM events WHERE workspace = ? AND kind = ? ORDER BY id DESC LIMIT ?)
-                     ORDER BY id";
+        let query = "SELECT doc FROM (
+            SELECT * FROM events WHERE workspace = ? AND kind = ? ORDER BY id DESC LIMIT ?) ORDER BY id";
         let query = sqlx::query_scalar(query).bind(&self.workspace).bind(kind.as_str()).bind(most as i64);
         Ok(docs(query.fetch_all(&mut *self.sql).await?))
     }
 
     pub async fn events_of(&mut self, task: TaskId, most: usize) -> Result<Vec<Event>> {
-        let query =
-            "SELECT doc FROM (SELECT * FROM events WHERE workspace = ? AND task = ? ORDER BY id DESC LIMIT ?)
-                     ORDER BY id";
+        let query = "SELECT doc FROM (
+            SELECT * FROM events WHERE workspace = ? AND task = ? ORDER BY id DESC LIMIT ?) ORDER BY id";
         self.select(query, &[task.0.into(), most as i64]).await
     }
 

@@ -149,7 +149,9 @@ impl Project {
         let mark = format!("HOME={}\0", self.home.display());
         let read = |file: PathBuf| String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
         let dirs = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
-        dirs.filter(|dir| read(dir.join("environ")).contains(&mark)).map(|dir| read(dir.join("cmdline"))).collect()
+        dirs.filter(|dir| read(dir.join("environ")).contains(&mark))
+            .map(|dir| read(dir.join("cmdline")))
+            .collect()
     }
 
     #[cfg(target_os = "linux")]

@@ -35,7 +35,8 @@ impl Api {
 impl Tools<'_> {
     #[track_caller]
     fn result(&self, method: &str, params: Value) -> Value {
-        let mut reply: Value = self.api.mcp(method, params).bearer_auth(&self.token).send().unwrap().json().unwrap();
+        let mut reply: Value =
+            self.api.mcp(method, params).bearer_auth(&self.token).send().unwrap().json().unwrap();
         assert!(reply["result"].is_object(), "{reply:#}");
         reply["result"].take()
     }

@@ -49,7 +49,12 @@ fn apply(board: &mut Board, op: &Op, a: usize, b: usize) -> Result<()> {
             let steps = vec![Step { title: "A step".into(), detail: None }; b % 3];
             let edit = Some(TaskEdit { depends_on: Some(vec![other]), ..TaskEdit::default() });
             board
-                .done(&Action { steps, edit, text: Some("Hm".into()), ..Action::new(kind, (!b.is_multiple_of(4)).then_some(id)) })
+                .done(&Action {
+                    steps,
+                    edit,
+                    text: Some("Hm".into()),
+                    ..Action::new(kind, (!b.is_multiple_of(4)).then_some(id))
+                })
                 .map(drop)
         }
         Op::Decide => {

@@ -11,7 +11,7 @@ use agent_client_protocol::v1::schema::{
 };
 use agent_client_protocol::{Agent, Error};
 use domain::api::{EntryKind, LogEntry};
-use domain::{AgentSession, tools};
+use domain::tools;
 
 use crate::executor::AgentEvent;
 use crate::executor::session::Session;
@@ -59,7 +59,7 @@ pub(super) async fn open(
             Opened { id: new.session_id, modes: new.modes, options: new.config_options }
         }
     };
-    let opened = AgentSession { id: id.to_string(), opened_by: session.first_run(), earlier_cost_usd };
+    let opened = session.opened_as(id.to_string(), earlier_cost_usd);
     session.tell(AgentEvent::Opened(opened)).await;
 
     // Several agents start in a mode in which a model, not the client, decides on permissions.

@@ -6,7 +6,7 @@ mod tools;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -19,9 +19,9 @@ use tokio_util::task::TaskTracker;
 
 use super::Job;
 use super::conclude::{self, Outcome};
-use crate::executor::{AgentJob, AgentReport, Ending, RunCommit, ToolServer};
+use crate::executor::{AgentJob, AgentReport, Ending, Reuse, RunCommit, ToolServer};
 use crate::git::refs;
-use crate::{digest, new_secret};
+use crate::{digest, locked, new_secret};
 
 /// A run whose row is stored, and all that its agent needs.
 pub(super) struct Brief {
@@ -60,10 +60,6 @@ impl LiveRuns {
     pub fn find(&self, token: &str) -> Option<Arc<LiveRun>> {
         locked(&self.0).get(&digest(token)).cloned()
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl LiveRun {
@@ -150,11 +146,16 @@ impl LiveRun {
             ("SDLC_ROLE", run.role.to_string()),
             ("SDLC_MODEL", run.model.clone().unwrap_or_default()),
         ];
+        // Twice the workers, since a worktree waits through its task's gates in case of a repair.
+        let config = &self.job.config;
+        let mut reuse = Reuse::up_to(2 * config.execution.workers(self.job.workspace.shared.machine), config);
+        reuse.unfinished.clone_from(&self.job.in_flight);
         let brought_in = task.sync_commit.clone().filter(|_| run.role != Role::Helper);
         AgentJob {
             start: start.clone(),
             base: run.base.clone(),
             preparation: (&self.job.config).into(),
+            reuse,
             launch: Launch::of(&self.job.config, profile),
             wants_plan: run.role == Role::Architect,
             prompt: prompt.clone(),

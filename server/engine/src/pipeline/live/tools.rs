@@ -120,7 +120,9 @@ impl LiveRun {
 
     async fn create_task(&self, goal: String, request: Option<String>) -> Result<Value> {
         let (profile, rule) = self.pick(Role::Worker, request.as_deref())?;
-        let (tx, mut board) = self.job.workspace.begin_creating(&[self.id.task]).await?;
+        let (mut tx, mut board) = self.job.workspace.begin_creating(&[self.id.task]).await?;
+        let earlier = tx.dependents(self.id.task, domain::api::FLOW_TASKS).await?;
+        tx.extend(&mut board, earlier.into_iter().map(|task| task.id)).await?;
         let id = board.add_follow_up(self.id, Goal { goal, ..Goal::default() })?;
         board.route(id, (profile.clone(), rule))?;
         let state = board.task(id)?.state;

@@ -1,0 +1,44 @@
+//! What a reused worktree keeps, and which changes make its `setup` run again.
+
+use crate::config::Command;
+use crate::risk;
+
+const DIRECTORIES: [&str; 11] = [
+    "node_modules",
+    "target",
+    ".venv",
+    "venv",
+    ".tox",
+    ".nox",
+    "vendor",
+    ".gradle",
+    "obj",
+    ".turbo",
+    ".mypy_cache",
+];
+/// Beside manifests and lock files, these tell a package manager what to install.
+const INSTALL_SETTINGS: [&str; 9] = [
+    ".npmrc",
+    ".yarnrc",
+    ".yarnrc.yml",
+    ".nvmrc",
+    ".python-version",
+    ".ruby-version",
+    ".tool-versions",
+    "go.work",
+    "rust-toolchain.toml",
+];
+
+/// `path` is as git lists an untracked directory, with a closing `/`.
+pub fn is_cache(path: &str) -> bool {
+    let name = path.strip_suffix('/').and_then(|dir| dir.rsplit('/').next());
+    name.is_some_and(|name| DIRECTORIES.contains(&name) || name.ends_with(".egg-info"))
+}
+
+pub fn is_setup_input(path: &str, setup: &[Command]) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    risk::is_manifest(path)
+        || INSTALL_SETTINGS.contains(&name)
+        || path.starts_with("patches/")
+        || setup.iter().any(|command| command.to_string().contains(name) || risk::is_run_by(command, path))
+}

@@ -1,0 +1,174 @@
+//! Loads a board: the active tasks, those that the caller names, and those that a change then reaches.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use domain::board::{Board, Lane, StepCounts, WorkspaceState};
+use domain::{State, Task, TaskId};
+use sqlx::types::Json;
+
+use super::{Tx, numbers, word};
+
+impl Tx {
+    pub async fn workspace_state(&mut self) -> Result<WorkspaceState> {
+        let query = sqlx::query_scalar("SELECT doc FROM workspaces WHERE id = ?").bind(&self.workspace);
+        let Json(state) = query.fetch_one(&mut *self.sql).await?;
+        Ok(state)
+    }
+
+    /// The active tasks, and those in `also`.
+    pub async fn board(&mut self, also: &[TaskId]) -> Result<Board> {
+        let open = "SELECT doc FROM escalations WHERE workspace = ? AND is_open = 1";
+        let escalations = self.select(open, &[]).await?;
+        let mut board = Board::new(self.workspace_state().await?, Vec::new(), escalations, crate::now());
+        let active =
+            self.select("SELECT doc FROM tasks WHERE workspace = ? AND lane = 'active'", &[]).await?;
+        board.load(active.into_iter().map(|task| (task, Lane::Active)));
+        self.load_tasks(&mut board, also.iter().copied()).await?;
+        self.load_context(&mut board).await?;
+        Ok(board)
+    }
+
+    /// Returns whether any of them was new to the board.
+    pub async fn extend(&mut self, board: &mut Board, ids: impl IntoIterator<Item = TaskId>) -> Result<bool> {
+        let has_grown = self.load_tasks(board, ids).await?;
+        if has_grown {
+            self.load_context(board).await?;
+        }
+        Ok(has_grown)
+    }
+
+    /// Carries a change to every task that it affects.
+    pub async fn settle(&mut self, board: &mut Board) -> Result<()> {
+        const DEPENDENTS: &str = "SELECT number FROM prerequisites CROSS JOIN tasks USING (workspace)
+            WHERE workspace = ? AND prerequisite IN (SELECT value FROM json_each(?))
+            AND number = task AND +state IN ('BACKLOG', 'BLOCKED')";
+        const DOWNSTREAM: &str = "WITH RECURSIVE reached (id) AS (
+                SELECT value FROM json_each(?2)
+                UNION SELECT number FROM reached CROSS JOIN prerequisites CROSS JOIN tasks USING (workspace)
+                WHERE workspace = ?1 AND prerequisite = id AND number = task AND +state IN ('BACKLOG', 'BLOCKED')
+            ) SELECT id FROM reached";
+        loop {
+            let ripples = board.ripples();
+            let mut reached = ripples.parents;
+            reached.extend(self.related(DEPENDENTS, &ripples.ended).await?);
+            reached.extend(self.related(DOWNSTREAM, &ripples.blocking).await?);
+            if !self.extend(board, reached).await? {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn load_tasks(&mut self, board: &mut Board, ids: impl IntoIterator<Item = TaskId>) -> Result<bool> {
+        let missing: Vec<_> = ids.into_iter().filter(|&id| !board.has(id)).collect();
+        if missing.is_empty() {
+            return Ok(false);
+        }
+        let query =
+            "SELECT doc, lane FROM tasks WHERE workspace = ? AND number IN (SELECT value FROM json_each(?))";
+        let query = sqlx::query_as(query).bind(&self.workspace).bind(numbers(missing));
+        let rows: Vec<(Json<Task>, String)> = query.fetch_all(&mut *self.sql).await?;
+        let has_any = !rows.is_empty();
+        for (Json(task), lane) in rows {
+            board.load([(task, word(&lane)?)]);
+        }
+        Ok(has_any)
+    }
+
+    async fn load_context(&mut self, board: &mut Board) -> Result<()> {
+        let unknown = board.unknown_prerequisites();
+        if !unknown.is_empty() {
+            let query = "SELECT number, state FROM tasks
+                WHERE workspace = ? AND number IN (SELECT value FROM json_each(?))";
+            let query = sqlx::query_as(query).bind(&self.workspace).bind(numbers(unknown));
+            for (number, state) in query.fetch_all(&mut *self.sql).await? as Vec<(u32, String)> {
+                board.know_states([(TaskId(number), word::<State>(&state)?)]);
+            }
+        }
+        for (parent, loaded) in board.stored_parents() {
+            let counts = self.other_steps(parent, loaded).await?;
+            board.know_other_steps(parent, counts);
+        }
+        Ok(())
+    }
+
+    /// One open step is enough to know, and cancelled ones matter only once none is open.
+    async fn other_steps(&mut self, parent: TaskId, loaded: Vec<TaskId>) -> Result<StepCounts> {
+        let query = "SELECT CASE WHEN EXISTS (
+                SELECT 1 FROM tasks INDEXED BY open_steps WHERE workspace = ?1 AND parent = ?2 AND lane != 'closed'
+                AND number NOT IN (SELECT value FROM json_each(?3)) AND doc ->> 'earlierPlan' IS NULL
+            ) THEN NULL ELSE (
+                SELECT count(*) FROM tasks INDEXED BY tasks_by_parent
+                WHERE workspace = ?1 AND parent = ?2 AND state = 'CANCELLED'
+                AND number NOT IN (SELECT value FROM json_each(?3)) AND doc ->> 'earlierPlan' IS NULL
+            ) END";
+        let query = sqlx::query_scalar(query).bind(&self.workspace).bind(parent.0).bind(numbers(loaded));
+        let cancelled: Option<u32> = query.fetch_one(&mut *self.sql).await?;
+        Ok(StepCounts { open: cancelled.is_none().into(), cancelled: cancelled.unwrap_or(0) as usize })
+    }
+
+    async fn related(&mut self, query: &'static str, ids: &[TaskId]) -> Result<Vec<TaskId>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let query = sqlx::query_scalar(query).bind(&self.workspace).bind(numbers(ids.iter().copied()));
+        Ok(query.fetch_all(&mut *self.sql).await?.into_iter().map(TaskId).collect())
+    }
+
+    /// These tasks, their steps, and theirs.
+    pub async fn families(&mut self, roots: &[TaskId]) -> Result<Vec<TaskId>> {
+        let query = "WITH RECURSIVE family (id) AS (
+                SELECT value FROM json_each(?2)
+                UNION SELECT number FROM family CROSS JOIN tasks INDEXED BY tasks_by_parent
+                WHERE workspace = ?1 AND parent = id
+            ) SELECT id FROM family";
+        self.related(query, roots).await
+    }
+
+    /// These tasks, and all that they wait for as steps or prerequisites.
+    pub async fn awaited_by(&mut self, roots: &[TaskId]) -> Result<Vec<TaskId>> {
+        let query = "WITH RECURSIVE awaited (task) AS (
+                SELECT value FROM json_each(?2)
+                UNION SELECT number FROM awaited CROSS JOIN tasks INDEXED BY open_steps
+                WHERE workspace = ?1 AND tasks.parent = task AND lane != 'closed'
+                UNION SELECT CAST(substr(value, 2) AS INTEGER)
+                FROM awaited CROSS JOIN tasks CROSS JOIN json_each(doc, '$.dependsOn')
+                WHERE workspace = ?1 AND number = task AND +lane != 'closed'
+            ) SELECT task FROM awaited";
+        self.related(query, roots).await
+    }
+
+    /// The longest chain first, then the oldest.
+    pub async fn first_in(&mut self, lane: Lane, most: u32) -> Result<Vec<TaskId>> {
+        let query =
+            "SELECT number FROM tasks WHERE workspace = ? AND lane = ? ORDER BY chain DESC, number LIMIT ?";
+        let query = sqlx::query_scalar(query).bind(&self.workspace).bind(lane.as_str()).bind(most);
+        Ok(query.fetch_all(&mut *self.sql).await?.into_iter().map(TaskId).collect())
+    }
+
+    pub async fn all_open(&mut self) -> Result<Vec<TaskId>> {
+        let mut ids = Vec::new();
+        for &lane in Lane::ALL.iter().filter(|&&lane| lane != Lane::Closed) {
+            ids.extend(self.first_in(lane, u32::MAX).await?);
+        }
+        Ok(ids)
+    }
+
+    /// The imported tasks that have one of these ids in their source, with their parents and roots.
+    pub async fn imported_as(&mut self, source_ids: &[&str]) -> Result<Vec<Task>> {
+        let query = "SELECT doc FROM tasks INDEXED BY tasks_by_source
+            WHERE workspace = ? AND source_id IN (SELECT value FROM json_each(?))";
+        let query = sqlx::query_scalar(query).bind(&self.workspace).bind(Json(source_ids));
+        let mut found: Vec<Task> = super::docs(query.fetch_all(&mut *self.sql).await?);
+        let (mut known, mut looked_at) = (BTreeSet::from_iter(found.iter().map(|task| task.id)), 0);
+        while looked_at < found.len() {
+            let above =
+                |task: &Task| task.parent_id.into_iter().chain(task.source.as_ref().map(|it| it.root));
+            let wanted: Vec<_> =
+                found[looked_at..].iter().flat_map(above).filter(|&id| known.insert(id)).collect();
+            looked_at = found.len();
+            found.extend(self.tasks(wanted).await?);
+        }
+        Ok(found)
+    }
+}
