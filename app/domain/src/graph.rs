@@ -1,6 +1,7 @@
 //! Questions about a dependency graph. An edge goes from a prerequisite to what waits for it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::Hash;
 
 use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -34,6 +35,11 @@ impl<K: Copy + Ord> Graph<K> {
         Some(walk.split_off(seen[&node]))
     }
 
+    /// Every node, after all that it waits for. Empty if there is a cycle.
+    pub(crate) fn in_order(&self) -> impl Iterator<Item = K> {
+        toposort(&self.0, None).unwrap_or_default().into_iter().map(|node| self.0[node])
+    }
+
     /// For each node, the length of the longest chain that waits for it.
     pub(crate) fn chain_lengths(&self) -> BTreeMap<K, usize> {
         let mut lengths = BTreeMap::new();
@@ -42,6 +48,61 @@ impl<K: Copy + Ord> Graph<K> {
             lengths.insert(self.0[node], longest.unwrap_or(0));
         }
         lengths
+    }
+}
+
+pub(crate) struct Link<K> {
+    pub from: K,
+    pub to: K,
+    pub may_be_cut: bool,
+}
+
+/// Finds links to cut so that no cycle is left, in one depth-first search that starts from the first link.
+///
+/// `on_cut` gets each with its cycle, which ends in that link. The middle of a long cycle is left out, so that
+/// many long ones do not take quadratic time.
+pub(crate) fn cut_cycles<K: Copy + Eq + Hash>(links: &[Link<K>], mut on_cut: impl FnMut(&Link<K>, &[K])) {
+    const MOST_NAMED: usize = 32;
+    let mut numbers = HashMap::new();
+    let mut number = |key| {
+        let next = numbers.len();
+        *numbers.entry(key).or_insert(next)
+    };
+    let ends: Vec<_> = links.iter().map(|link| (number(link.from), number(link.to))).collect();
+    // A link stays here until it is cut or its far end is finished, so a node can be left and resumed.
+    let mut unexplored = vec![Vec::new(); numbers.len()];
+    for (link, &(from, _)) in ends.iter().enumerate().rev() {
+        unexplored[from].push(link);
+    }
+    let mut place_on_path = vec![None; numbers.len()];
+    let mut path: Vec<usize> = Vec::new();
+    for start in 0..numbers.len() {
+        let mut node = start;
+        loop {
+            let Some(&link) = unexplored[node].last() else {
+                place_on_path[node] = None;
+                let Some(back) = path.pop() else { break };
+                node = ends[back].0;
+                unexplored[node].pop();
+                continue;
+            };
+            place_on_path[node] = Some(path.len());
+            path.push(link);
+            node = ends[link].1;
+            let Some(first) = place_on_path[node] else { continue };
+
+            let cuttable = (first..path.len()).rfind(|&place| links[path[place]].may_be_cut);
+            if let Some(place) = cuttable {
+                let cut = &links[path[place]];
+                let around = path[place + 1..].iter().chain(&path[first..=place]).take(MOST_NAMED);
+                let cycle: Vec<_> = around.map(|&link| links[link].from).chain([cut.to]).collect();
+                on_cut(cut, &cycle);
+            }
+            let place = cuttable.unwrap_or(path.len() - 1);
+            node = ends[path[place]].0;
+            unexplored[node].pop();
+            path.drain(place..).for_each(|link| place_on_path[ends[link].0] = None);
+        }
     }
 }
 

@@ -1,53 +1,73 @@
-//! The plan file: steps, and what each waits for.
+//! A plan: steps, what each waits for, and the file formats that carry one.
+//!
+//! Our own format is read strictly. Each other format fills a draft, and one shared step repairs it.
 
-use std::collections::BTreeSet;
+mod beads;
+mod detect;
+mod draft;
+pub mod export;
+mod json;
+mod kodr;
+mod markdown;
+mod normalise;
+mod order;
+mod speckit;
+mod steps;
+mod structure;
+mod task_folder;
+mod taskmaster;
+#[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
+mod warnings;
 
-use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::config::or_default;
-use crate::graph::{Graph, describe_cycle};
-use crate::paths::PathSet;
+pub use detect::is_candidate;
+pub(crate) use warnings::Warnings;
+
+use crate::api::PlanFile;
 use crate::{Error, ErrorCode, Result, Risk, text};
 
 pub const FORMAT: &str = "steps";
 pub const MOST_BYTES: usize = 32 * 1024 * 1024;
 const MOST_STEPS: usize = 100_000;
-const NOTES: [&str; 7] = ["meta", "inputs", "outputs", "files", "risks", "assumptions", "open_questions"];
+/// Ranges, parallel groups and inheritance can each make a small file mean billions of edges.
+pub(crate) const MOST_EDGES: usize = 1_000_000;
+/// Bounds every walk from a step up through its containers.
+const DEEPEST: usize = 32;
 
 /// Valid by construction: ids are unique, every dependency exists, and there is no cycle.
 #[derive(Debug, PartialEq)]
 pub struct Plan {
-    pub(crate) title: String,
+    pub(crate) format: &'static str,
+    /// The parent's objective, with its title as the first line.
+    pub(crate) objective: String,
+    pub(crate) acceptance: Vec<String>,
     pub(crate) steps: Vec<PlanStep>,
     /// The parts beside `steps`, kept to be shown.
     pub(crate) notes: Map<String, Value>,
     pub warnings: Vec<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(expecting = "a plan: an object with `steps`")]
-struct PlanFile {
-    steps: Vec<PlanStep>,
-    #[serde(flatten)]
-    rest: Map<String, Value>,
-}
-
-#[derive(Debug, Default, PartialEq, Deserialize)]
-#[serde(expecting = "a step: an object with `id` and `summary`")]
+/// It names other steps by their position in the plan.
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct PlanStep {
     pub id: String,
-    pub summary: String,
-    #[serde(default, deserialize_with = "or_default")]
+    pub objective: String,
     pub acceptance: Vec<String>,
-    #[serde(default, deserialize_with = "or_default", alias = "dependsOn")]
-    pub depends_on: Vec<String>,
-    #[serde(default, deserialize_with = "or_default")]
+    /// The prerequisites that the plan states.
+    pub depends_on: Vec<usize>,
+    /// Further prerequisites, which only its order implies.
+    pub inferred: Vec<usize>,
+    /// The step that contains this one.
+    pub parent: Option<usize>,
+    pub is_finished: bool,
     pub paths: Vec<String>,
+    pub paths_are_guessed: bool,
     pub risk: Option<Risk>,
     pub profile: Option<String>,
-    #[serde(flatten)]
-    pub unknown: Map<String, Value>,
 }
 
 fn invalid(cause: impl std::fmt::Display) -> Error {
@@ -58,27 +78,44 @@ pub fn too_large() -> Error {
     ErrorCode::TooLarge.because("A plan may hold 32 MB and 100,000 steps at most. Split it into several.")
 }
 
+pub(crate) fn too_many_edges() -> Error {
+    ErrorCode::TooLarge.because(
+        "A plan may hold 1,000,000 dependencies at most, inferred ones included. Split it into several.",
+    )
+}
+
+/// The containers of a step, innermost first.
+pub(crate) fn containers(steps: &[PlanStep], step: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(steps[step].parent, |&container| steps[container].parent)
+}
+
 impl Plan {
+    /// Our own format as an Architect writes it, which cannot nest steps or call one finished.
     pub fn parse(text: &str) -> Result<Self> {
         if text.len() > MOST_BYTES {
             return Err(too_large());
         }
-        let PlanFile { steps, rest } =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-                invalid(format!("{error}. It must be JSON with `steps`, each with `id` and `summary`."))
-            })?;
-        check(&steps)?;
+        steps::read(text.trim_start_matches('\u{feff}'), steps::Author::Architect)
+    }
 
-        let (notes, unknown): (Map<_, _>, Map<_, _>) =
-            rest.into_iter().partition(|(key, _)| NOTES.contains(&key.as_str()));
-        let ignored: BTreeSet<_> =
-            unknown.keys().chain(steps.iter().flat_map(|s| s.unknown.keys())).collect();
-        let warnings =
-            ignored.iter().map(|key| format!("`{key}` is not part of a plan, and was ignored.")).collect();
-        let named =
-            notes.get("meta").and_then(|meta| meta["title"].as_str()).filter(|t| !t.trim().is_empty());
-        let title = named.map_or_else(|| format!("Plan: {}", steps[0].summary.trim()), str::to_owned);
-        Ok(Self { title, steps, notes, warnings })
+    /// Any format, from one file or from the files of a folder.
+    pub fn read(files: &[PlanFile]) -> Result<Self> {
+        if files.iter().map(|file| file.content.len()).sum::<usize>() > MOST_BYTES {
+            return Err(too_large());
+        }
+        detect::read(files)
+    }
+
+    pub fn source_ids(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().map(|step| step.id.as_str())
+    }
+
+    pub fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
+    pub fn profiles(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().filter_map(|step| step.profile.as_deref())
     }
 
     pub(crate) fn open_questions(&self) -> Vec<String> {
@@ -86,81 +123,8 @@ impl Plan {
         questions.map(text::of_json).filter(|question| !question.trim().is_empty()).collect()
     }
 
-    pub fn profiles(&self) -> impl Iterator<Item = &str> {
-        self.steps.iter().filter_map(|step| step.profile.as_deref())
-    }
-}
-
-fn check(steps: &[PlanStep]) -> Result<()> {
-    if steps.is_empty() {
-        return Err(invalid("`steps` is empty. Add at least one step."));
-    }
-    if steps.len() > MOST_STEPS {
-        return Err(too_large());
-    }
-    let mut ids = BTreeSet::new();
-    for (index, step) in steps.iter().enumerate() {
-        if step.id.trim().is_empty() || step.summary.trim().is_empty() {
-            return Err(invalid(format!("step {} has an empty `id` or `summary`. Fill in both.", index + 1)));
-        }
-        if !ids.insert(&step.id) {
-            return Err(invalid(format!("two steps have the id `{}`. Give each its own.", step.id)));
-        }
-        PathSet::new(&step.paths).map_err(|error| invalid(format!("in step `{}`, {error}", step.id)))?;
-    }
-    for step in steps {
-        let missing: Vec<_> = step.depends_on.iter().filter(|id| !ids.contains(id)).collect();
-        if !missing.is_empty() {
-            let (id, missing) = (&step.id, text::list(missing));
-            return Err(invalid(format!(
-                "`{id}` depends on {missing}, which no step has as its id. Correct it."
-            )));
-        }
-    }
-    let edges = steps.iter().flat_map(|step| step.depends_on.iter().map(move |from| (from, &step.id)));
-    match Graph::new(edges).cycle() {
-        Some(cycle) => Err(invalid(format!(
-            "it has a cycle, {}. Remove one of those dependencies.",
-            describe_cycle(&cycle)
-        ))),
-        None => Ok(()),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const PLAN: &str = r#"{"meta": {"title": "CSV"}, "risks": ["slow"],
-        "steps": [{"id": "A", "summary": "Write", "depends_on": null, "needs": []},
-                  {"id": "B", "summary": "Wire", "depends_on": ["A"], "risk": "R2"}]}"#;
-
-    #[test]
-    fn keeps_notes_and_warns_of_keys_that_it_ignores() {
-        let plan = Plan::parse(PLAN).unwrap();
-        assert_eq!(plan.title, "CSV");
-        assert_eq!(plan.notes["risks"][0], "slow");
-        assert_eq!(plan.warnings, ["`needs` is not part of a plan, and was ignored."]);
-    }
-
-    #[test]
-    fn a_file_saved_on_windows_reads_the_same() {
-        assert_eq!(Plan::parse(&format!("\u{feff}{}", PLAN.replace('\n', "\r\n\t"))), Plan::parse(PLAN));
-    }
-
-    #[test]
-    fn each_fault_is_named() {
-        let step = |id: &str, after: &str| format!(r#"{{"id":"{id}","summary":"s","depends_on":[{after}]}}"#);
-        for (steps, cause) in [
-            (vec![], "`steps` is empty"),
-            (vec![step("A", ""), step("A", "")], "two steps have the id `A`"),
-            (vec![step("A", r#""Z""#)], "`A` depends on Z"),
-            (vec![step("A", r#""A""#)], "a cycle, A → A."),
-            (vec![step("A", ""), step("B", r#""A","C""#), step("C", r#""B""#)], "a cycle, B → C → B."),
-            (vec![r#"{"id":"A"}"#.to_owned()], "missing field `summary` at line 1"),
-        ] {
-            let error = Plan::parse(&format!(r#"{{"steps":[{}]}}"#, steps.join(","))).unwrap_err();
-            assert!(error.detail.contains(cause), "{error}");
-        }
+    /// Every kodr plan has the same four stock steps, so only the objective tells two of them apart.
+    pub(crate) fn has_stock_steps(&self) -> bool {
+        self.format == kodr::FORMAT
     }
 }

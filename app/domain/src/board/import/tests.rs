@@ -1,0 +1,165 @@
+use serde_json::{Value, json};
+
+use super::*;
+use crate::ErrorCode;
+use crate::board::testing::board;
+use crate::plan::testing::pasted;
+
+impl Board {
+    fn imports(&mut self, text: impl ToString, leave_out_finished: bool) -> Result<Imported> {
+        let earlier: Vec<_> = self.tasks.values().cloned().collect();
+        let imported = self.import(pasted(text), "/repo", &earlier, leave_out_finished)?;
+        self.settle();
+        Ok(imported)
+    }
+
+    /// Task Master's format, which can say everything that matters here.
+    fn imports_tasks(&mut self, tasks: Value) -> Imported {
+        self.imports(json!({"tasks": tasks}), false).unwrap()
+    }
+
+    fn state_of(&mut self, id: u32) -> &mut State {
+        &mut self.task_mut(TaskId(id)).unwrap().state
+    }
+}
+
+fn source_ids(imported: &Imported) -> Vec<&str> {
+    imported.tasks.iter().map(|task| task.source_id.as_str()).collect()
+}
+
+/// `T2>T3` for a stated edge, and `T2~T3` for an inferred one.
+fn edges(imported: &Imported) -> String {
+    let edge = |edge: &Edge| format!("{}{}{}", edge.from, if edge.inferred { '~' } else { '>' }, edge.to);
+    imported.edges.iter().map(edge).collect::<Vec<_>>().join(" ")
+}
+
+const CHECKLIST: &str = "- [ ] T1 One\n- [x] T2 Two\n- [ ] T3 Three\n";
+
+#[test]
+fn a_finished_task_comes_in_done_and_marked() {
+    let mut board = board();
+    board.imports(CHECKLIST, false).unwrap();
+    let marked: Vec<_> =
+        board.tasks.values().filter(|task| task.imported).map(|task| (task.id, task.state)).collect();
+    assert_eq!(marked, [(TaskId(3), State::Done)]);
+    assert_eq!(board.open_tasks().count(), 3);
+}
+
+#[test]
+fn leaving_out_finished_tasks_keeps_the_order_of_the_rest() {
+    let imported = board().imports(CHECKLIST, true).unwrap();
+    assert_eq!((source_ids(&imported), imported.left_out), (vec!["T1", "T3"], 1));
+    assert_eq!(edges(&imported), "T2~T3");
+}
+
+#[test]
+fn a_finished_plan_is_done_or_leaves_nothing_to_import() {
+    let mut board = board();
+    assert_eq!(board.imports("- [x] T1 One", true).unwrap_err().code, ErrorCode::Refused);
+    board.imports("- [x] T1 One", false).unwrap();
+    assert_eq!((board.tasks.len(), board.open_tasks().count()), (2, 0));
+}
+
+#[test]
+fn subtasks_wait_for_what_their_task_waits_for() {
+    let subtasks = json!([{"id": 1}, {"id": 2, "dependencies": [1]}]);
+    let imported =
+        board().imports_tasks(json!([{"id": 7}, {"id": 8, "dependencies": [7], "subtasks": subtasks}]));
+    assert_eq!(edges(&imported), "T2>T3 T2~T4 T4>T5");
+    assert_eq!(imported.tasks[3].parent_id, Some(TaskId(3)));
+}
+
+#[test]
+fn the_open_subtask_of_a_finished_task_goes_beside_it() {
+    let imported = board().imports_tasks(json!([{"id": 1, "status": "done", "subtasks": [{"id": 1}]}]));
+    assert_eq!(imported.tasks[1].parent_id, Some(imported.parent_id));
+    assert_eq!(imported.warnings, ["`1` is done, so its unfinished subtasks were put beside it."]);
+}
+
+#[test]
+fn the_same_plan_again_adds_nothing() {
+    let mut board = board();
+    board.imports(CHECKLIST, false).unwrap();
+    board.task_mut(TaskId(2)).unwrap().title = "Renamed here".into();
+    let before = board.tasks.clone();
+    let again = board.imports(CHECKLIST, false).unwrap();
+    assert_eq!((again.parent_id, again.existing, again.warnings.len()), (TaskId(1), 3, 0));
+    assert_eq!(board.tasks, before);
+}
+
+#[test]
+fn a_new_task_joins_the_earlier_import() {
+    let mut board = board();
+    board.imports(CHECKLIST, false).unwrap();
+    let again = board.imports(format!("{CHECKLIST}- [ ] T4 Four"), false).unwrap();
+    assert_eq!((source_ids(&again), edges(&again).as_str()), (vec!["T4"], "T4~T5"));
+    assert_eq!((again.parent_id, board.tasks[&TaskId(1)].step_count), (TaskId(1), 4));
+}
+
+#[test]
+fn a_new_task_of_a_finished_import_gets_a_new_parent_once() {
+    let mut board = board();
+    board.imports("- [x] T1 One", false).unwrap();
+    let second = board.imports("- [x] T1 One\n- [ ] T2 Two", false).unwrap();
+    let third = board.imports("- [x] T1 One\n- [ ] T2 Two\n- [ ] T3 Three", false).unwrap();
+    assert_eq!([second.parent_id, third.parent_id], [TaskId(3); 2]);
+    assert_eq!(source_ids(&third), ["T3"]);
+}
+
+#[test]
+fn an_unstarted_task_that_gained_subtasks_becomes_their_parent() {
+    let mut board = board();
+    board.imports_tasks(json!([{"id": 1}]));
+    let again = board.imports_tasks(json!([{"id": 1, "subtasks": [{"id": 1}]}]));
+    assert_eq!(again.tasks[0].parent_id, Some(TaskId(2)));
+    assert!(board.tasks[&TaskId(2)].is_parent());
+}
+
+#[test]
+fn changes_to_imported_tasks_are_named_but_not_applied() {
+    let mut board = board();
+    board.imports(CHECKLIST, false).unwrap();
+    let again =
+        board.imports("- [x] T1 One\n- [x] T2 Two\n- [ ] T3 Other (depends on T4)\n- [ ] T4 Four", false);
+    assert_eq!(
+        again.unwrap().warnings,
+        [
+            "`T1` is now finished, but T2 stays open. Cancel it if no work is left.",
+            r#"`T3` is now "Other (depends on T4)", but T4 stays "Three"."#,
+            "`T3` was imported before, as T4, so it does not wait for T5.",
+        ]
+    );
+    assert_eq!(*board.state_of(2), State::Backlog);
+}
+
+#[test]
+fn a_new_subtask_cannot_close_a_cycle_with_old_tasks() {
+    let mut board = board();
+    board.imports_tasks(json!([{"id": 7}, {"id": 8, "dependencies": [7]}]));
+    let again =
+        board.imports_tasks(json!([{"id": 7, "subtasks": [{"id": 1, "dependencies": [8]}]}, {"id": 8}]));
+    assert_eq!(edges(&again), "");
+    assert!(again.warnings[0].ends_with("so T4 does not wait for T3."), "{:?}", again.warnings);
+}
+
+#[test]
+fn another_plan_with_the_same_ids_is_new() {
+    let mut board = board();
+    board.imports(CHECKLIST, false).unwrap();
+    assert_eq!(board.imports("- [ ] T1 One\n- [ ] T2 Sort\n- [ ] T3 Ship", false).unwrap().tasks.len(), 3);
+
+    for prompt in ["Add a menu", "Add a cart"] {
+        let kodr = json!({"task": prompt, "tasks": [{"id": "verify", "description": "Verify"}]});
+        assert_eq!(board.imports(kodr, false).unwrap().tasks.len(), 1);
+    }
+}
+
+#[test]
+fn a_cancelled_task_stays_cancelled_but_a_cancelled_plan_comes_in_afresh() {
+    let mut board = board();
+    board.imports(CHECKLIST, false).unwrap();
+    *board.state_of(4) = State::Cancelled;
+    assert!(board.imports(CHECKLIST, false).unwrap().tasks.is_empty());
+    *board.state_of(1) = State::Cancelled;
+    assert_eq!(board.imports(CHECKLIST, false).unwrap().tasks.len(), 3);
+}

@@ -1,0 +1,149 @@
+//! Which format a file has, and which of a folder's files is the plan.
+
+use std::collections::BTreeMap;
+
+use super::draft::Document;
+use super::json::Object;
+use super::{Plan, beads, invalid, kodr, markdown, normalise, speckit, steps, task_folder, taskmaster};
+use crate::api::PlanFile;
+use crate::{Error, ErrorCode, Result, text};
+
+/// What the tools call their plan. Beside such a file, others that read as plans are copies or notes.
+const USUAL_NAMES: [&str; 4] = ["plan.json", "tasks.json", "tasks.md", "issues.jsonl"];
+
+/// Whether a file of a folder could be part of a plan.
+pub fn is_candidate(file_name: &str) -> bool {
+    let name = file_name.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
+    !name.starts_with('.')
+        && [".json", ".jsonl", ".md", ".markdown"].iter().any(|ending| name.ends_with(ending))
+}
+
+enum Kind<'a> {
+    Steps,
+    Kodr(Object<'a>),
+    Taskmaster(Object<'a>),
+    Beads,
+    Speckit,
+    TaskFolder(Vec<&'a Document<'a>>),
+    BrokenJson(serde_json::Error),
+}
+
+struct Found<'a> {
+    document: &'a Document<'a>,
+    kind: Kind<'a>,
+}
+
+pub(super) fn read(files: &[PlanFile]) -> Result<Plan> {
+    let mut documents: Vec<_> = files.iter().map(document).collect();
+    documents.sort_by_key(|document| document.name);
+    let (mut found, passed_over): (Vec<_>, Vec<_>) = {
+        let found = find(&documents);
+        let has_usual = found.iter().any(Found::is_usual);
+        found.into_iter().partition(|found| !has_usual || found.is_usual())
+    };
+    if found.len() > 1 {
+        let names = text::list(found.iter().map(|found| found.document.label()));
+        return Err(Error::bad_request(format!(
+            "The folder holds several plans: {names}. Import one at a time."
+        )));
+    }
+    let mut plan = found.pop().ok_or_else(|| unrecognised(&documents))?.read(&documents)?;
+    if !passed_over.is_empty() {
+        let names = text::list(passed_over.iter().map(|found| found.document.label()));
+        plan.warnings.insert(0, format!("The folder holds other plans, which were not read: {names}."));
+    }
+    Ok(plan)
+}
+
+fn document(file: &PlanFile) -> Document<'_> {
+    let text = file.content.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    Document { name: &file.name, text: markdown::unfenced(&text).unwrap_or(text) }
+}
+
+fn find<'a>(documents: &'a [Document<'a>]) -> Vec<Found<'a>> {
+    let mut folders = BTreeMap::<_, Vec<_>>::new();
+    let mut found = Vec::new();
+    for document in documents {
+        match kind(document) {
+            Some(Kind::TaskFolder(_)) => folders.entry(document.folder()).or_default().push(document),
+            Some(Kind::BrokenJson(_)) if documents.len() > 1 && !has_usual_name(document) => {}
+            Some(kind) => found.push(Found { document, kind }),
+            None => {}
+        }
+    }
+    found.retain(|found| {
+        !(task_folder::is_overview(found.document) && folders.contains_key(found.document.folder()))
+    });
+    found.extend(
+        folders.into_values().map(|tasks| Found { document: tasks[0], kind: Kind::TaskFolder(tasks) }),
+    );
+    found
+}
+
+fn kind<'a>(document: &'a Document<'a>) -> Option<Kind<'a>> {
+    let text = &document.text;
+    match Object::parse(text) {
+        Ok(file) if file.has("steps") && !taskmaster::is_tag(&file.object("steps")) => Some(Kind::Steps),
+        Ok(file) if kodr::matches(&file) => Some(Kind::Kodr(file)),
+        Ok(file) if taskmaster::matches(&file) => Some(Kind::Taskmaster(file)),
+        _ if beads::matches(text) => Some(Kind::Beads),
+        Ok(_) => None,
+        Err(error) if looks_like_json(text) => Some(Kind::BrokenJson(error)),
+        Err(_) if task_folder::is_task(document) => Some(Kind::TaskFolder(vec![document])),
+        Err(_) => speckit::matches(text).then_some(Kind::Speckit),
+    }
+}
+
+/// JSON has no comments, but people add them.
+fn looks_like_json(text: &str) -> bool {
+    ["{", "//", "/*"].iter().any(|start| text.trim_start().starts_with(start))
+}
+
+fn has_usual_name(document: &Document) -> bool {
+    USUAL_NAMES.iter().any(|name| document.file_name().eq_ignore_ascii_case(name))
+}
+
+impl Found<'_> {
+    fn is_usual(&self) -> bool {
+        match &self.kind {
+            Kind::TaskFolder(tasks) => tasks.iter().any(|task| task_folder::has_task_name(task)),
+            _ => has_usual_name(self.document),
+        }
+    }
+
+    fn read(self, documents: &[Document]) -> Result<Plan> {
+        let document = self.document;
+        match self.kind {
+            Kind::Steps => steps::read(&document.text, steps::Author::Person),
+            Kind::Kodr(file) => normalise::plan(kodr::FORMAT, kodr::read(document, &file)?),
+            Kind::Taskmaster(file) => normalise::plan(taskmaster::FORMAT, taskmaster::read(document, file)?),
+            Kind::Beads => normalise::plan(beads::FORMAT, beads::read(document)?),
+            Kind::Speckit => normalise::plan(speckit::FORMAT, speckit::read(document)?),
+            Kind::TaskFolder(tasks) => {
+                let overview = documents
+                    .iter()
+                    .find(|other| task_folder::is_overview(other) && other.folder() == document.folder());
+                normalise::plan(task_folder::FORMAT, task_folder::read(&tasks, overview)?)
+            }
+            Kind::BrokenJson(error) => Err(invalid(format!(
+                "{}. Correct the JSON there. It may hold no comments.",
+                document.place(error)
+            ))),
+        }
+    }
+}
+
+fn unrecognised(documents: &[Document]) -> Error {
+    let (cause, next) = match documents {
+        [only] if task_folder::is_overview(only) => {
+            (format!("{} holds no tasks", only.name), "If task files are beside it, import their folder")
+        }
+        [only] => (format!("{} is in no format that can be imported", only.label()), "Import one of those"),
+        _ => ("The folder holds no plan".to_owned(), "Name the plan's own file or folder"),
+    };
+    ErrorCode::InvalidPlan.because(format!(
+        "{cause}. The formats are steps (JSON with `steps`), kodr and taskmaster (tasks.json), speckit \
+         (Markdown with lines like `- [ ] T001 ...`), beads (issues.jsonl) and task-folder (plan.md beside \
+         task-01-name.md). {next}."
+    ))
+}

@@ -1,0 +1,147 @@
+//! Our own plan file. Whoever wrote it can correct it, so a fault is an error.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::{FORMAT, MOST_STEPS, Plan, PlanStep, Warnings, invalid, structure, too_large};
+use crate::config::or_default;
+use crate::paths::PathSet;
+use crate::{Result, Risk, text};
+
+const NOTES: [&str; 7] = ["meta", "inputs", "outputs", "files", "risks", "assumptions", "open_questions"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Author {
+    /// The keys that an export adds are ignored: an agent's word must not finish a step.
+    Architect,
+    Person,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a plan: an object with `steps`")]
+struct File {
+    steps: Vec<Step>,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a step: an object with `id` and `summary`")]
+struct Step {
+    id: String,
+    summary: String,
+    #[serde(default, deserialize_with = "or_default")]
+    acceptance: Vec<String>,
+    #[serde(default, deserialize_with = "or_default", alias = "dependsOn")]
+    depends_on: Vec<String>,
+    #[serde(default, deserialize_with = "or_default")]
+    paths: Vec<String>,
+    risk: Option<Risk>,
+    profile: Option<String>,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+type Positions = HashMap<String, usize>;
+
+pub(super) fn read(text: &str, author: Author) -> Result<Plan> {
+    let File { steps: written, rest } = serde_json::from_str(text).map_err(|error| {
+        invalid(format!("{error}. It must be JSON with `steps`, each with `id` and `summary`."))
+    })?;
+    let positions = positions(&written)?;
+    let (notes, unknown): (Map<_, _>, Map<_, _>) =
+        rest.into_iter().partition(|(key, _)| NOTES.contains(&key.as_str()));
+    let mut ignored: BTreeSet<_> = unknown.into_iter().map(|(key, _)| key).collect();
+    let resolved = written.into_iter().map(|step| step.resolve(&positions, author, &mut ignored));
+    let mut steps = resolved.collect::<Result<Vec<_>>>()?;
+
+    let mut first_fault = None;
+    structure::untangle(&mut steps, |fault| {
+        first_fault.get_or_insert(fault);
+    });
+    if let Some(fault) = first_fault {
+        return Err(invalid(format!("it has {}. {}", fault.cause, fault.remedy)));
+    }
+    let mut warnings = Warnings::default();
+    for key in ignored {
+        warnings.add(format_args!("`{key}` is not part of a plan, and was ignored."));
+    }
+    structure::finish_containers(&mut steps, |_, warning| warnings.add(warning));
+
+    let meta = notes.get("meta").unwrap_or(&Value::Null);
+    let named = meta["title"].as_str().filter(|title| !title.trim().is_empty());
+    let title = named.map_or_else(|| format!("Plan: {}", text::title(&steps[0].objective)), str::to_owned);
+    let overview = meta["overview"].as_str().unwrap_or_default();
+    let objective = format!("{title}\n\n{overview}").trim().to_owned();
+    let acceptance = meta["acceptance"].as_array().into_iter().flatten().map(text::of_json).collect();
+    Ok(Plan { format: FORMAT, objective, acceptance, steps, notes, warnings: warnings.finish() })
+}
+
+fn positions(steps: &[Step]) -> Result<Positions> {
+    if steps.is_empty() {
+        return Err(invalid("`steps` is empty. Add at least one step."));
+    }
+    if steps.len() > MOST_STEPS {
+        return Err(too_large());
+    }
+    let mut positions = Positions::new();
+    for (index, step) in steps.iter().enumerate() {
+        if step.id.trim().is_empty() || step.summary.trim().is_empty() {
+            return Err(invalid(format!("step {} has an empty `id` or `summary`. Fill in both.", index + 1)));
+        }
+        if positions.insert(step.id.clone(), index).is_some() {
+            return Err(invalid(format!("two steps have the id `{}`. Give each its own.", step.id)));
+        }
+    }
+    Ok(positions)
+}
+
+impl Step {
+    fn resolve(
+        mut self,
+        positions: &Positions,
+        author: Author,
+        ignored: &mut BTreeSet<String>,
+    ) -> Result<PlanStep> {
+        PathSet::new(&self.paths).map_err(|error| invalid(format!("in step `{}`, {error}", self.id)))?;
+        let parent: Option<String> = self.take("parent", author)?;
+        let labelled: BTreeSet<String> = self.take("inferred", author)?;
+        let (is_finished, paths_are_guessed) =
+            (self.take("done", author)?, self.take("paths_are_guessed", author)?);
+
+        let find = |relation: &str, ids: &[String]| {
+            let missing: Vec<_> = ids.iter().filter(|id| !positions.contains_key(*id)).collect();
+            if missing.is_empty() {
+                return Ok(ids.iter().map(|id| positions[id]).collect::<BTreeSet<_>>());
+            }
+            let (id, missing) = (&self.id, text::list(missing));
+            Err(invalid(format!("`{id}` {relation} {missing}, which no step has as its id. Correct it.")))
+        };
+        let (inferred, stated): (Vec<_>, Vec<_>) =
+            self.depends_on.into_iter().partition(|id| labelled.contains(id));
+        ignored.extend(self.rest.into_iter().map(|(key, _)| key));
+        Ok(PlanStep {
+            depends_on: Vec::from_iter(find("depends on", &stated)?),
+            inferred: Vec::from_iter(find("depends on", &inferred)?),
+            parent: find("has the parent", parent.as_slice())?.pop_first(),
+            id: self.id,
+            objective: self.summary,
+            acceptance: self.acceptance,
+            is_finished,
+            paths: self.paths,
+            paths_are_guessed,
+            risk: self.risk,
+            profile: self.profile,
+        })
+    }
+
+    /// One of the keys that an export adds.
+    fn take<T: DeserializeOwned + Default>(&mut self, key: &str, author: Author) -> Result<T> {
+        let value = if author == Author::Person { self.rest.remove(key) } else { None };
+        or_default(value.unwrap_or_default())
+            .map_err(|error| invalid(format!("in step `{}`, `{key}` has an {error}. Correct it.", self.id)))
+    }
+}
