@@ -67,6 +67,7 @@ pub(crate) fn AddDirectory(#[prop(optional)] create: bool) -> impl IntoView {
                         {move || if create { "Create the project" } else if needs_init() { "Run git init and add" } else { "Add directory" }}
                     </Button>
                     <a href=other_href>{other}</a>
+                    <a href="/clone">"Clone from GitHub"</a>
                     <Refusal command />
                 </div>
             </form>

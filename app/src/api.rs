@@ -225,3 +225,39 @@ pub(crate) async fn submit_conversation(session: String, confirm: bool) -> Resul
     let (services, caller) = context()?;
     services.planner.submit(&caller, &session, confirm).await.map_err(Refused)
 }
+
+#[server(name = ImportCall, prefix = "/fn", endpoint = "import", input = Json)]
+pub(crate) async fn import(workspace: String, plan: Import) -> Result<Imported, Refused> {
+    let (services, caller) = context()?;
+    services.tasks.import(&caller, &workspace, plan).await.map_err(Refused)
+}
+
+#[server(name = StorageCall, prefix = "/fn", endpoint = "storage", input = Json)]
+pub(crate) async fn storage(workspace: String) -> Result<Storage, Refused> {
+    let (services, caller) = context()?;
+    services.upkeep.storage(&caller, &workspace).await.map_err(Refused)
+}
+
+#[server(name = CollectCall, prefix = "/fn", endpoint = "collect", input = Json)]
+pub(crate) async fn collect(workspace: String) -> Result<Collected, Refused> {
+    let (services, caller) = context()?;
+    services.upkeep.collect(&caller, &workspace).await.map_err(Refused)
+}
+
+#[server(name = RepositoriesCall, prefix = "/fn", endpoint = "repositories", input = Json)]
+pub(crate) async fn repositories(search: String) -> Result<Repositories, Refused> {
+    let (services, caller) = context()?;
+    services.remotes.repositories(&caller, &search).await.map_err(Refused)
+}
+
+#[server(name = BranchesCall, prefix = "/fn", endpoint = "branches", input = Json)]
+pub(crate) async fn branches(repository: String) -> Result<BranchList, Refused> {
+    let (services, caller) = context()?;
+    services.remotes.branches(&caller, &repository).await.map_err(Refused)
+}
+
+#[server(name = CloneProgressCall, prefix = "/fn", endpoint = "clone_progress", input = Json)]
+pub(crate) async fn clone_progress(url: String) -> Result<Option<String>, Refused> {
+    let (services, caller) = context()?;
+    services.remotes.clone_progress(&caller, &url).await.map_err(Refused)
+}

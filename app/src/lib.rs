@@ -6,10 +6,12 @@
 mod add;
 mod api;
 mod browser;
+mod clone;
 mod detail;
 mod flow;
 mod frame;
 mod home;
+mod import;
 mod live;
 mod load;
 mod now;
@@ -34,8 +36,8 @@ pub fn shell(options: LeptosOptions) -> impl IntoView {
                 <meta charset="utf-8" />
                 <meta name="viewport" content="width=device-width, initial-scale=1" />
                 <link rel="icon" href="/icon.svg" />
-                <link rel="stylesheet" href="/sdlc.css" />
-                <script src="/theme.js"></script>
+                <link rel="stylesheet" href=format!("/sdlc.css?{}", options.output_name) />
+                <script src=format!("/theme.js?{}", options.output_name)></script>
                 <AutoReload options=options.clone() />
                 <HydrationScripts options />
                 <MetaTags />
@@ -58,6 +60,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/") view=home::Home ssr=SsrMode::Async />
                 <Route path=path!("/add") view=|| view! { <add::AddDirectory /> } />
                 <Route path=path!("/create") view=|| view! { <add::AddDirectory create=true /> } />
+                <Route path=path!("/clone") view=clone::ClonePage />
                 <Route path=path!("/w/:workspace/:panel") view=frame::Frame ssr=SsrMode::Async />
             </FlatRoutes>
         </Router>

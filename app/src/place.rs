@@ -15,12 +15,10 @@ pub(crate) enum Panel {
     Flow,
     Tasks,
     Review,
-    Settings,
-    Plan,
-}
+    Settings, Plan, Import, }
 
 impl Panel {
-    pub const ALL: [Self; 6] = [Self::Now, Self::Flow, Self::Tasks, Self::Review, Self::Settings, Self::Plan];
+    pub const ALL: [Self; 7] = [Self::Now, Self::Flow, Self::Tasks, Self::Review, Self::Settings, Self::Plan, Self::Import];
 
     pub fn label(self) -> &'static str {
         match self {
@@ -29,7 +27,7 @@ impl Panel {
             Self::Tasks => "Tasks",
             Self::Review => "Review",
             Self::Settings => "Settings",
-            Self::Plan => "Plan",
+            Self::Plan => "Plan", Self::Import => "Import",
         }
     }
 

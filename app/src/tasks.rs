@@ -49,6 +49,7 @@ pub(crate) fn TasksPanel() -> impl IntoView {
             <div class="toolbar">
                 <SearchBox />
                 <nav class="segments" aria-label="Filter">{filters.map(filter).collect_view()}</nav>
+                <a class="button" href=place.href(Panel::Import)>"Import a plan"</a>
             </div>
             {board.view(|board| view! { <Groups board /> })}
         </div>
@@ -112,10 +113,10 @@ fn Groups(board: Memo<Columns>) -> impl IntoView {
 
 #[component]
 pub(crate) fn NoTasksYet() -> impl IntoView {
-    let href = Place::here().href(Panel::Now);
+    let [goal, import] = [Panel::Now, Panel::Import].map(|panel| Place::here().href(panel));
     view! {
         <Empty glyph=Glyph::Graph title="No tasks yet">
-            <a href=href>"Start from a goal"</a> ", or add a plan with " <code>"sdlc import FILE"</code> "."
+            <a href=goal>"Start from a goal"</a> ", or " <a href=import>"bring a plan from another tool"</a> "."
         </Empty>
     }
 }

@@ -1,7 +1,7 @@
 //! The files that are embedded in the binary.
 
 use axum::Router;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, Uri, header};
 use axum::response::IntoResponse;
 use axum::routing::{MethodRouter, get};
 
@@ -15,28 +15,38 @@ const STYLESHEET: &str = concat!(
     include_str!("../../style/tasks.css"),
     include_str!("../../style/review.css"),
     include_str!("../../style/planner.css"),
+    include_str!("../../style/import.css"),
     include_str!("../../style/settings.css"),
 );
+
+/// `sdlc-` and a hash of every file here. A URL that holds it never changes its content.
+pub(crate) const BUNDLE: &str = env!("SDLC_BUNDLE");
 
 /// What the signed-out page needs.
 pub(crate) fn public() -> Router {
     Router::new()
-        .route("/sdlc.css", embedded("text/css; charset=utf-8", STYLESHEET.as_bytes()))
-        .route("/theme.js", embedded("text/javascript", include_bytes!("../../public/theme.js")))
-        .route("/icon.svg", embedded("image/svg+xml", include_bytes!("../../public/icon.svg")))
+        .route("/sdlc.css", embedded("text/css; charset=utf-8", STYLESHEET.as_bytes(), &[]))
+        .route("/theme.js", embedded("text/javascript", include_bytes!("../../public/theme.js"), &[]))
+        .route("/icon.svg", embedded("image/svg+xml", include_bytes!("../../public/icon.svg"), &[]))
 }
 
 #[cfg(not(cargo_leptos))]
 pub(crate) fn dashboard() -> Router {
+    macro_rules! built {
+        ($content_type:literal, $name:literal) => {
+            embedded(
+                $content_type,
+                include_bytes!(concat!(env!("OUT_DIR"), "/", $name)),
+                &[
+                    ("br", include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".br"))),
+                    ("gzip", include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".gz"))),
+                ],
+            )
+        };
+    }
     Router::new()
-        .route(
-            "/pkg/sdlc.js",
-            embedded("text/javascript", include_bytes!(concat!(env!("OUT_DIR"), "/sdlc.js"))),
-        )
-        .route(
-            "/pkg/sdlc_bg.wasm",
-            embedded("application/wasm", include_bytes!(concat!(env!("OUT_DIR"), "/sdlc_bg.wasm"))),
-        )
+        .route(&format!("/pkg/{BUNDLE}.js"), built!("text/javascript", "sdlc.js"))
+        .route(&format!("/pkg/{BUNDLE}_bg.wasm"), built!("application/wasm", "sdlc_bg.wasm"))
 }
 
 #[cfg(cargo_leptos)]
@@ -46,16 +56,22 @@ pub(crate) fn dashboard() -> Router {
     Router::new().route_service("/pkg/{*file}", leptos_axum::site_pkg_dir_service(&options))
 }
 
-fn embedded(content_type: &'static str, bytes: &'static [u8]) -> MethodRouter {
-    let tag = concat!("\"", env!("SDLC_BUILD"), "\"");
-    get(async move |request: HeaderMap| {
-        let is_cached = request.get(header::IF_NONE_MATCH).is_some_and(|cached| cached == tag);
+/// `packed` are its compressed forms, the smallest first. An empty one was not built.
+fn embedded(
+    content_type: &'static str,
+    plain: &'static [u8],
+    packed: &'static [(&'static str, &'static [u8])],
+) -> MethodRouter {
+    get(async move |uri: Uri, request: HeaderMap| {
+        let is_fixed = uri.to_string().contains(BUNDLE) && !cfg!(cargo_leptos);
+        let caching = if is_fixed { "private, max-age=31536000, immutable" } else { "no-cache" };
         let headers =
-            [(header::CONTENT_TYPE, content_type), (header::CACHE_CONTROL, "no-cache"), (header::ETAG, tag)];
-        if is_cached {
-            (StatusCode::NOT_MODIFIED, headers).into_response()
-        } else {
-            (headers, bytes).into_response()
+            [(header::CONTENT_TYPE, content_type), (header::CACHE_CONTROL, caching), (header::VARY, "accept-encoding")];
+        let accepted = request.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let is_accepted = |name: &str| accepted.split(',').any(|offer| offer.trim() == name);
+        match packed.iter().find(|(name, bytes)| !bytes.is_empty() && is_accepted(name)) {
+            Some(&(name, bytes)) => (headers, [(header::CONTENT_ENCODING, name)], bytes).into_response(),
+            None => (headers, plain).into_response(),
         }
     })
 }

@@ -77,6 +77,16 @@ impl Gatekeeper {
     }
 }
 
+/// Nothing inline, and nothing from another origin. `scripts` adds what one page needs to start its wasm.
+pub(crate) fn content_policy(scripts: &str) -> String {
+    // cargo-leptos reloads the page through a socket on another port.
+    let reload = if cfg!(cargo_leptos) { " ws:" } else { "" };
+    format!(
+        "default-src 'none'; script-src 'self'{scripts}; style-src 'self'; img-src 'self'; \
+        connect-src 'self'{reload}; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    )
+}
+
 pub(crate) async fn require_own_origin(
     State(gatekeeper): State<Arc<Gatekeeper>>,
     request: Request,
@@ -88,6 +98,9 @@ pub(crate) async fn require_own_origin(
     headers.insert(header::X_FRAME_OPTIONS, HeaderValue::from_static("DENY"));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
+    if let Ok(policy) = HeaderValue::from_str(&content_policy("")) {
+        headers.entry(header::CONTENT_SECURITY_POLICY).or_insert(policy);
+    }
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     Ok(response)
 }

@@ -7,6 +7,7 @@ mod assets;
 mod auth;
 mod cli;
 mod demo;
+mod limits;
 mod mcp;
 mod pages;
 mod routes;

@@ -97,5 +97,5 @@ pub(crate) fn router(engine: Arc<dyn RunTools>) -> Router {
         let service = StreamableHttpService::new(move || Ok(Handler(run.clone())), sessions, config);
         Ok(service.handle(request).await.into_response())
     };
-    Router::new().route(PATH, any(answer))
+    Router::new().route(PATH, any(answer)).layer(axum::middleware::from_fn(crate::limits::bound_body))
 }

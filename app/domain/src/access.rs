@@ -33,6 +33,14 @@ pub fn may_review(caller: &Caller, in_browser: bool) -> Result<()> {
     Err(ErrorCode::Forbidden.because(cause))
 }
 
+/// A backup holds every workspace and the PIN's hash, and is written wherever the caller says.
+pub fn may_back_up(caller: &Caller) -> Result<()> {
+    match caller.identity {
+        Identity::Owner => Ok(()),
+        Identity::Browser { .. } => Err(ErrorCode::Forbidden.because("Only the owner can. Run `sdlc backup FILE`.")),
+    }
+}
+
 /// For the PIN itself, and for the gates, review, risk and agent settings.
 pub fn may_change_safeguards(caller: &Caller, pin_exists: bool) -> Result<()> {
     if pin_exists && !is_reviewer(caller) {

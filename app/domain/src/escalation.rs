@@ -14,6 +14,8 @@ words! {
         Question = "question",
         /// A running agent waits for the answer.
         AgentQuestion = "agent_question",
+/// It could not be opened, or was closed without a merge.
+PullRequest = "pull_request",
     }
 
     pub enum Disposition {
@@ -28,7 +30,7 @@ words! {
         Rebuild = "rebuild",
         Replan = "replan",
         Answer = "answer",
-        Dismiss = "dismiss",
+        Dismiss = "dismiss", Leave = "leave",
     }
 }
 
@@ -73,7 +75,7 @@ impl EscalationKind {
         match self {
             Self::Permission => &[Allow, AllowAlways, Deny],
             Self::RepeatedFailure => &[Retry, Replan, Cancel],
-            Self::Budget => &[Retry, Cancel],
+            Self::Budget => &[Retry, Cancel], Self::PullRequest => &[Retry, Replan, Finish, Cancel],
             Self::Question | Self::AgentQuestion => &[Answer, Dismiss],
             Self::RedBase => &[FixBase, Retry, DisableGate, Cancel],
             Self::StepsCancelled => &[Finish, Replan, Cancel],
@@ -95,7 +97,7 @@ impl Disposition {
             Self::Finish => "Finish as it is",
             Self::Rebuild => "Rebuild integration",
             Self::Replan => "Replan",
-            Self::Answer => "Answer",
+            Self::Answer => "Answer", Self::Leave => "Leave it",
             Self::Dismiss => "Leave it to the agents",
         }
     }

@@ -33,6 +33,8 @@ pub mod caches;
 #[cfg(feature = "server")]
 pub mod compare;
 #[cfg(feature = "server")]
+pub mod github;
+#[cfg(feature = "server")]
 mod graph;
 #[cfg(feature = "server")]
 mod paths;

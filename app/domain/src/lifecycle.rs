@@ -89,7 +89,7 @@ pub enum Move {
     Retry,
     Escalate,
     Resume,
-    FinishAsItIs,
+    Republish, FinishAsItIs,
     Rebuild,
     Cancel,
 }
@@ -137,7 +137,8 @@ pub const TABLE: &[Rule] = &[
     rule(Move::Retry, &[Failed], Ready, Actor::Person, "be retried"),
     rule(Move::Escalate, OPEN, Escalated, Actor::Engine, "be escalated"),
     rule(Move::Resume, &[Escalated], Ready, Actor::Person, "be resumed"),
-    rule(Move::FinishAsItIs, &[Escalated], Done, Actor::Person, "be finished as it is"),
+    rule(Move::Republish, &[Escalated], Backlog, Actor::Person, "open its pull request again"),
+rule(Move::FinishAsItIs, &[Escalated], Done, Actor::Person, "be finished as it is"),
     rule(Move::Rebuild, &[Escalated], Accepted, Actor::Person, "rebuild the integration branch"),
     rule(Move::Cancel, OPEN, Cancelled, Actor::Person, "be cancelled"),
 ];

@@ -183,7 +183,7 @@ fn bullets<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
 }
 
 /// The fence is longer than any run of backticks in the text, so output cannot close it.
-fn fenced(text: &str) -> String {
+pub(crate) fn fenced(text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}\n{}\n{fence}", text.trim_end())

@@ -44,6 +44,7 @@ pub trait Tasks: Send + Sync {
     async fn run(&self, caller: &Caller, workspace: &str, goal: Goal) -> Result<Launched>;
     async fn act(&self, caller: &Caller, workspace: &str, action: Action) -> Result<ActionOutcome>;
     async fn import(&self, caller: &Caller, workspace: &str, import: Import) -> Result<Imported>;
+async fn export(&self, caller: &Caller, workspace: &str, query: ExportQuery) -> Result<Exported>;
 }
 
 #[async_trait]
@@ -100,6 +101,23 @@ pub trait Pins: Send + Sync {
     async fn lock(&self, caller: &Caller) -> Result<PinState>;
 }
 
+#[async_trait]
+pub trait Remotes: Send + Sync {
+    /// Those of the token's user whose name holds every word of `search`.
+    async fn repositories(&self, caller: &Caller, search: &str) -> Result<Repositories>;
+    async fn branches(&self, caller: &Caller, repository: &str) -> Result<BranchList>;
+    /// Git's latest word on a clone that is under way.
+    async fn clone_progress(&self, caller: &Caller, url: &str) -> Result<Option<String>>;
+}
+
+#[async_trait]
+pub trait Upkeep: Send + Sync {
+    async fn diagnose(&self, caller: &Caller, workspace: &str) -> Result<Diagnosis>;
+    async fn storage(&self, caller: &Caller, workspace: &str) -> Result<Storage>;
+    async fn collect(&self, caller: &Caller, workspace: &str) -> Result<Collected>;
+    async fn back_up(&self, caller: &Caller, backup: Backup) -> Result<Backup>;
+}
+
 /// What a running agent may do. Its token is all that says who it is, and is good for nothing else.
 #[cfg(feature = "server")]
 #[async_trait]
@@ -115,5 +133,5 @@ pub struct Services {
     pub workspaces: Arc<dyn Workspaces>,
     pub settings: Arc<dyn Settings>,
     pub planner: Arc<dyn Planner>,
-    pub pins: Arc<dyn Pins>,
+    pub pins: Arc<dyn Pins>, pub remotes: Arc<dyn Remotes>, pub upkeep: Arc<dyn Upkeep>,
 }

@@ -2,6 +2,7 @@
 //!
 //! Tasks are stored as this JSON, so a new field needs a default and a name never changes.
 
+use crate::api::{PullRequest, Thread};
 use crate::{CommitId, ProfileRule, Role, RunId, State, TaskId, Timestamp};
 
 words! {
@@ -20,7 +21,7 @@ words! {
         Review = "review",
         RateLimit = "rate_limit",
         Paused = "paused",
-        Checkout = "checkout",
+        Checkout = "checkout", PullRequest = "pull_request",
     }
 
     pub enum TaskKind {
@@ -115,6 +116,8 @@ record! {
         /// The run whose agent proposed it.
         pub created_by: Option<RunId>,
         pub reverted_by: Option<TaskId>,
+/// The GitHub issue that it came from.
+pub issue: Option<Thread>, pub pull_request: Option<PullRequest>,
         pub queued: bool,
         pub requested: bool,
         /// The length of the longest chain that waited for it when a run was requested.
@@ -239,7 +242,7 @@ impl Task {
             Some(WaitingOn::Person) => "Waits for you",
             Some(WaitingOn::Review) => "Waits for review",
             Some(WaitingOn::RateLimit) => "Waits out a rate limit",
-            Some(WaitingOn::Paused) => "Paused",
+            Some(WaitingOn::Paused) => "Paused", Some(WaitingOn::PullRequest) => "Waits for its pull request",
             Some(WaitingOn::Checkout) => "Waits for the branch",
             None if self.phase == Phase::Refine && self.state.is_running() => "With the Architect",
             None => self.state.label(),

@@ -76,3 +76,20 @@ pub fn pasted_path(text: &str) -> String {
     let unquoted = ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote));
     unquoted.map_or_else(|| text.replace("\\ ", " "), str::to_owned)
 }
+
+pub fn size(bytes: u64) -> String {
+    match bytes {
+        0..1_000_000 => format!("{} kB", bytes.div_ceil(1000)),
+        1_000_000..1_000_000_000 => format!("{:.1} MB", bytes as f64 / 1e6),
+        _ => format!("{:.1} GB", bytes as f64 / 1e9),
+    }
+}
+
+/// At most `most` bytes from the start, marked if there was more.
+pub fn cut(text: &str, most: usize) -> String {
+    const MARK: &str = "\n\n(cut short)";
+    match text.len() > most {
+        true => format!("{}{MARK}", &text[..text.floor_char_boundary(most - MARK.len())]),
+        false => text.to_owned(),
+    }
+}

@@ -3,6 +3,7 @@
 mod actions;
 mod checklist;
 mod forms;
+mod github;
 mod log;
 mod plan;
 mod runs;
@@ -16,6 +17,7 @@ use leptos::prelude::*;
 pub(crate) use actions::{QUEUE_AND_RUN, action_label};
 pub(crate) use checklist::Checklist;
 pub(crate) use forms::BreakdownForm;
+pub(crate) use github::pull_request;
 pub(crate) use runs::Gates;
 
 use self::actions::Actions;
@@ -71,6 +73,12 @@ fn Detail(detail: Memo<TaskDetail>) -> impl IntoView {
         let (title, text) = (escalation.title.clone(), sentence(&escalation.detail));
         view! { <section class="callout is-escalated stack"><h3>{title}</h3><p>{text}</p><DecisionForm escalation /></section> }
     };
+    let on_github = |(issue, pull): (Option<_>, Option<_>)| {
+        (issue.is_some() || pull.is_some()).then(|| {
+            let issue = issue.map(|issue| github::link("Issue", issue));
+            view! { <p class="standing">{issue}{pull.map(pull_request)}</p> }
+        })
+    };
     // An escalation shows the failure itself.
     let failure = move || task.with(|task| task.failure.clone().filter(|_| task.state != State::Escalated));
     let objective =
@@ -78,6 +86,7 @@ fn Detail(detail: Memo<TaskDetail>) -> impl IntoView {
     view! {
         <h2 class="headline">{move || task.read().title.clone()}</h2>
         <Standing task />
+        {when(move || task.with(|task| (task.issue.clone(), task.pull_request.clone())), on_github)}
         {when(move || detail.with(stepper::Progress::of), |progress| progress.map(|progress| view! { <Stepper progress /> }))}
         {each(open, |escalation| escalation.id, question)}
         {when(failure, |failure| failure.map(last_failure))}

@@ -13,7 +13,8 @@ use crate::widgets::{Glyph, Icon, bullets};
 #[component]
 pub(super) fn Plan(detail: Memo<TaskDetail>) -> impl IntoView {
     let (place, id) = (Place::here(), detail.read_untracked().task.id);
-    let earlier = |(index, EarlierPlan { steps, notes: said }): (usize, EarlierPlan)| {
+    let download = |format| format!("/api/sdlc.download?workspace={}&id={id}&format={format}", place.workspace());
+let earlier = |(index, EarlierPlan { steps, notes: said }): (usize, EarlierPlan)| {
         view! {
             <details>
                 <summary><Icon glyph=Glyph::Chevron />{format!("Earlier plan {}", index + 1)}</summary>
@@ -23,7 +24,11 @@ pub(super) fn Plan(detail: Memo<TaskDetail>) -> impl IntoView {
     };
     view! {
         {when(move || detail.read().steps.clone(), |tasks| links("Steps", tasks))}
-        <p hidden=move || detail.read().steps.is_empty()><a href=place.plan_href(id)>"Show this plan as a graph"</a></p>
+        <p class="standing" hidden=move || detail.read().steps.is_empty()>
+            <a href=place.plan_href(id)>"Show this plan as a graph"</a>
+            <a href=download("json") download>"Export as JSON"</a>
+            <a href=download("md") download>"Export as plan.md"</a>
+        </p>
         {when(move || detail.read().plan.clone(), notes)}
         {when(move || detail.read().earlier_plans.clone(), move |all| all.into_iter().enumerate().map(earlier).collect_view())}
     }

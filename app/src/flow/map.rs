@@ -170,7 +170,8 @@ fn band((index, band): (usize, Band)) -> impl IntoView {
 #[component]
 fn Edge(scene: Scene, edge: Memo<PlacedEdge<TaskId>>) -> impl IntoView {
     let (live, PlacedEdge { from, to, .. }) = (Live::here(), edge.get_untracked());
-    let look = move || {
+    let is_inferred = move || live.flow.read().task(to).is_some_and(|to| to.inferred_depends_on.contains(&from));
+let look = move || {
         let flow = live.flow.read();
         let (Some(from), Some(to)) = (flow.task(from), flow.task(to)) else { return "idle" };
         match (from.state, to.state) {
@@ -181,7 +182,7 @@ fn Edge(scene: Scene, edge: Memo<PlacedEdge<TaskId>>) -> impl IntoView {
         }
     };
     view! {
-        <path class="edge" class:dimmed=move || scene.is_dimmed(&[from, to]) data-look=look data-edge=format!("{from}-{to}")
+        <path class="edge" class:inferred=is_inferred class:dimmed=move || scene.is_dimmed(&[from, to]) data-look=look data-edge=format!("{from}-{to}")
             d=move || edge.read().path.clone() />
     }
 }
@@ -241,7 +242,7 @@ fn Node(scene: Scene, node: Memo<PlacedNode<TaskId>>) -> impl IntoView {
 }
 
 /// SVG text does not clip itself. CJK characters and emoji are about twice as wide as Latin ones.
-fn fit(title: &str) -> String {
+pub(crate) fn fit(title: &str) -> String {
     let mut room = 50_i32;
     let fits = |c: &char| {
         room -= if *c >= '\u{2e80}' {

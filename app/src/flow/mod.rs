@@ -6,6 +6,8 @@ mod summary;
 
 use leptos::prelude::*;
 
+pub(crate) use self::map::fit;
+
 use self::map::Map;
 use self::summary::{Attention, Figures, Setup};
 use crate::live::Live;

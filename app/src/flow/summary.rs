@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use crate::live::Live;
 use crate::load::when;
 use crate::place::{Panel, Place};
+use crate::settings::sandbox_effect;
 use crate::widgets::{StateBadge, state_class};
 
 #[component]
@@ -38,12 +39,18 @@ pub(super) fn Figures() -> impl IntoView {
 fn progress(totals: Totals) -> impl IntoView {
     let present: Vec<_> =
         totals.by_state.iter().rev().map(|(&state, &count)| (state, count)).filter(|row| row.1 > 0).collect();
-    let share = |&(state, count): &(State, usize)| view! { <span class=state_class(state) style:flex-grow=count.to_string()></span> };
+    // SVG, because the content policy allows no inline style.
+    let mut start = 0.0;
+    let share = |&(state, count): &(State, usize)| {
+        let width = 100.0 * count as f64 / totals.tasks as f64;
+        start += width;
+        view! { <rect class=state_class(state) x=format!("{}%", start - width) width=format!("{width}%") height="6" /> }
+    };
     let legend = |&(state, count): &(State, usize)| view! { <li><StateBadge state />{count}</li> };
     let wanted = totals.tasks - totals.in_state(State::Cancelled);
     view! {
         <p class="figure">{format!("{} of {wanted} done", totals.in_state(State::Done))}</p>
-        <div class="meter" aria-hidden="true">{present.iter().map(share).collect_view()}</div>
+        <svg class="meter shares" aria-hidden="true">{present.iter().map(share).collect_view()}</svg>
         <ul class="legend">{present.iter().map(legend).collect_view()}</ul>
     }
 }
@@ -99,7 +106,7 @@ pub(super) fn Attention() -> impl IntoView {
 #[component]
 pub(super) fn Setup() -> impl IntoView {
     let project = Live::here().project;
-    let lists = |Project { gates, routing, .. }| {
+    let lists = |Project { gates, routing, sandboxed, .. }| {
         let gates = gates
             .into_iter()
             .map(|gate| view! { <dt>{gate.name}</dt><dd><code>{gate.command.to_string()}</code></dd> });
@@ -109,6 +116,8 @@ pub(super) fn Setup() -> impl IntoView {
         view! {
             <h2>"Gates"</h2>
             <dl class="facts" data-empty="None, so every change waits for a review.">{gates.collect_view()}</dl>
+            <h2>"Sandbox"</h2>
+            <dl class="facts"><dt>{if sandboxed { "On" } else { "Off" }}</dt><dd>{sandbox_effect(sandboxed)}</dd></dl>
             <h2>"Routing"</h2>
             <dl class="facts" data-empty="No agent is installed.">{routes.collect_view()}</dl>
         }

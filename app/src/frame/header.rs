@@ -29,7 +29,7 @@ pub(super) fn Header(
         options.insert(0, (here.clone(), "Choose a workspace".to_owned()));
     }
     options.extend(
-        [("/add", "Add directory…"), ("/create", "Create new project…")]
+        [("/clone", "Clone from GitHub…"), ("/add", "Add directory…"), ("/create", "Create new project…")]
             .map(|(url, name)| (url.to_owned(), name.to_owned())),
     );
     let pick = move |picked: String| {

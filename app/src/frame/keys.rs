@@ -10,7 +10,7 @@ use crate::place::{Panel, Place};
 use crate::tasks::SEARCH_BOX;
 
 const KEYS: [(&str, &str); 8] = [
-    ("1 to 6", "Now, Flow, Tasks, Review, Settings, New task"),
+    ("1 to 7", "Now, Flow, Tasks, Review, Settings, New task, Import"),
     ("n", "Write a goal"),
     ("Ctrl Enter", "Start the goal"),
     ("/", "Search tasks"),

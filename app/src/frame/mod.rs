@@ -16,6 +16,7 @@ use crate::browser;
 use crate::detail::TaskPanel;
 use crate::flow::FlowPanel;
 use crate::home::NoSuchPage;
+use crate::import::ImportPanel;
 use crate::live::Live;
 use crate::load::when;
 use crate::now::NowPanel;
@@ -114,7 +115,8 @@ fn Dashboard(workspaces: Vec<WorkspaceEntry>, flow: Flow, preloaded: Preloaded) 
         Some(Panel::Tasks) => view! { <TasksPanel /> }.into_any(),
         Some(Panel::Review) => view! { <ReviewPanel /> }.into_any(),
         Some(Panel::Plan) => view! { <PlannerPanel /> }.into_any(),
-        Some(Panel::Settings) => view! { <SettingsPanel /> }.into_any(),
+        Some(Panel::Import) => view! { <ImportPanel /> }.into_any(),
+Some(Panel::Settings) => view! { <SettingsPanel /> }.into_any(),
         None => view! { <NoSuchPage /> }.into_any(),
     };
     let open_task =

@@ -24,10 +24,12 @@ pub(super) fn GoalBox() -> impl IntoView {
         tip.with(|_| ());
         api::starting_point(place.workspace())
     });
-    let send = move || {
+    let rivals = RwSignal::new(String::new());
+let send = move || {
         let Some(text) = text.get_untracked() else { return };
-        command.send(
-            api::start_goal(place.workspace(), Goal { goal: text.value(), ..Goal::default() }),
+        let candidates = rivals.read().split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect();
+command.send(
+            api::start_goal(place.workspace(), Goal { goal: text.value(), candidates, ..Goal::default() }),
             move |launched| {
                 text.set_value("");
                 live.announce(format!("Started {}.", launched.task_id));
@@ -59,6 +61,13 @@ pub(super) fn GoalBox() -> impl IntoView {
                 on:focus=move |_| start.reload()
             ></textarea>
             {when(move || start.value.get(), warning)}
+            <details>
+                <summary class="muted"><Icon glyph=Glyph::Chevron />"Try several agents"</summary>
+                <label class="field">
+                    "Two to five profiles. Each tries the goal, and you pick one result."
+                    <input placeholder="claude, codex" bind:value=rivals />
+                </label>
+            </details>
             <div class="actions">
                 <p class="muted origin">
                     "Starts from " <code>{move || tip.read().short().to_owned()}</code> " "

@@ -1,6 +1,7 @@
 //! Now: the one useful next step, with the button that does it, and whatever else waits behind it.
 
 mod goal;
+mod land;
 mod step;
 mod welcome;
 

@@ -125,20 +125,37 @@ fn CheckSections() -> impl IntoView {
 
 #[component]
 fn LimitSections() -> impl IntoView {
+    let project = Live::here().project;
+    let in_force = move || {
+        let is_on = project.read().sandboxed;
+        format!("The sandbox is {}. {}.", if is_on { "on" } else { "off" }, super::sandbox_effect(is_on))
+    };
+    let modes = options([("auto", "On where it works"), ("require", "Required"), ("off", "Off")]);
+    let reuse = options([("true", "Reuse, with their caches"), ("false", "A new one each time")]);
     let permissions =
         options([("auto", "Ask unless harmless"), ("ask", "Always ask"), ("allow", "Allow everything")]);
     view! {
-        <Section title="Execution" about="There is no sandbox: agents and gates run as you.">
+        <Section title="Execution" about="Worktrees are kept between tasks for their dependency and build caches.">
             <div class="fields">
                 <Field label="Agents at once" key="execution.maxParallelWorkers" hint="auto" />
                 <Field label="Gate runs at once" key="execution.maxParallelGates" hint="auto" />
                 <Field label="Attempts per task" key="execution.maxAttempts" hint="3" />
                 <Field label="Run time limit (s)" key="execution.runTimeoutSeconds" hint="3600" />
+                <Field label="Worktrees" key="execution.reuseWorktrees" options=reuse />
+                <Field label="Days to keep an idle one" key="execution.worktreeRetentionDays" hint="7" />
+            </div>
+        </Section>
+        <Section title="Sandbox and permissions" about="The sandbox needs bubblewrap. Within it, every request counts as harmless.">
+            <p role="status">{in_force}</p>
+            <div class="fields halves">
+                <Field label="Sandbox" key="execution.sandbox" options=modes />
                 <Field label="Permission requests" key="execution.permissions" options=permissions />
+                <Field label="More paths that it may write" key="execution.sandboxWritable" lines=true hint="~/.ccache" />
+                <Field label="Always allowed" key="execution.alwaysAllow" lines=true hint="make docs" />
                 <Field label="Variables for gates" key="execution.passEnv" lines=true hint="DATABASE_URL" />
             </div>
         </Section>
-        <Section title="Budget" about="Checked before each launch, against the runs whose usage is known.">
+        <Section title="Budget" about="Checked before a launch and during a run, against the usage that is known.">
             <div class="fields">
                 <Field label="Dollars per task" key="budget.taskUsd" hint="No limit" />
                 <Field label="Dollars per 24 hours" key="budget.dailyUsd" hint="No limit" />

@@ -18,7 +18,7 @@ pub(super) enum Kind {
 }
 
 /// The keys outside `gates` and `agents` that the form edits.
-const KEYS: [(&str, Kind); 16] = [
+const KEYS: [(&str, Kind); 21] = [
     ("tiers.cheap", Kind::Text),
     ("tiers.base", Kind::Text),
     ("tiers.elevated", Kind::Text),
@@ -31,7 +31,7 @@ const KEYS: [(&str, Kind); 16] = [
     ("execution.maxAttempts", Kind::Scalar),
     ("execution.runTimeoutSeconds", Kind::Scalar),
     ("execution.permissions", Kind::Text),
-    ("execution.passEnv", Kind::Lines),
+    ("execution.alwaysAllow", Kind::Lines), ("execution.sandbox", Kind::Text), ("execution.sandboxWritable", Kind::Lines), ("execution.reuseWorktrees", Kind::Scalar), ("execution.worktreeRetentionDays", Kind::Scalar), ("execution.passEnv", Kind::Lines),
     ("budget.taskUsd", Kind::Scalar),
     ("budget.dailyUsd", Kind::Scalar),
     ("budget.taskTokens", Kind::Scalar),

@@ -19,6 +19,10 @@ use crate::place::Place;
 use crate::widgets::{Button, Command, Notice, Refusal};
 use crate::{api, browser};
 
+pub(crate) fn sandbox_effect(is_on: bool) -> &'static str {
+    if is_on { "Agents and gates write only their worktree and caches" } else { "Agents and gates run as you" }
+}
+
 #[component]
 pub(crate) fn SettingsPanel() -> impl IntoView {
     let place = Place::here();
@@ -53,6 +57,7 @@ pub(crate) fn SettingsPanel() -> impl IntoView {
             {when(move || host.value.get(), card)}
             {loaded.view(form)}
             <PinSection />
+            <workspace::DiskSection />
             <workspace::WorkspaceSection />
             <Notifications />
         </div>

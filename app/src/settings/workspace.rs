@@ -1,9 +1,10 @@
-//! Protecting the workspace, and removing it.
+//! The workspace itself: the disk that it takes, protecting it, and removing it.
 
 use leptos::prelude::*;
 
 use super::Section;
 use crate::live::Live;
+use crate::load::load;
 use crate::place::Place;
 use crate::widgets::{Button, Command, Refusal};
 use crate::{api, browser};
@@ -23,6 +24,27 @@ pub(super) fn WorkspaceSection() -> impl IntoView {
                 <p class="origin mono">{move || live.project.read().path.clone()}</p>
                 <Button command on_press=toggle>{move || if is_protected() { "Stop protecting" } else { "Protect" }}</Button>
                 <Button command on_press=remove>"Remove the workspace"</Button>
+                <Refusal command />
+            </div>
+        </Section>
+    }
+}
+
+#[component]
+pub(super) fn DiskSection() -> impl IntoView {
+    let (live, place, command) = (Live::here(), Place::here(), Command::new());
+    let storage = load(None, move || api::storage(place.workspace()));
+    let free = move || {
+        command.send(api::collect(place.workspace()), move |collected| {
+            storage.value.set(Some(collected.storage));
+            live.announce(format!("Freed {}.", domain::text::size(collected.freed_bytes)));
+        });
+    };
+    view! {
+        <Section title="Disk" about="Freeing it removes idle worktrees and old gate logs, and never any work.">
+            <div class="actions">
+                <div class="origin">{storage.view(|storage| move || storage.read().describe())}</div>
+                <Button command on_press=free>"Free disk"</Button>
                 <Refusal command />
             </div>
         </Section>

@@ -57,7 +57,7 @@ pub(crate) fn completions(typed: &str) -> Vec<String> {
 }
 
 /// A repository inside another would change that one's checkout, and could be a way round its protection.
-async fn require_no_repository(dir: &Path) -> Result<()> {
+pub(crate) async fn require_no_repository(dir: &Path) -> Result<()> {
     let nearest = dir.ancestors().find(|part| part.exists()).unwrap_or(dir);
     match repository(nearest).await {
         Ok(repo) => Err(Error::refused(format!(

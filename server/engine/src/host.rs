@@ -1,8 +1,8 @@
 //! What this machine has: cores, memory, and coding agents. No agent is started to find out.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use domain::agents::{PRESETS, Preset};
+use domain::agents::{Launch, PRESETS, Preset};
 use domain::api::Host;
 use domain::config::Machine;
 use serde_json::Value;
@@ -30,6 +30,19 @@ pub(crate) fn install_commands() -> Vec<String> {
     let (close, others): (Vec<&Preset>, _) =
         PRESETS.iter().partition(|preset| is_installed(preset.vendor_program));
     if close.is_empty() { others } else { close }.iter().map(|preset| preset.install.to_owned()).collect()
+}
+
+/// The program that a profile runs from `dir`, or the cause and the remedy when there is none.
+pub(crate) fn find_agent(launch: &Launch, dir: &Path) -> Result<PathBuf, (String, String)> {
+    let program = launch.command.argv().into_iter().next().unwrap_or_default();
+    let path = launch.env.get("PATH").map(Into::into).or_else(|| std::env::var_os("PATH"));
+    which::which_in(&program, path, dir).map_err(|_| {
+        let remedy = match launch.preset() {
+            Some(preset) => format!("Install it with `{}`", preset.install),
+            None => format!("Correct agents.{}.command", launch.profile),
+        };
+        (format!("The agent program `{program}` was not found."), remedy)
+    })
 }
 
 pub(crate) fn resolve() -> Host {

@@ -23,7 +23,7 @@ pub(crate) struct Workspace {
     pub path: String,
     pub repo: Repo,
     pub shared: Arc<Shared>,
-    worktrees: PathBuf,
+    pub worktrees: PathBuf,
     /// Stops the scheduler and every job, when the server ends or the workspace is removed.
     pub stopping: CancellationToken,
     scheduler: TaskTracker,
@@ -67,7 +67,7 @@ impl Workspace {
             last_unlanded: Mutex::default(),
         });
         if workspace.shared.mode == Mode::Schedule {
-            workspace.shared.work.spawn(workspace.scheduler.track_future(pipeline::run(workspace.clone())));
+            workspace.shared.work.spawn(workspace.scheduler.track_future(pipeline::run(workspace.clone()))); workspace.shared.work.spawn(workspace.scheduler.track_future(crate::github::run(workspace.clone())));
         }
         workspace
     }
@@ -161,7 +161,9 @@ impl Workspace {
         config.execution.sandbox != config::Sandbox::Off && self.shared.executor.has_sandbox().await
     }
 
-    pub fn run_dir(&self, run: RunId) -> PathBuf {
+    pub fn runs_dir(&self) -> PathBuf { self.shared.data.dir.runs(&self.id) }
+
+pub fn run_dir(&self, run: RunId) -> PathBuf {
         self.shared.data.dir.run(&self.id, run)
     }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use domain::api::Filter;
+use domain::api::{ExportFormat, Filter};
 use domain::{Disposition, EscalationId, Risk, RunId, State, TaskId};
 
 use crate::server::Listen;
@@ -12,6 +12,7 @@ const EXAMPLES: &str = "\
 Examples:
   sdlc demo                        watch a scripted agent work through a plan
   sdlc serve .                     open the dashboard on this repository
+  sdlc doctor                      check that work can run here
   sdlc run \"Add a --json flag\"     run one goal until it is merged or needs you
   sdlc review T3 --approve         approve the change that waits
   sdlc land                        fast-forward your branch to the merged work
@@ -65,12 +66,21 @@ pub(super) enum Command {
         serve: Serve,
     },
     /// Run a goal or a plan until it is done or stuck
+    #[command(after_help = "Examples:\n  sdlc run \"Add a --json flag\" --path 'src/**'\n  \
+        sdlc run \"Speed up the parser\" --candidates claude,codex\n  sdlc run --plan plan.json")]
     Run(Run),
     /// Serve a scratch repository whose plan is worked by a scripted agent
     Demo(Serve),
     /// Print the running server's sign-in link, and open it
     Open,
+    /// Print a completion script for a shell
+    #[command(after_help = "Examples:\n  sdlc completions bash > ~/.local/share/bash-completion/completions/sdlc\n  \
+        sdlc completions fish > ~/.config/fish/completions/sdlc.fish")]
+    Completions { shell: clap_complete::Shell },
+    /// Check git, the agents, the sandbox, the config, and whether the gates pass on the base branch
+    Doctor,
     /// Serve MCP tools to your own agent, over standard input and output
+    #[command(after_help = "Example:\n  claude mcp add sdlc -- sdlc -C ~/code/app mcp")]
     Mcp,
     #[command(flatten)]
     Request(Request),
@@ -132,12 +142,26 @@ pub(super) enum Request {
     Compare { id: TaskId, a: RunId, b: RunId },
     /// Give a verdict on the change that waits for review
     Review(Review),
-    /// Add a plan file to the backlog
+    /// Add a plan to the backlog: ours, kodr's, a task folder, Task Master's, Spec Kit's or Beads'
+    #[command(after_help = "Examples:\n  sdlc import specs/001-albums/tasks.md --dry-run\n  \
+        sdlc import .beads --leave-out-finished")]
     Import {
+        /// A file or a folder
         path: PathBuf,
         /// Show what would be added, and add nothing
         #[arg(long)]
         dry_run: bool,
+        /// Skip the tasks that the plan calls finished
+        #[arg(long)]
+        leave_out_finished: bool,
+    },
+    /// Print a task's plan
+    #[command(after_help = "Example:\n  sdlc export T1 --format md > plan.md")]
+    Export {
+        id: TaskId,
+        /// json, which `import` reads, or md, for people
+        #[arg(long, default_value = "json")]
+        format: ExportFormat,
     },
     /// Move a task, or the whole backlog, to READY as prerequisites allow
     Queue { id: Option<TaskId> },
@@ -197,6 +221,12 @@ pub(super) enum Request {
     Resume,
     /// Fast-forward the base branch to sdlc/integration
     Land,
+    /// Open a pull request with a finished task's work, and nothing else
+    OpenPullRequest { id: TaskId },
+    /// Remove idle worktrees, and the old gate logs of finished tasks
+    Gc,
+    /// Copy the database to a new file, even while the server runs
+    Backup { file: PathBuf },
     /// Manage the directories that work may happen in
     #[command(subcommand)]
     Workspace(WorkspaceCommand),
@@ -230,7 +260,11 @@ pub(super) struct Review {
 pub(super) enum WorkspaceCommand {
     /// Allow a repository, trusting its config and its tests
     Add {
+        /// A directory, or a URL to clone, with an optional #branch
         path: PathBuf,
+        /// Where the clone goes [default: ~/sdlc/OWNER/NAME]
+        #[arg(long, value_name = "DIR")]
+        into: Option<PathBuf>,
         /// Require the PIN for every change to it
         #[arg(long)]
         protected: bool,

@@ -130,7 +130,7 @@ async fn send(client: &Client, call: Call) -> anyhow::Result<Value> {
         }
         Call::ImportPlan { path, content, dry_run } => {
             let path = path.map(|path| absolute(path.as_ref())).transpose()?;
-            let import = Import { path, content, dry_run: dry_run == Some(true) };
+            let import = Import { path, content, dry_run: dry_run == Some(true), ..Import::default() };
             client.post("/api/sdlc.import", &import).await?.value
         }
     })

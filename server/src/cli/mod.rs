@@ -12,8 +12,10 @@ use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use domain::api::{Diagnosis, Health};
 use engine::Mode;
+use serde_json::json;
 use tracing_subscriber::EnvFilter;
 
 use self::args::{Cli, Command};
@@ -48,6 +50,19 @@ async fn execute(Cli { global, command, serve }: Cli) -> Result<Exit> {
         Command::Demo(serve) => serve::demo(global, &serve).await?,
         Command::Open => serve::open(&global)?,
         Command::Mcp => crate::mcp::serve_stdio(mcp::OwnersTools(global)).await?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sdlc", &mut script);
+            print::verbatim(&String::from_utf8(script)?);
+        }
+        Command::Doctor => {
+            let client = Client::connect(&global, Mode::RecordOnly, &Listen::on_any_port()).await?;
+            let answer = client.post::<Diagnosis>("/api/sdlc.doctor", &json!({})).await?;
+            client.show(&answer, print::diagnosis);
+            if answer.value.checks.iter().any(|check| check.health == Health::Bad) {
+                return Ok(Exit::Failed);
+            }
+        }
         Command::Run(work) => return run::run(&global, work).await,
         Command::Request(request) => {
             let client = Client::connect(&global, Mode::RecordOnly, &Listen::on_any_port()).await?;

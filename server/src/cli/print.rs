@@ -1,5 +1,6 @@
 //! What the command line prints. All of it passes through [`plain`], so no agent's text can drive the terminal.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 
 use domain::api::*;
@@ -14,6 +15,11 @@ pub(super) fn plain(text: &str) -> String {
 /// A reader that has gone away, as `head` does, is no error.
 pub(super) fn line(text: &str) {
     writeln!(std::io::stdout(), "{}", plain(text).trim_end_matches('\n')).ok();
+}
+
+/// For a file's content, which must arrive as it is.
+pub(super) fn verbatim(text: &str) {
+    write!(std::io::stdout(), "{text}").ok();
 }
 
 pub(super) fn progress(text: &str) {
@@ -93,7 +99,8 @@ pub(super) fn columns(board: &Columns) -> String {
             lines.push(format!("… and {rest} more in {}. Add words to search for.", column.state));
         }
     }
-    if lines.is_empty() { "No tasks.".to_owned() } else { lines.join("\n") }
+    if board.more { lines.push("1,000+ tasks match, and these are the newest.".to_owned()); }
+if lines.is_empty() { "No tasks.".to_owned() } else { lines.join("\n") }
 }
 
 pub(super) fn task(detail: &TaskDetail) -> String {
@@ -113,6 +120,8 @@ pub(super) fn task(detail: &TaskDetail) -> String {
     );
     section("Acceptance criteria", task.spec.acceptance_criteria.clone());
     section("Report", Vec::from_iter(task.report.clone()));
+    let pull = task.pull_request.iter().flat_map(|pull| &pull.thread);
+    section("On GitHub", task.issue.iter().chain(pull).map(|thread| thread.url.clone()).collect());
     section("Prerequisites", links(&detail.prerequisites));
     section("Steps", links(&detail.steps));
     section("Needed by", links(&detail.dependents));
@@ -209,18 +218,37 @@ pub(super) fn comparison(compared: &Comparison) -> String {
 }
 
 pub(super) fn imported(plan: &Imported, dry_run: bool) -> String {
-    let mut lines: Vec<_> = plan
-        .tasks
-        .iter()
-        .map(|task| format!("{:<6} {:<8} {}", task.id, task.source_id, task.title))
-        .collect();
+    let mut waits = BTreeMap::<_, Vec<_>>::new();
+    for edge in &plan.edges {
+        waits.entry(edge.to).or_default().push(format!("{}{}", edge.from, if edge.inferred { " (inferred)" } else { "" }));
+    }
+    let line = |task: &ImportedTask| {
+        let after = waits.get(&task.id).map(|tasks| format!("  after {}", text::list(tasks))).unwrap_or_default();
+        let finished = if task.state.is_final() { "  (finished)" } else { "" };
+        format!("{:<6} {:<8} {}{finished}{after}", task.id, task.source_id, task.title)
+    };
+    let mut lines: Vec<_> = plan.tasks.iter().map(line).collect();
     lines.extend(plan.warnings.iter().map(|warning| format!("Warning: {warning}")));
     let (steps, id) = (text::count(plan.tasks.len(), "step"), plan.parent_id);
-    lines.push(match dry_run {
-        true => format!("This would add {steps}. Nothing was added."),
-        false => format!("Added {steps} under {id}. Start them with `sdlc dispatch {id}`."),
+    lines.push(plan.summary());
+    lines.push(match (dry_run, plan.tasks.is_empty()) {
+        (_, true) => format!("Nothing is new since {id}."),
+        (true, _) => format!("This would add {steps}. Nothing was added."),
+        (false, _) => format!("Added {steps} under {id}. Start them with `sdlc dispatch {id}`."),
     });
     lines.join("\n")
+}
+
+pub(super) fn diagnosis(diagnosis: &Diagnosis) -> String {
+    let line = |Check { name, health, detail, remedy }: &Check| {
+        let text = format!("{}\n{}", detail.trim_end(), remedy.as_deref().unwrap_or_default());
+        format!("{health:<8} {name:<8} {}", text.trim_end().replace('\n', &format!("\n{:18}", "")))
+    };
+    diagnosis.checks.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+pub(super) fn collected(Collected { freed_bytes, storage }: &Collected) -> String {
+    format!("Freed {}. {}", text::size(*freed_bytes), storage.describe())
 }
 
 pub(super) fn workspaces(list: &WorkspaceList) -> String {

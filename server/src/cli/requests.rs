@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use domain::api::*;
+use domain::github::Remote;
 use domain::{CommitId, RunId, TaskId};
 
 use super::args::{self, PinCommand, Request, WorkspaceCommand};
@@ -28,8 +29,20 @@ pub(super) async fn send(client: &Client, request: Request) -> Result<()> {
             );
         }
         Request::Review(verdict) => review(client, verdict).await?,
-        Request::Import { path, dry_run } => {
-            let import = Import { path: Some(absolute(&path)?), content: None, dry_run };
+        Request::Export { id, format } => {
+            let plan = client.get::<Exported>("/api/sdlc.export", &ExportQuery { id, format: Some(format) }).await?;
+            match client.as_json || std::io::stdout().is_terminal() {
+                true => client.show(&plan, |plan| plan.content.clone()),
+                false => print::verbatim(&plan.value.content),
+            }
+        }
+        Request::Gc => client.show(&client.post("/api/sdlc.gc", &serde_json::json!({})).await?, print::collected),
+        Request::Backup { file } => {
+            let made = client.post::<Backup>("/backup", &Backup { path: absolute(&file)? }).await?;
+            client.show(&made, |backup| format!("The database is copied to {}.", backup.path));
+        }
+        Request::OpenPullRequest { id } => act(client, Action::new(Kind::OpenPullRequest, Some(id))).await?,
+        Request::Import { path, dry_run, leave_out_finished } => { let import = Import { path: Some(absolute(&path)?), dry_run, leave_out_finished, ..Import::default() };
             client.show(&client.post("/api/sdlc.import", &import).await?, |plan| {
                 print::imported(plan, dry_run)
             });
@@ -78,13 +91,11 @@ pub(super) async fn send(client: &Client, request: Request) -> Result<()> {
 async fn workspace(client: &Client, command: WorkspaceCommand) -> Result<()> {
     let list = match command {
         WorkspaceCommand::List => client.get("/workspaces", &()).await?,
-        WorkspaceCommand::Add { path, protected, create } => {
-            client
-                .post(
-                    "/workspaces",
-                    &NewWorkspace { protected, create, ..NewWorkspace::at(absolute(&path)?) },
-                )
-                .await?
+        WorkspaceCommand::Add { path, into, protected, create } => {
+            let url = path.to_str().filter(|text| Remote::parse(text).is_some());
+            let path = url.map_or_else(|| absolute(&path), |url| Ok(url.to_owned()))?;
+            let into = into.as_deref().map(absolute).transpose()?;
+            client.post("/workspaces", &NewWorkspace { path, into, protected, create, init: false }).await?
         }
         WorkspaceCommand::Remove { path } => {
             client

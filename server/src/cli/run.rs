@@ -67,16 +67,16 @@ async fn start(client: &Client, work: Run) -> Result<TaskId> {
         };
         return Ok(client.post::<Launched>("/api/sdlc.tasks.run", &goal).await?.value.task_id);
     };
-    let import = Import { path: Some(absolute(&plan)?), content: None, dry_run: false };
+    let import = Import { path: Some(absolute(&plan)?), ..Import::default() };
     let imported = client.post::<Imported>("/api/sdlc.import", &import).await?.value;
     imported.warnings.iter().for_each(|warning| print::progress(&format!("Warning: {warning}")));
-    client
-        .post::<ActionOutcome>(
-            "/api/sdlc.action",
-            &Action::new(ActionKind::Dispatch, Some(imported.parent_id)),
-        )
-        .await?;
-    Ok(imported.parent_id)
+    // A plan that was run before adds nothing, and may have nothing left to start.
+    let parent = client.get::<TaskDetail>("/api/sdlc.task", &[("id", imported.parent_id)]).await?.value.task;
+    if parent.state == State::Backlog {
+        let dispatch = Action::new(ActionKind::Dispatch, Some(parent.id));
+        client.post::<ActionOutcome>("/api/sdlc.action", &dispatch).await?;
+    }
+    Ok(parent.id)
 }
 
 /// The root itself, its steps, and theirs.

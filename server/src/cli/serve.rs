@@ -42,7 +42,7 @@ pub(super) async fn demo(global: Global, options: &Serve) -> Result<()> {
         Global { data_dir: Some(scratch.path().join("data")), directory: Some(repository.clone()), ..global };
     host(&global, options, async |client| {
         let id = client.ensure_workspace(&repository).await?;
-        let plan = Import { path: None, content: Some(demo::PLAN.to_owned()), dry_run: false };
+        let plan = Import { content: Some(demo::PLAN.to_owned()), ..Import::default() };
         client.post::<Imported>("/api/sdlc.import", &plan).await?;
         client.post::<ActionOutcome>("/api/sdlc.action", &Action::new(ActionKind::Dispatch, None)).await?;
         print::line(&format!(

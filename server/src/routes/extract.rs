@@ -84,6 +84,10 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
     }
 }
 
+pub(crate) fn too_large() -> Error {
+    ErrorCode::TooLarge.because("The body is over 2 MB (64 MB for a plan). Send less.")
+}
+
 /// A JSON body, whatever its `Content-Type`: the Origin check, not that header, keeps other sites out.
 /// Its `pin`, if any, goes to the caller, so that it reaches no error message.
 pub(super) struct Posted<T>(pub Call, pub T);
@@ -97,9 +101,7 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Posted<T> {
         let bytes =
             Bytes::from_request(Request::from_parts(parts, body), state).await.map_err(|rejection| {
                 match rejection.status() {
-                    StatusCode::PAYLOAD_TOO_LARGE => {
-                        ErrorCode::TooLarge.because("The body is over 2 MB (64 MB for a plan). Send less.")
-                    }
+                    StatusCode::PAYLOAD_TOO_LARGE => too_large(),
                     _ => Error::bad_request(rejection.body_text()),
                 }
             })?;

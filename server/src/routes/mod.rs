@@ -1,10 +1,12 @@
 //! The JSON routes. One registration gives both the route and its entry in the OpenAPI document.
 
 mod extract;
+mod github;
 mod planner;
 mod reviews;
 mod settings;
 mod tasks;
+mod upkeep;
 mod watch;
 mod workspaces;
 
@@ -21,17 +23,17 @@ use utoipa::openapi::{Content, Ref, ResponseBuilder};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-pub(crate) use extract::{Params, Refusal};
+pub(crate) use extract::{Params, Refusal, too_large};
 
 /// Room for the largest plan once it is escaped as a JSON string.
-const LARGEST_IMPORT: usize = 2 * domain::plan::MOST_BYTES;
+pub(crate) const LARGEST_IMPORT: usize = 2 * domain::plan::MOST_BYTES;
 
 #[derive(OpenApi)]
 #[openapi(
     info(title = "SDLC Flow", description = "Every JSON answer also has `ok`: true, or false for an error. A change to a protected \
                        workspace needs the PIN, as `pin` in the body or as the header X-SDLC-PIN."),
     paths(health),
-    components(schemas(Error, domain::Event, domain::api::Filter)),
+    components(schemas(Error, domain::Event, domain::api::Filter, domain::api::ExportFormat)),
     security(("token" = []))
 )]
 struct Document;
@@ -47,7 +49,7 @@ pub(crate) fn router() -> Router {
         .routes(routes!(tasks::log))
         .routes(routes!(tasks::run))
         .routes(routes!(tasks::action))
-        .routes(routes!(reviews::diff))
+        .routes(routes!(tasks::export)).routes(routes!(tasks::download)).routes(routes!(upkeep::doctor)).routes(routes!(upkeep::storage)).routes(routes!(upkeep::gc)).routes(routes!(upkeep::backup)).routes(routes!(github::repositories)).routes(routes!(github::branches)).routes(routes!(reviews::diff))
         .routes(routes!(reviews::compare))
         .routes(routes!(reviews::review))
         .routes(routes!(settings::config, settings::save_config))

@@ -1,8 +1,10 @@
 //! Reading, creating and acting on tasks.
 
+use axum::http::header::CONTENT_DISPOSITION;
+use axum::response::IntoResponse;
 use domain::api::*;
 
-use super::extract::{Answer, Call, InWorkspace, Params, Posted, Reply};
+use super::extract::{Answer, Call, InWorkspace, Params, Posted, Refusal, Reply};
 
 #[derive(serde::Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -65,4 +67,22 @@ pub(super) async fn action(Posted(call, body): Posted<Action>) -> Answer<ActionO
 )]
 pub(super) async fn import(Posted(call, body): Posted<Import>) -> Answer<Imported> {
     Ok(Reply(call.services.tasks.import(&call.caller, &call.workspace, body).await?))
+}
+
+/// A task's plan, as a plan file or as Markdown
+#[utoipa::path(
+    get, path = "/api/sdlc.export", params(InWorkspace, ExportQuery), responses((status = OK, body = Exported))
+)]
+pub(super) async fn export(call: Call, Params(query): Params<ExportQuery>) -> Answer<Exported> {
+    Ok(Reply(call.services.tasks.export(&call.caller, &call.workspace, query).await?))
+}
+
+/// The same plan, as a file to save
+#[utoipa::path(
+    get, path = "/api/sdlc.download", params(InWorkspace, ExportQuery),
+    responses((status = OK, body = String, content_type = "text/plain"))
+)]
+pub(super) async fn download(call: Call, query: Params<ExportQuery>) -> Result<impl IntoResponse, Refusal> {
+    let Reply(plan) = export(call, query).await?;
+    Ok(([(CONTENT_DISPOSITION, format!("attachment; filename={}", plan.file_name))], plan.content))
 }

@@ -45,7 +45,8 @@ fn a_person_allows_or_denies_what_the_policy_does_not_cover() {
     let turn = r#"write("seen.txt", [
         await askToEdit(process.cwd() + "/seen.txt"), await askToRun("git status"), await askToRun("exit 0"),
         await askToRun("make deploy"), await askToEdit(process.env.HOME + "/notes"),
-    ].join(" "));"#;
+    ].join(" "));
+    say("Done.");"#;
     let project = with_turn(turn, json!({"gates": [{"name": "check", "command": "exit 0"}]}));
     let server = project.serve();
     server.run("Ask for things");

@@ -17,7 +17,7 @@ words! {
         Revert = "revert",
         Pause = "pause",
         Resume = "resume",
-        Land = "land",
+        Land = "land", OpenPullRequest = "open_pull_request",
     }
 }
 

@@ -74,3 +74,32 @@ record! {
         pub content: String,
     }
 }
+
+impl Imported {
+    pub fn summary(&self) -> String {
+        let finished = self.tasks.iter().filter(|task| task.state.is_final()).count();
+        let inferred = self.edges.iter().filter(|edge| edge.inferred).count();
+        let mut parts = vec![
+            format!("{} ({finished} finished)", crate::text::count(self.tasks.len(), "new task")),
+            format!("{} ({inferred} inferred)", crate::text::count(self.edges.len(), "edge")),
+        ];
+        parts.extend((self.existing > 0).then(|| format!("{} imported before", self.existing)));
+        parts.extend((self.left_out > 0).then(|| format!("{} left out", self.left_out)));
+        format!("Read as {}: {}.", self.format, parts.join(", "))
+    }
+}
+
+pub const MOST_PLAN_BYTES: usize = 32 * 1024 * 1024;
+
+impl PlanFile {
+/// Whether a file of a folder could be part of a plan.
+pub fn is_candidate(file_name: &str) -> bool {
+    let name = file_name.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
+    !name.starts_with('.')
+        && [".json", ".jsonl", ".md", ".markdown"].iter().any(|ending| name.ends_with(ending))
+}
+
+    pub fn too_large() -> crate::Error {
+        crate::ErrorCode::TooLarge.because("A plan may hold 32 MB and 100,000 steps at most. Split it into several.")
+    }
+}

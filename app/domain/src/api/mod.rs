@@ -3,6 +3,7 @@
 mod action;
 mod diff;
 mod flow;
+mod github;
 mod import;
 mod log;
 mod planner;
@@ -10,11 +11,13 @@ mod review;
 mod settings;
 mod status;
 mod tasks;
+mod upkeep;
 mod workspace;
 
 pub use action::*;
 pub use diff::*;
 pub use flow::*;
+pub use github::*;
 pub use import::*;
 pub use log::*;
 pub use planner::*;
@@ -22,4 +25,5 @@ pub use review::*;
 pub use settings::*;
 pub use status::*;
 pub use tasks::*;
+pub use upkeep::*;
 pub use workspace::*;

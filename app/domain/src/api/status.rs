@@ -35,6 +35,12 @@ record! {
         pub sandboxed: bool,
         /// Nobody has said yet what may merge unreviewed. Work does not wait for the answer.
         pub asks_auto_accept: bool,
+        /// `owner/name`, when the server has a token and `origin` is on GitHub.
+        #[serde(default)]
+        pub github: Option<String>,
+        /// With `github`: the newest few goals and plans that a pull request could carry, or does.
+        #[serde(default)]
+        pub publishable: Vec<super::Publishable>,
     }
 
     pub struct Route {

@@ -17,7 +17,10 @@ snake_record! {
     #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct NewWorkspace {
+        /// A directory, or a repository's `url` or `url#branch` to clone.
         pub path: String,
+        /// Where a clone goes. Without it, under `~/sdlc`.
+        pub into: Option<String>,
         /// Every change to it will need the PIN.
         #[serde(default)]
         pub protected: bool,

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Well under the 128 KiB that Linux allows one argument, since a prompt may be passed as one.
-const LONGEST_OBJECTIVE: usize = 64 * 1024;
+pub(super) const LONGEST_OBJECTIVE: usize = 64 * 1024;
 
 pub(super) fn check_objective(objective: &str, what: &str) -> Result<()> {
     if objective.trim().is_empty() {
@@ -144,7 +144,7 @@ impl Board {
             profile_rule: None,
             candidates: Vec::new(),
             created_by: None,
-            reverted_by: None,
+            reverted_by: None, issue: None, pull_request: None,
             lead_run: None,
             chain: 0,
             queued: false,

@@ -6,11 +6,13 @@
 mod actions;
 mod create;
 mod import;
+mod issues;
 mod next_action;
 mod parking;
 mod partial;
 mod planning;
 mod progress;
+mod publishing;
 mod race;
 mod revert;
 mod schedule;
@@ -57,6 +59,7 @@ pub struct WorkspaceState {
     pub sync_offered: Option<CommitId>,
     /// The profiles that met a usage limit.
     pub parked: BTreeMap<String, parking::Parking>,
+pub github: crate::github::Correspondence,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

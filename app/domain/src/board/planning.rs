@@ -87,7 +87,8 @@ impl Board {
         if step == Move::Refine {
             return Ok(format!("The Architect will break {id} into steps."));
         }
-        let message =
+        self.retire_on_github(id)?;
+let message =
             format!("{id} goes back to the Architect, with {} cancelled", text::count(cancelled, "step"));
         self.record(
             EventKind::ReplanTriggered,

@@ -11,12 +11,6 @@ use crate::{Error, ErrorCode, Result, text};
 /// What the tools call their plan. Beside such a file, others that read as plans are copies or notes.
 const USUAL_NAMES: [&str; 4] = ["plan.json", "tasks.json", "tasks.md", "issues.jsonl"];
 
-/// Whether a file of a folder could be part of a plan.
-pub fn is_candidate(file_name: &str) -> bool {
-    let name = file_name.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
-    !name.starts_with('.')
-        && [".json", ".jsonl", ".md", ".markdown"].iter().any(|ending| name.ends_with(ending))
-}
 
 enum Kind<'a> {
     Steps,

@@ -24,14 +24,14 @@ mod warnings;
 
 use serde_json::{Map, Value};
 
-pub use detect::is_candidate;
+
 pub(crate) use warnings::Warnings;
 
 use crate::api::PlanFile;
 use crate::{Error, ErrorCode, Result, Risk, text};
 
 pub const FORMAT: &str = "steps";
-pub const MOST_BYTES: usize = 32 * 1024 * 1024;
+pub const MOST_BYTES: usize = crate::api::MOST_PLAN_BYTES;
 const MOST_STEPS: usize = 100_000;
 /// Ranges, parallel groups and inheritance can each make a small file mean billions of edges.
 pub(crate) const MOST_EDGES: usize = 1_000_000;
@@ -75,7 +75,7 @@ fn invalid(cause: impl std::fmt::Display) -> Error {
 }
 
 pub fn too_large() -> Error {
-    ErrorCode::TooLarge.because("A plan may hold 32 MB and 100,000 steps at most. Split it into several.")
+    PlanFile::too_large()
 }
 
 pub(crate) fn too_many_edges() -> Error {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::priority;
 use crate::api::{ChatMessage, ChecklistItem, Conversation, Priority, Speaker, SpecEdit, SpecField};
 use crate::stack::Inferred;
-use crate::{Error, ErrorCode, OutputType, Result, TaskId, TaskSpec, Timestamp};
+use crate::{Error, ErrorCode, Result, TaskId, TaskSpec, Timestamp};
 
 const LONGEST_MESSAGE: usize = 64 * 1024;
 const MOST_MESSAGES: usize = 200;
@@ -150,10 +150,7 @@ impl Session {
                     .to_owned(),
             });
         }
-        if self.spec.output_type == Some(OutputType::Pr) {
-            warnings
-                .push("This version opens no pull requests, so the result will be merged files.".to_owned());
-        }
+        
         let last = self.messages.iter().rfind(|message| message.speaker != Speaker::User);
         Conversation {
             session_id: self.id.clone(),

@@ -122,15 +122,8 @@ fn read_plan(file: &Path) -> Option<String> {
 }
 
 fn missing_program(job: &AgentJob, dir: &Path) -> Option<Failure> {
-    let program = job.launch.command.argv().into_iter().next()?;
-    let path = job.launch.env.get("PATH").map(Into::into).or_else(|| std::env::var_os("PATH"));
-    which::which_in(&program, path, dir).err()?;
-    let remedy = match job.launch.preset() {
-        Some(preset) => format!("Install it with `{}`", preset.install),
-        None => format!("Correct agents.{}.command", job.launch.profile),
-    };
-    let detail = format!("The agent program `{program}` was not found. {remedy}, then retry.");
-    Some(Failure::new(FailureCode::AgentUnavailable, detail))
+    let (cause, remedy) = crate::host::find_agent(&job.launch, dir).err()?;
+    Some(Failure::new(FailureCode::AgentUnavailable, format!("{cause} {remedy}, then retry.")))
 }
 
 #[async_trait]
@@ -211,8 +204,8 @@ impl Executor for LocalExecutor {
         for slot in dirs.iter().filter_map(|dir| self.pool.reserve(dir)) {
             let saved = match Lease::of(&slot.dir)? {
                 Some(lease) => lease.end(site.repo).await.map(drop),
-                // A lease or a record that was still being written.
-                None if slot.dir.is_file() => Ok(tokio::fs::remove_file(&slot.dir).await?),
+                // A lease or a record that is being written.
+                None if slot.dir.is_file() => continue,
                 None => Ok(()),
             };
             match saved {

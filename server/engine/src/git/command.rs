@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
 
 use anyhow::{Context, Result, bail};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, Command};
 
 const SETTINGS: [&str; 8] = [
@@ -62,7 +62,7 @@ impl Git {
         self
     }
 
-    pub fn env(mut self, name: &str, value: &Path) -> Self {
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
         self
     }
@@ -70,6 +70,11 @@ impl Git {
     pub fn input(mut self, input: impl Into<Vec<u8>>) -> Self {
         self.command.stdin(Stdio::piped());
         self.input = Some(input.into());
+        self
+    }
+
+    pub fn ends_with_its_caller(mut self) -> Self {
+        self.command.kill_on_drop(true);
         self
     }
 
@@ -121,6 +126,20 @@ impl Git {
 
     pub async fn run(self) -> Result<()> {
         self.bytes().await.map(drop)
+    }
+
+    /// Passes on each line of git's progress meter.
+    pub async fn report(mut self, mut progress: impl FnMut(&str)) -> Result<()> {
+        let mut child = self.spawn()?;
+        let mut pieces = BufReader::new(child.stderr.take().context("git has no output")?).split(b'\r');
+        let mut last = String::new();
+        while let Some(piece) = pieces.next_segment().await? {
+            last = line(&piece);
+            progress(last.lines().last().unwrap_or_default().trim());
+        }
+        let cause: Vec<_> = last.lines().filter(|line| !line.starts_with("Cloning into")).collect();
+        anyhow::ensure!(child.wait().await?.success(), "{}", cause.join(" "));
+        Ok(())
     }
 
     /// At most `most` bytes of output, and whether there were more.

@@ -84,6 +84,15 @@ impl Repo {
         Ok(merged.conflicts.is_none() && merged.tree == self.tree(tip).await?)
     }
 
+    /// Those of `commits` that `base` lacks, each after its ancestors.
+    pub async fn in_order(&self, commits: &[&CommitId], base: &CommitId) -> Result<Vec<CommitId>> {
+        let tips: String = commits.iter().map(|commit| format!("{commit}\n")).collect();
+        let list = self.git().args(["rev-list", "--topo-order", "--reverse", "--stdin"]);
+        let listing = list.input(format!("{tips}^{base}\n")).text().await?;
+        let all = listing.lines().map(|id| CommitId(id.to_owned()));
+        Ok(all.filter(|commit| commits.contains(&commit)).collect())
+    }
+
     pub fn merge_message(task: TaskId, title: &str) -> String {
         format!("Merge {task}: {title}\n\n{TASK_TRAILER}: {task}")
     }

@@ -4,6 +4,7 @@ mod command;
 mod diff;
 mod history;
 pub(crate) mod refs;
+mod remote;
 mod reuse;
 mod watched;
 mod worktree;
@@ -18,7 +19,7 @@ use domain::api::StartingPoint;
 use tokio::sync::Mutex;
 
 pub(crate) use command::Git;
-pub(crate) use history::Merged;
+pub(crate) use remote::Credential;
 pub(crate) use worktree::Worktree;
 
 #[derive(Clone)]
@@ -53,6 +54,12 @@ impl Repo {
 
     fn git(&self) -> Git {
         Git::new(&self.root)
+    }
+
+    /// Such as `2.47.3`.
+    pub async fn git_version() -> Result<String> {
+        let said = Git::new(Path::new("/")).args(["version"]).text().await?;
+        Ok(said.split(' ').nth(2).unwrap_or_default().to_owned())
     }
 
     /// `None` on a detached HEAD.

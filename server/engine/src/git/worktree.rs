@@ -65,7 +65,7 @@ impl Worktree {
     }
 
     pub(super) fn indexed(&self) -> Git {
-        self.git().env("GIT_INDEX_FILE", &self.own_index())
+        self.git().env("GIT_INDEX_FILE", self.own_index())
     }
 
     pub(super) async fn check_out(&self) -> Result<()> {
@@ -151,7 +151,7 @@ impl Worktree {
             }
         }
         let scratch = tempfile::tempdir_in(&self.git_dir)?;
-        let git = || self.git().env("GIT_INDEX_FILE", &scratch.path().join("index"));
+        let git = || self.git().env("GIT_INDEX_FILE", scratch.path().join("index"));
         git().args(["read-tree", &self.start]).run().await?;
         git().args(["update-index", "-z", "--index-info"]).input(entries).run().await?;
         git().args(["write-tree"]).text().await

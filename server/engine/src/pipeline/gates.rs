@@ -1,9 +1,12 @@
 //! Gates as the pipeline uses them: a limit on how many run at once, remembered passes, and the red-base check.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use domain::board::Checked;
 use domain::config::Config;
 use domain::{CommitId, FailureCode, GateResult, GateStatus, RunId};
+use tempfile::TempDir;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -39,7 +42,7 @@ impl Drop for Slot<'_> {
 }
 
 impl Workspace {
-    pub(crate) async fn run_gates(
+    async fn run_gates(
         &self,
         job: GateJob,
         config: &Config,
@@ -48,6 +51,16 @@ impl Workspace {
         let limit = config.execution.gate_runners(self.shared.machine);
         let _slot = stop.run_until_cancelled(self.gate_slots.take(limit)).await.ok_or(Stopped)?;
         self.shared.executor.run_gates(self.site(stop), job).await
+    }
+
+    /// Runs them for no task, with their logs in a scratch folder. They run to their end even if the caller leaves.
+    pub(crate) async fn try_gates(self: Arc<Self>, config: Config, commit: CommitId) -> Result<(GateReport, TempDir)> {
+        let trial = self.shared.work.clone().spawn(async move {
+            let logs = tempfile::tempdir()?;
+            let job = GateJob::new(&config, commit, logs.path().to_owned(), "trial", self.shared.machine);
+            Ok((self.run_gates(job, &config, &self.stopping).await?, logs))
+        });
+        trial.await?
     }
 
     /// A later gate may need what an earlier one built, so a pass is remembered for the list as a whole.

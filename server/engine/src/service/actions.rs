@@ -45,6 +45,7 @@ impl Workspace {
             ActionKind::Land => return Ok(self.land().await?),
             ActionKind::Revert => return self.revert(action.task()?, action.confirm).await,
             ActionKind::Dispatch | ActionKind::Retry => drop(self.config()?),
+ActionKind::OpenPullRequest if self.shared.mode == crate::Mode::Schedule => drop(self.find_on_github().await?),
             _ => {}
         }
         let inferred = if action.calls_architect() { self.infer().await? } else { Default::default() };
@@ -52,7 +53,7 @@ impl Workspace {
         let concerned = concerned_by(action, &board, &mut tx).await?;
         tx.extend(&mut board, concerned).await?;
         let outcome = board.act(action, &inferred)?;
-        self.conclude(tx, board, outcome).await
+        self.conclude(tx, board, outcome.message).await
     }
 
     /// Stores what a person did, and says which tasks that changed in the end.
@@ -60,10 +61,9 @@ impl Workspace {
         &self,
         mut tx: Tx,
         mut board: Board,
-        did: ActionOutcome,
-    ) -> Result<ActionOutcome> {
+        message: String) -> Result<ActionOutcome> {
         tx.settle(&mut board).await?;
-        let (outcome, discarded) = (board.outcome(did.message), board.without_branches());
+        let (outcome, discarded) = (board.outcome(message), board.without_branches());
         self.store(tx, board).await?;
         self.repo.point_task_branches(&discarded, None).await?;
         Ok(outcome)

@@ -103,7 +103,8 @@ impl Workspace {
             max_attempts: config.execution.max_attempts,
             review_in_browser: config.review.in_browser,
             asks_auto_accept: around.asks_auto_accept,
-            sandboxed: around.sandboxed,
+            sandboxed: around.sandboxed, github: board.workspace.github.repository.clone(),
+ publishable: match board.workspace.github.repository { Some(_) => publishable(tx, &around.unlanded).await?, None => Vec::new() },
         };
         Ok((Status { project, totals, next_action }, board))
     }
@@ -156,6 +157,26 @@ impl Workspace {
         flow.edges = flow.tasks.iter().flat_map(Edge::into_task).collect();
         Ok(flow)
     }
+}
+
+/// The goals and plans that the newest of these merges belong to.
+async fn publishable(tx: &mut Tx, unlanded: &[TaskId]) -> Result<Vec<Publishable>> {
+    let (mut roots, mut level) = (BTreeMap::new(), Vec::from_iter(unlanded.iter().rev().take(50).copied()));
+    while !level.is_empty() {
+        for task in tx.tasks(std::mem::take(&mut level)).await? {
+            match task.parent_id {
+                Some(parent) => level.push(parent),
+                None => drop(roots.insert(task.id, task)),
+            }
+        }
+    }
+    let offer = |task: Task| Publishable {
+        task: TaskLink::from(&task),
+        can_open: task.can_open_pull_request(),
+        pull_request: task.pull_request,
+    };
+    let offers = roots.into_values().rev().map(offer);
+    Ok(offers.filter(|it| it.can_open || it.pull_request.is_some()).take(5).collect())
 }
 
 /// The active tasks, and enough of each other lane to name its first few.

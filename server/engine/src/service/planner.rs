@@ -69,8 +69,7 @@ impl Workspace {
 
 #[async_trait]
 impl Planner for Engine {
-    async fn open(&self, caller: &Caller, workspace: &str) -> Result<Conversation> {
-        let workspace = self.workspace_to_change(caller, workspace).await?;
+    async fn open(&self, caller: &Caller, workspace: &str) -> Result<Conversation> { let workspace = self.workspace_to_change(caller, &self.local_name(workspace).await?).await?;
         let inferred = workspace.infer().await?;
         let session =
             Session::open(new_secret(), &workspace.path, &inferred, self.planner_model.is_some(), now());
@@ -118,7 +117,7 @@ impl Planner for Engine {
     }
 
     async fn submit_spec(&self, caller: &Caller, spec: TaskSpec) -> Result<Submitted> {
-        let workspace = self.workspace_to_change(caller, &spec.workspace).await?;
+        let workspace = self.workspace_to_change(caller, &self.local_name(&spec.workspace).await?).await?;
         workspace.config()?;
         let inferred = workspace.infer().await?;
         let (tx, mut board) = workspace.begin_creating(&[]).await?;

@@ -107,6 +107,6 @@ impl Reviews for Engine {
             review.comments.extend(drafted);
         }
         let outcome = board.review(&review)?;
-        workspace.conclude(tx, board, outcome).await
+        workspace.conclude(tx, board, outcome.message).await
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::Context;
+
 use async_trait::async_trait;
 use domain::agents::Routing;
 use domain::api::*;
@@ -13,7 +13,7 @@ use domain::{Error, ErrorCode, GateStatus, Result, access, text};
 use serde_json::{Value, json};
 
 use crate::bootstrap::Markers;
-use crate::executor::GateJob;
+
 use crate::workspace::Workspace;
 use crate::{Engine, digest, host, logs, render};
 
@@ -152,31 +152,17 @@ impl Settings for Engine {
         config::change("", &changes([("gates", json!([gate]))]))?;
         let config = Config { gates: vec![gate], ..workspace.config()? };
         let tip = workspace.integration_tip().await?;
-        // A task of its own, so that its worktree is removed even if the browser goes away.
-        let trial = self.shared.work.spawn(async move {
-            let scratch = tempfile::tempdir()?;
-            let job = GateJob::new(
-                &config,
-                tip.clone(),
-                scratch.path().to_owned(),
-                "trial",
-                workspace.shared.machine,
-            );
-            let report = workspace.run_gates(job, &config, &workspace.stopping).await?;
-            let took = text::duration(report.results[0].duration_ms.unwrap_or(0));
-            let output = match &report.results[0].log {
-                Some(log) => logs::tail(&scratch.path().join(log))?,
-                None => {
-                    report.failure.as_ref().and_then(|failure| failure.evidence.clone()).unwrap_or_default()
-                }
-            };
-            let (status, summary) = match report.failure {
-                Some(failure) => (GateStatus::Fail, failure.detail),
-                None => (GateStatus::Pass, format!("Passed on {} in {took}.", tip.short())),
-            };
-            anyhow::Ok(GateTrial { status, summary, html: render::ansi_html(&output) })
-        });
-        Ok(trial.await.context("The trial failed")??)
+        let (report, logs) = workspace.try_gates(config, tip.clone()).await?;
+        let took = text::duration(report.results[0].duration_ms.unwrap_or(0));
+        let output = match &report.results[0].log {
+            Some(log) => logs::tail(&logs.path().join(log))?,
+            None => report.failure.as_ref().and_then(|failure| failure.evidence.clone()).unwrap_or_default(),
+        };
+        let (status, summary) = match report.failure {
+            Some(failure) => (GateStatus::Fail, failure.detail),
+            None => (GateStatus::Pass, format!("Passed on {} in {took}.", tip.short())),
+        };
+        Ok(GateTrial { status, summary, html: render::ansi_html(&output) })
     }
 
     async fn answer_setup(&self, caller: &Caller, workspace: &str, answer: SetupAnswer) -> Result<()> {

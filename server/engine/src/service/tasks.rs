@@ -4,12 +4,12 @@ use anyhow::Context;
 use async_trait::async_trait;
 use domain::api::*;
 use domain::board::legal_actions;
-use domain::plan::{self, Plan};
+
 use domain::services::{Caller, Tasks};
 use domain::{Error, Event, Result, Run, RunStatus, State, TaskId, agents};
 
 use crate::store::Page;
-use crate::workspace::Workspace;
+
 use crate::{Engine, host, logs};
 
 const EVENTS_PER_TASK: usize = 500;
@@ -43,6 +43,10 @@ impl Tasks for Engine {
         let task = tx.task(id).await?;
         let prerequisites = tx.tasks(task.depends_on.clone()).await?;
         let steps = tx.steps(&task, FLOW_TASKS).await?;
+        let mut actions = legal_actions(&task, &prerequisites);
+        if task.can_open_pull_request() && tx.workspace_state().await?.github.repository.is_some() {
+            actions.insert(0, ActionKind::OpenPullRequest);
+        }
         let of_plan = |version| {
             steps.iter().filter(|step| step.earlier_plan == version).map(TaskLink::from).collect::<Vec<_>>()
         };
@@ -62,7 +66,7 @@ impl Tasks for Engine {
             earlier_plans,
             report_html: task.report.as_deref().map(crate::render::markdown_html),
             dependents: tx.dependents(id, FLOW_TASKS).await?.iter().map(TaskLink::from).collect(),
-            actions: legal_actions(&task, &prerequisites),
+            actions,
             prerequisites: prerequisites.iter().map(TaskLink::from).collect(),
             task,
         })
@@ -116,22 +120,11 @@ impl Tasks for Engine {
     }
 
     async fn import(&self, caller: &Caller, workspace: &str, import: Import) -> Result<Imported> {
-        let workspace = self.workspace_to_change(caller, workspace).await?;
-        let text = match (import.content, import.path) {
-            (Some(content), None) => content,
-            (None, Some(path)) => read_plan(&workspace, &path).await?,
-            _ => return Err(Error::bad_request("Give the plan as either `path` or `content`.")),
-        };
-        let plan = Plan::parse(&text)?;
-        let config = workspace.config()?;
-        plan.profiles().try_for_each(|profile| agents::require_profile(&config, profile))?;
+        self.workspace_to_change(caller, workspace).await?.import(import).await
+    }
 
-        let (tx, mut board) = workspace.begin_creating(&[]).await?;
-        let imported = board.add_plan(plan, &workspace.path)?;
-        if !import.dry_run {
-            workspace.store(tx, board).await?;
-        }
-        Ok(imported)
+    async fn export(&self, _: &Caller, workspace: &str, query: ExportQuery) -> Result<Exported> {
+        self.workspace(workspace).await?.export(query).await
     }
 }
 
@@ -149,17 +142,4 @@ fn log_name<'a>(run: &'a Run, wanted: Option<&'a str>) -> Result<&'a str> {
     }
 }
 
-async fn read_plan(workspace: &Workspace, path: &str) -> Result<String> {
-    let file = workspace.repo.root.join(path);
-    let unreadable = |cause: String| {
-        Error::bad_request(format!("Cannot read {path}: {cause}. Name a JSON file in UTF-8."))
-    };
-    let metadata = tokio::fs::metadata(&file).await.map_err(|error| unreadable(error.to_string()))?;
-    if !metadata.is_file() {
-        return Err(unreadable("it is not a file".to_owned()));
-    }
-    if metadata.len() > plan::MOST_BYTES as u64 {
-        return Err(plan::too_large());
-    }
-    tokio::fs::read_to_string(&file).await.map_err(|error| unreadable(error.to_string()))
-}
+

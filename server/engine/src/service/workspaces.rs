@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use domain::api::*;
+use domain::github::Remote;
 use domain::services::{Caller, Pins, Workspaces};
 use domain::{Error, ErrorCode, Result};
 
@@ -73,7 +74,7 @@ impl Engine {
         all.iter().find(|known| known.repo.git_dir == repo.git_dir)
     }
 
-    async fn register(&self, repo: &Repo) -> Result<Arc<Workspace>> {
+    pub(super) async fn register(&self, repo: &Repo) -> Result<Arc<Workspace>> {
         let mut all = self.workspaces.write().await;
         if let Some(known) = Self::holder(&all, repo) {
             let detail = format!(
@@ -105,7 +106,7 @@ fn free_id(root: &Path, taken: &[WorkspaceRow]) -> String {
 }
 
 impl Workspace {
-    pub(super) async fn is_protected(&self) -> anyhow::Result<bool> {
+    pub(crate) async fn is_protected(&self) -> anyhow::Result<bool> {
         Ok(self.read().await?.workspace_state().await?.protected)
     }
 
@@ -136,11 +137,13 @@ impl Workspaces for Engine {
     }
 
     async fn add(&self, caller: &Caller, new: NewWorkspace) -> Result<WorkspaceEntry> {
-        let dir = understand(&new.path)?;
-        if new.protected {
-            self.establish_pin(caller).await?;
-        }
-        if new.create {
+        let remote = Remote::parse(&domain::text::pasted_path(&new.path));
+        let dir = match &remote {
+            Some(remote) => understand(&new.into.unwrap_or_else(|| remote.usual_folder()))?,
+            None => understand(&new.path)?,
+        };
+        if new.protected { self.establish_pin(caller).await?; }
+        if let Some(remote) = &remote { self.clone_to(&dir, remote).await?; } else if new.create {
             directories::create_project(&dir).await?;
         } else if new.init {
             directories::init(&dir).await?;

@@ -1,6 +1,7 @@
 //! All SQL lives here. There is one writing connection, so writers queue instead of failing.
 
 mod access;
+mod github;
 mod lists;
 mod load;
 #[cfg(test)]

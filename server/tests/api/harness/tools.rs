@@ -3,7 +3,7 @@
 use reqwest::Method;
 use reqwest::blocking::RequestBuilder;
 
-use super::{Api, Project, Value, assert_mentions, each, json, text};
+use super::{Api, Project, Value, assert_mentions, json, text};
 
 /// An agent's script that hands over its token, and goes on at [`Tools::release`].
 pub const HOLD: &str = r#"signal "token-$SDLC_RUN_ID" "$SDLC_RUN_TOKEN"; await "go-$SDLC_RUN_ID""#;
@@ -45,9 +45,7 @@ impl Tools<'_> {
         self.result("tools/list", json!({}))["tools"].take()
     }
 
-    pub fn names(&self) -> Vec<String> {
-        each(&self.list(), "name").into_iter().map(|name| text(name).to_owned()).collect()
-    }
+    
 
     #[track_caller]
     pub fn call(&self, name: &str, arguments: Value) -> Value {

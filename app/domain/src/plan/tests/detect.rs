@@ -72,7 +72,7 @@ fn what_is_no_plan_is_refused_with_the_cause() {
 #[test]
 fn only_visible_text_files_are_candidates() {
     let names = ["a/Tasks.MD", ".beads/issues.jsonl", "beads.db", "a/._plan.md"];
-    assert_eq!(names.map(is_candidate), [true, true, false, false]);
+    assert_eq!(names.map(PlanFile::is_candidate), [true, true, false, false]);
 }
 
 #[test]

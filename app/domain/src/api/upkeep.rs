@@ -1,0 +1,44 @@
+//! Checking a set-up, and looking after the data directory.
+
+words! {
+    pub enum Health { Good = "good", Warning = "warning", Bad = "bad" }
+}
+
+record! {
+    pub struct Diagnosis {
+        pub checks: Vec<Check>,
+    }
+
+    pub struct Check {
+        pub name: String,
+        pub health: Health,
+        pub detail: String,
+        pub remedy: Option<String>,
+    }
+
+    /// One workspace's share of the data directory.
+    pub struct Storage {
+        pub worktrees: u32,
+        pub worktree_bytes: u64,
+        pub run_bytes: u64,
+    }
+
+    pub struct Collected {
+        pub freed_bytes: u64,
+        pub storage: Storage,
+    }
+
+    #[serde(deny_unknown_fields)]
+    pub struct Backup {
+        /// An absolute path on the server's machine, at which there is no file yet.
+        pub path: String,
+    }
+}
+
+impl Storage {
+    pub fn describe(&self) -> String {
+        let [worktrees, runs] = [self.worktree_bytes, self.run_bytes].map(crate::text::size);
+        let count = crate::text::count(self.worktrees as usize, "worktree");
+        format!("In use: {worktrees} in {count}, and {runs} of transcripts and logs.")
+    }
+}

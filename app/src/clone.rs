@@ -1,0 +1,118 @@
+//! Picks a repository on GitHub, or takes any URL, and clones it as a workspace.
+
+use domain::api::{NewWorkspace, Repositories, Repository};
+use gloo_timers::future::TimeoutFuture;
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::load::{each, load};
+use crate::place::Panel;
+use crate::widgets::{Button, Command, Refusal};
+use crate::{api, browser};
+
+const TYPING_PAUSE_MS: u32 = 200;
+const PROGRESS_POLL_MS: u32 = 400;
+
+#[component]
+pub(crate) fn ClonePage() -> impl IntoView {
+    let command = Command::new();
+    let [url, branch, into, progress] = [(); 4].map(|()| RwSignal::new(String::new()));
+    let picked = RwSignal::new(None::<Repository>);
+    Effect::new(move || {
+        if let Some(repository) = picked.get() {
+            url.set(repository.url);
+            branch.set(repository.default_branch);
+            into.set(format!("~/sdlc/{}", repository.name));
+        }
+    });
+    let branches = load(None, move || {
+        let name = picked.get().map(|repository| repository.name);
+        async move {
+            let Some(name) = name else { return Ok(Vec::new()) };
+            Ok(api::branches(name).await?.branches)
+        }
+    });
+    let option = |name: Memo<String>| view! { <option value=name></option> };
+
+    let clone = move |event: SubmitEvent| {
+        event.prevent_default();
+        let typed = |text: RwSignal<String>| Some(text.read().trim().to_owned()).filter(|text| !text.is_empty());
+        let path = typed(url).into_iter().chain(typed(branch)).collect::<Vec<_>>().join("#");
+        let new = NewWorkspace { into: typed(into), ..NewWorkspace::at(path.clone()) };
+        command.send(api::add_workspace(new, None), |added| browser::go_to(&Panel::Now.href(&added.id)));
+        spawn_local(async move {
+            while command.is_busy() {
+                TimeoutFuture::new(PROGRESS_POLL_MS).await;
+                progress.try_set(api::clone_progress(path.clone()).await.ok().flatten().unwrap_or_default());
+            }
+        });
+    };
+    view! {
+        <main class="narrow">
+            <form class="card stack" method="post" on:submit=clone>
+                <a href="/" rel="external"><img src="/icon.svg" alt="SDLC Flow" width="32" height="32" /></a>
+                <h1>"Which repository should be cloned?"</h1>
+                <p class="muted">
+                    "Clone only a repository that you trust: its config and its tests will run on this machine."
+                </p>
+                <Picker picked />
+                <label class="field">"URL" <input class="mono" required bind:value=url /></label>
+                <div class="fields">
+                    <label class="field">
+                        "Branch" <input list="branches" placeholder="The default" bind:value=branch />
+                    </label>
+                    <label class="field">
+                        "Clone into" <input class="mono" placeholder="~/sdlc/OWNER/NAME" bind:value=into />
+                    </label>
+                </div>
+                <datalist id="branches">
+                    {each(move || branches.value.get().unwrap_or_default(), String::clone, option)}
+                </datalist>
+                <div class="actions">
+                    <Button command primary=true>"Clone and add"</Button>
+                    <a href="/add">"Add an existing directory"</a>
+                    <Refusal command />
+                </div>
+                <p class="feedback muted mono" role="status">{progress}</p>
+            </form>
+        </main>
+    }
+}
+
+#[component]
+fn Picker(picked: RwSignal<Option<Repository>>) -> impl IntoView {
+    let search = RwSignal::new(String::new());
+    let typed = move |event| {
+        let (input, text) = (event_target::<web_sys::HtmlInputElement>(&event), event_target_value(&event));
+        spawn_local(async move {
+            TimeoutFuture::new(TYPING_PAUSE_MS).await;
+            if input.value() == text {
+                search.try_set(text);
+            }
+        });
+    };
+    let found = load(None, move || api::repositories(search.get()));
+    let row = move |repository: Memo<Repository>| {
+        let Repository { name, is_private, .. } = repository.get();
+        let is_picked = move || (picked.get() == Some(repository.get())).then_some("true");
+        let pick = move |_| picked.set(Some(repository.get()));
+        view! {
+            <li>
+                <button type="button" class="task-row" aria-current=is_picked on:click=pick>
+                    <span class="title">{name}</span>
+                    {is_private.then(|| view! { <span class="tag">"Private"</span> })}
+                </button>
+            </li>
+        }
+    };
+    let list = move |found: Memo<Repositories>| {
+        view! {
+            <label class="field">"Search your GitHub repositories" <input type="search" on:input=typed /></label>
+            <ul class="rows picker" aria-label="Repositories" data-empty="None matches.">
+                {each(move || found.get().repositories, |it| it.name.clone(), row)}
+            </ul>
+        }
+    };
+    found.view(list)
+}

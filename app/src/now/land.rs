@@ -1,0 +1,34 @@
+//! Merged work can go two ways: onto the user's branch, or into a pull request for each goal or plan.
+
+use domain::api::{Action, ActionKind, Publishable};
+use leptos::prelude::*;
+
+use crate::detail::{action_label, pull_request};
+use crate::live::Live;
+use crate::load::when;
+use crate::widgets::ActionButton;
+
+#[component]
+pub(super) fn LandBody() -> impl IntoView {
+    let project = Live::here().project;
+    let row = |Publishable { task, pull_request: pull, can_open }| {
+        let action = Action::new(ActionKind::OpenPullRequest, Some(task.id));
+        let label = action_label(action.action);
+        view! {
+            <li class="actions">
+                <p class="origin"><span class="id">{task.id.to_string()}</span> " " {task.title}</p>
+                {pull.map(pull_request)}
+                {can_open.then(|| view! { <ActionButton action label /> })}
+            </li>
+        }
+    };
+    let rows = move |offers: Vec<Publishable>| {
+        (!offers.is_empty()).then(|| view! { <ul class="plain">{offers.into_iter().map(row).collect_view()}</ul> })
+    };
+    view! {
+        <div class="actions">
+            <ActionButton action=Action::new(ActionKind::Land, None) label=action_label(ActionKind::Land) primary=true />
+        </div>
+        {when(move || project.read().publishable.clone(), rows)}
+    }
+}

@@ -1,0 +1,63 @@
+//! Cloning, fetching and pushing. A credential reaches git through its environment, and never a file or a URL.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use domain::CommitId;
+use domain::github::Remote;
+
+use super::{Git, Repo};
+
+/// Where the base branch stood on GitHub when it was last fetched.
+const FETCHED_BASE: &str = "refs/sdlc/github-base";
+
+/// An HTTP header, and the URLs that it may be sent to.
+pub(crate) struct Credential {
+    pub url_prefix: String,
+    pub header: String,
+}
+
+fn online(dir: &Path, credential: Option<&Credential>) -> Git {
+    let mut settings = vec![("http.lowSpeedLimit".to_owned(), "1"), ("http.lowSpeedTime".to_owned(), "60")];
+    if let Some(Credential { url_prefix, header }) = credential {
+        // Git would send the header on to wherever it is redirected.
+        settings.push(("http.followRedirects".to_owned(), "false"));
+        settings.push((format!("http.{url_prefix}.extraHeader"), header));
+    }
+    // With no terminal to ask on, ssh must fail instead of waiting for a passphrase.
+    let git = Git::new(dir).ends_with_its_caller().env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force");
+    let git = git.env("GIT_CONFIG_COUNT", settings.len().to_string());
+    settings.iter().enumerate().fold(git, |git, (index, (key, value))| {
+        git.env(&format!("GIT_CONFIG_KEY_{index}"), key).env(&format!("GIT_CONFIG_VALUE_{index}"), value)
+    })
+}
+
+impl Repo {
+    pub async fn clone_into(
+        dir: &Path,
+        remote: &Remote,
+        credential: Option<&Credential>,
+        progress: impl FnMut(&str),
+    ) -> Result<()> {
+        let branch = remote.branch.iter().map(|name| format!("--branch={name}"));
+        let clone = online(dir, credential).args(["clone", "--progress", "--origin=origin"]).args(branch);
+        clone.args(["--", &remote.url, "."]).report(progress).await
+    }
+
+    pub async fn origin(&self) -> Option<Remote> {
+        Remote::parse(&self.git().args(["config", "--get", "remote.origin.url"]).text().await.ok()?)
+    }
+
+    pub async fn fetch(&self, url: &str, branch: &str, credential: &Credential) -> Result<CommitId> {
+        let options = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", url];
+        let refspec = format!("+refs/heads/{branch}:{FETCHED_BASE}");
+        online(&self.root, Some(credential)).args(options).args([refspec]).run().await?;
+        self.resolve(FETCHED_BASE).await?.context("The fetch left no commit")
+    }
+
+    /// The branch is the engine's own, so whatever an interrupted try left there is replaced.
+    pub async fn push(&self, url: &str, commit: &CommitId, branch: &str, credential: &Credential) -> Result<()> {
+        let options = ["push", "--quiet", "--no-signed", "--no-follow-tags", "--recurse-submodules=no", "--", url];
+        online(&self.root, Some(credential)).args(options).args([format!("+{commit}:refs/heads/{branch}")]).run().await
+    }
+}

@@ -1,0 +1,200 @@
+//! GitHub's REST API: conditional requests, paging, and its rate limits. The client crate stays in this file.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use domain::github::Remote;
+use http::{HeaderMap, Method, header};
+use octocrab::Octocrab;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use url::Url;
+
+use crate::git::Credential;
+use crate::{locked, now};
+
+const PATIENCE: Duration = Duration::from_secs(30);
+const MOST_PAGES: usize = 30;
+const MOST_CACHED: usize = 200;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Fault {
+    /// The same request may work later.
+    #[error("{0}")]
+    Later(String),
+    #[error("GitHub answered {status}: {message}")]
+    Refused { status: u16, message: String },
+}
+
+impl Fault {
+    pub fn is(&self, statuses: &[u16]) -> bool {
+        matches!(self, Self::Refused { status, .. } if statuses.contains(status))
+    }
+}
+
+impl From<Fault> for domain::Error {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Later(cause) => domain::ErrorCode::Unreachable.because(format!("{cause}. Try again later.")),
+            refusal => Self::refused(format!("{refusal}. Check GITHUB_TOKEN, and what it may reach.")),
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Page {
+    etag: Option<String>,
+    body: String,
+    next: Option<String>,
+}
+
+pub(crate) struct GitHub {
+    crab: Octocrab,
+    token: String,
+    /// Where its repositories are, as opposed to its API.
+    site: Url,
+    pub poll: Duration,
+    pages: Mutex<HashMap<String, Page>>,
+    limited_until: AtomicI64,
+}
+
+/// A route with its parameters escaped, asking for the largest page.
+pub(crate) fn listing(path: &str, query: &[(&str, &str)]) -> String {
+    let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
+    format!("{path}?{query}&per_page=100")
+}
+
+impl GitHub {
+    pub fn from_environment() -> Result<Option<Self>> {
+        let variable = |name| std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty());
+        let Some(token) = variable("GITHUB_TOKEN") else { return Ok(None) };
+        let api = variable("GITHUB_API_URL").unwrap_or_else(|| "https://api.github.com".to_owned());
+        let mut site = Url::parse(&api).ok().filter(|url| url.has_host()).context(
+            "GITHUB_API_URL is not a URL. Give one such as https://github.example.com/api/v3",
+        )?;
+        let host = site.host_str().unwrap_or_default().trim_start_matches("api.").to_owned();
+        site.set_host(Some(&host))?;
+        site.set_path("/");
+        let seconds = variable("GITHUB_POLL_SECONDS").map_or(Some(60), |text| text.parse().ok().filter(|&it| it > 0));
+        let poll = Duration::from_secs(seconds.context("GITHUB_POLL_SECONDS must be a whole number from 1")?);
+        anyhow::ensure!(token.chars().all(|c| c.is_ascii_graphic()), "GITHUB_TOKEN holds a space or an odd character");
+        let crab = Octocrab::builder().base_uri(api.trim_end_matches('/'))?.personal_token(token.clone()).build()?;
+        Ok(Some(Self { crab, token, site, poll, pages: Mutex::default(), limited_until: AtomicI64::new(0) }))
+    }
+
+    pub fn hosts(&self, remote: &Remote) -> bool {
+        self.site.host_str() == Some(&remote.host)
+    }
+
+    pub fn credential(&self) -> Credential {
+        let secret = BASE64_STANDARD.encode(format!("x-access-token:{}", self.token));
+        Credential { url_prefix: self.site.to_string(), header: format!("Authorization: Basic {secret}") }
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T, Fault> {
+        read(&self.page(route).await?.body)
+    }
+
+    /// Follows the `Link` header for up to 3,000 items.
+    pub async fn all<T: DeserializeOwned>(&self, route: &str) -> Result<Vec<T>, Fault> {
+        let (mut items, mut next) = (Vec::new(), Some(route.to_owned()));
+        for _ in 0..MOST_PAGES {
+            let Some(route) = next else { break };
+            let page = self.page(&route).await?;
+            items.extend(read::<Vec<T>>(&page.body)?);
+            next = page.next;
+        }
+        Ok(items)
+    }
+
+    pub async fn send<T: DeserializeOwned>(&self, method: Method, route: &str, body: Value) -> Result<T, Fault> {
+        let request = http::Request::builder().method(method).uri(route);
+        let (_, _, text) = self.exchange(request, Some(&body).filter(|body| !body.is_null())).await?;
+        read(if text.is_empty() { "null" } else { &text })
+    }
+
+    /// An answer of 304 does not count against the rate limit.
+    async fn page(&self, route: &str) -> Result<Page, Fault> {
+        let known = locked(&self.pages).get(route).cloned();
+        let mut request = http::Request::get(route);
+        if let Some(etag) = known.as_ref().and_then(|page| page.etag.as_ref()) {
+            request = request.header(header::IF_NONE_MATCH, etag);
+        }
+        let (status, headers, body) = self.exchange(request, None).await?;
+        if let Some(page) = known.filter(|_| status == 304) {
+            return Ok(Page { next: next_page(&headers).or(page.next), ..page });
+        }
+        let page = Page { etag: value(&headers, "etag").map(str::to_owned), body, next: next_page(&headers) };
+        let mut pages = locked(&self.pages);
+        if pages.len() >= MOST_CACHED {
+            pages.clear();
+        }
+        pages.insert(route.to_owned(), page.clone());
+        Ok(page)
+    }
+
+    async fn exchange(
+        &self,
+        request: http::request::Builder,
+        body: Option<&Value>,
+    ) -> Result<(u16, HeaderMap, String), Fault> {
+        let limited = |until: i64| Fault::Later(format!("GitHub's rate limit holds for {} s", (until - now()) / 1000 + 1));
+        let until = self.limited_until.load(Ordering::Relaxed);
+        if until > now() {
+            return Err(limited(until));
+        }
+        let call = async {
+            let request = request.header(header::ACCEPT, "application/vnd.github+json");
+            let response = self.crab.execute(self.crab.build_request(request, body)?).await?;
+            let (status, headers) = (response.status().as_u16(), response.headers().clone());
+            Ok::<_, octocrab::Error>((status, headers, self.crab.body_to_string(response).await?))
+        };
+        let Ok(Ok((status, headers, text))) = tokio::time::timeout(PATIENCE, call).await else {
+            return Err(Fault::Later(format!("GitHub at {} does not answer", self.site)));
+        };
+        if status < 400 {
+            return Ok((status, headers, text));
+        }
+        let message = explanation(&text).replace(&self.token, "[hidden]");
+        if let Some(until) = end_of_limit(status, &headers, &message) {
+            self.limited_until.store(until, Ordering::Relaxed);
+            return Err(limited(until));
+        }
+        Err(Fault::Refused { status, message })
+    }
+}
+
+fn read<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
+    serde_json::from_str(text).map_err(|error| Fault::Later(format!("GitHub's answer cannot be read ({error})")))
+}
+
+fn value<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+/// Only the path and query are kept, so that the token follows no link to another host.
+fn next_page(headers: &HeaderMap) -> Option<String> {
+    let link = value(headers, "link")?.split(',').find(|link| link.contains(r#"rel="next""#))?;
+    let url = Url::parse(link.split(['<', '>']).nth(1)?).ok()?;
+    Some(url[url::Position::BeforePath..].to_owned())
+}
+
+fn explanation(body: &str) -> String {
+    let body: Value = serde_json::from_str(body).unwrap_or_default();
+    let details = body["errors"].as_array().into_iter().flatten().filter_map(|error| error["message"].as_str());
+    let words: Vec<_> = body["message"].as_str().into_iter().chain(details).collect();
+    domain::text::cut(words.join(": ").trim_end_matches('.'), 500)
+}
+
+/// In the order that GitHub prescribes: `retry-after`, then the reset of a spent limit, then a minute.
+fn end_of_limit(status: u16, headers: &HeaderMap, message: &str) -> Option<i64> {
+    let number = |name| value(headers, name)?.parse::<i64>().ok();
+    let reset = number("x-ratelimit-reset").filter(|_| number("x-ratelimit-remaining") == Some(0));
+    let stated = number("retry-after").map(|seconds| now() + seconds * 1000).or(reset.map(|time| time * 1000));
+    let unstated = (status == 429 || message.contains("rate limit")).then(|| now() + 60_000);
+    stated.or(unstated).filter(|_| matches!(status, 403 | 429))
+}

@@ -1,0 +1,98 @@
+//! What the data directory takes up, freeing some of it, and backing it up.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Context;
+use async_trait::async_trait;
+use domain::api::{Backup, Collected, Diagnosis, Storage};
+use domain::services::{Caller, Upkeep};
+use domain::{Error, Result, RunId, access};
+
+use crate::Engine;
+use crate::workspace::Workspace;
+
+fn entries(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+fn disk_use(dir: PathBuf) -> u64 {
+    let (mut total, mut pending) = (0, Vec::from_iter(entries(&dir)));
+    while let Some(path) = pending.pop() {
+        let Ok(found) = path.symlink_metadata() else { continue };
+        total += found.blocks() * 512;
+        if found.is_dir() {
+            pending.extend(entries(&path));
+        }
+    }
+    total
+}
+
+impl Workspace {
+    async fn storage(&self) -> Result<Storage> {
+        let (worktrees, runs) = (self.worktrees.clone(), self.runs_dir());
+        let measure = tokio::task::spawn_blocking(|| Storage {
+            worktrees: entries(&worktrees).filter(|path| path.is_dir()).count() as u32,
+            worktree_bytes: disk_use(worktrees),
+            run_bytes: disk_use(runs),
+        });
+        Ok(measure.await.context("Measuring the disk failed")?)
+    }
+
+    /// Only the output of setup and gates goes, which a run of them would give again.
+    async fn remove_old_logs(&self) -> Result<()> {
+        let cutoff = crate::now() - i64::from(self.config()?.execution.worktree_retention_days) * 86_400_000;
+        for dir in entries(&self.runs_dir()) {
+            let Some(run) = dir.file_name().and_then(|name| name.to_str()?.parse::<RunId>().ok()) else { continue };
+            let task = self.read().await?.tasks([run.task]).await?.pop();
+            if task.is_some_and(|task| task.state.is_final() && task.updated_at <= cutoff) {
+                let is_log = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "log");
+                entries(&dir).filter(is_log).for_each(|log| drop(fs::remove_file(log)));
+            }
+        }
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Upkeep for Engine {
+    async fn diagnose(&self, caller: &Caller, workspace: &str) -> Result<Diagnosis> {
+        self.examine(caller, workspace).await
+    }
+
+    async fn storage(&self, _: &Caller, workspace: &str) -> Result<Storage> {
+        self.find(workspace).await?.storage().await
+    }
+
+    async fn collect(&self, caller: &Caller, workspace: &str) -> Result<Collected> {
+        let workspace = self.workspace_to_change(caller, workspace).await?;
+        let total = |storage: &Storage| storage.worktree_bytes + storage.run_bytes;
+        let before = total(&workspace.storage().await?);
+        workspace.remove_old_logs().await?;
+        // Saves what a crash or a full disk left, before its worktree can go.
+        self.shared.executor.recover(workspace.site(&workspace.stopping)).await?;
+        workspace.prune_worktrees(Duration::ZERO).await;
+        let storage = workspace.storage().await?;
+        Ok(Collected { freed_bytes: before.saturating_sub(total(&storage)), storage })
+    }
+
+    async fn back_up(&self, caller: &Caller, backup: Backup) -> Result<Backup> {
+        access::may_back_up(caller)?;
+        let path = Path::new(&backup.path);
+        let folder = path.parent().filter(|folder| path.is_absolute() && folder.is_dir());
+        let folder = folder.ok_or_else(|| Error::bad_request("Give a full path in a folder that exists."))?;
+        if path.symlink_metadata().is_ok() {
+            return Err(Error::refused(format!("{} exists, and is left as it is. Name a new file.", backup.path)));
+        }
+        let write = async {
+            let copy = tempfile::NamedTempFile::new_in(folder)?;
+            self.shared.store.copy_to(copy.path()).await?;
+            copy.as_file().sync_all()?;
+            anyhow::Ok(copy.persist_noclobber(path)?)
+        };
+        write.await.with_context(|| format!("Cannot write {}", backup.path))?;
+        Ok(backup)
+    }
+}

@@ -1,0 +1,32 @@
+//! What has been taken from GitHub, so that nothing is taken twice.
+
+use anyhow::Result;
+use domain::TaskId;
+use domain::api::Thread;
+
+use super::Tx;
+
+impl Tx {
+    /// The task of an issue or pull request, and from when on its comments count.
+    pub async fn task_of_thread(&mut self, repository: &str, number: u64) -> Result<Option<(TaskId, String)>> {
+        let query = "SELECT task, since FROM github_threads WHERE workspace = ? AND repository = ? AND number = ?";
+        let query = sqlx::query_as(query).bind(&self.workspace).bind(repository).bind(number as i64);
+        Ok(query.fetch_optional(&mut *self.sql).await?.map(|(task, since)| (TaskId(task), since)))
+    }
+
+    pub async fn put_thread(&mut self, thread: &Thread, task: TaskId, since: &str) -> Result<()> {
+        let query = sqlx::query("REPLACE INTO github_threads VALUES (?, ?, ?, ?, ?)").bind(&self.workspace);
+        let query = query.bind(&thread.repository).bind(thread.number as i64).bind(task.0).bind(since);
+        Ok(query.execute(&mut *self.sql).await.map(drop)?)
+    }
+
+    pub async fn has_answered(&mut self, comment: i64) -> Result<bool> {
+        let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM github_comments WHERE workspace = ? AND id = ?)");
+        Ok(query.bind(&self.workspace).bind(comment).fetch_one(&mut *self.sql).await?)
+    }
+
+    pub async fn put_answered(&mut self, comment: i64) -> Result<()> {
+        let query = sqlx::query("INSERT INTO github_comments VALUES (?, ?)").bind(&self.workspace).bind(comment);
+        Ok(query.execute(&mut *self.sql).await.map(drop)?)
+    }
+}
