@@ -19,18 +19,28 @@ fn main() -> Result<()> {
     for variable in ["LEPTOS_OUTPUT_NAME", "CLIPPY_ARGS"] {
         println!("cargo::rerun-if-env-changed={variable}");
     }
-    
+
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
     if env::var_os("LEPTOS_OUTPUT_NAME").is_some() {
         // cargo-leptos builds the wasm itself, and the server reads it from the site folder.
-        println!("cargo::rustc-cfg=cargo_leptos"); println!("cargo::rustc-env=SDLC_BUNDLE=sdlc"); return Ok(()); }
- if env::var_os("CLIPPY_ARGS").is_some() {
+        println!("cargo::rustc-cfg=cargo_leptos");
+        println!("cargo::rustc-env=SDLC_BUNDLE=sdlc");
+        return Ok(());
+    }
+    if env::var_os("CLIPPY_ARGS").is_some() {
         // Clippy makes no binary, so the files need only exist.
         BUILT.iter().try_for_each(|name| fs::write(out.join(name), ""))?;
     } else {
         let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-        bindgen.input_path(build_wasm(&out)?).out_name("sdlc").web(true)?.typescript(false).remove_name_section(true).generate(&out)?; }
+        bindgen
+            .input_path(build_wasm(&out)?)
+            .out_name("sdlc")
+            .web(true)?
+            .typescript(false)
+            .remove_name_section(true)
+            .generate(&out)?;
+    }
     BUILT.iter().try_for_each(|name| compress(&out, name))?;
     println!("cargo::rustc-env=SDLC_BUNDLE=sdlc-{:016x}", fingerprint(&out)?);
     Ok(())
@@ -48,7 +58,8 @@ fn compress(out: &Path, name: &str) -> Result<()> {
 }
 
 fn fingerprint(out: &Path) -> Result<u64> {
-    let sources = fs::read_dir("../style")?.chain(fs::read_dir("../public")?).flatten().map(|entry| entry.path());
+    let sources =
+        fs::read_dir("../style")?.chain(fs::read_dir("../public")?).flatten().map(|entry| entry.path());
     let mut files: Vec<_> = sources.filter(|path| path.is_file()).collect();
     files.sort();
     let mut hasher = DefaultHasher::new();

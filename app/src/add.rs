@@ -31,7 +31,13 @@ pub(crate) fn AddDirectory(#[prop(optional)] create: bool) -> impl IntoView {
         move || !create && check.get().is_some_and(|check| check.status == PathStatus::NotARepository);
     let add = move |event: SubmitEvent| {
         event.prevent_default();
-        let new = NewWorkspace { path: path.get(), protected: protected.get(), create, init: needs_init() };
+        let new = NewWorkspace {
+            path: path.get(),
+            protected: protected.get(),
+            create,
+            init: needs_init(),
+            into: None,
+        };
         let pin = Some(pin.get()).filter(|_| protected.get());
         command.send(api::add_workspace(new, pin), |added| browser::go_to(&Panel::Now.href(&added.id)));
     };

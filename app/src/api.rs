@@ -1,6 +1,6 @@
 //! The server functions. Each passes its arguments to a service, where every rule and permission check is.
 
-use domain::api::{Action, *};
+use domain::api::{Action, Storage, *};
 use domain::config::Gate;
 use domain::{Error, ErrorCode, RunId, TaskId};
 use leptos::prelude::*;

@@ -37,7 +37,8 @@ pub(crate) fn ClonePage() -> impl IntoView {
 
     let clone = move |event: SubmitEvent| {
         event.prevent_default();
-        let typed = |text: RwSignal<String>| Some(text.read().trim().to_owned()).filter(|text| !text.is_empty());
+        let typed =
+            |text: RwSignal<String>| Some(text.read().trim().to_owned()).filter(|text| !text.is_empty());
         let path = typed(url).into_iter().chain(typed(branch)).collect::<Vec<_>>().join("#");
         let new = NewWorkspace { into: typed(into), ..NewWorkspace::at(path.clone()) };
         command.send(api::add_workspace(new, None), |added| browser::go_to(&Panel::Now.href(&added.id)));

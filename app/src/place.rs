@@ -15,10 +15,14 @@ pub(crate) enum Panel {
     Flow,
     Tasks,
     Review,
-    Settings, Plan, Import, }
+    Settings,
+    Plan,
+    Import,
+}
 
 impl Panel {
-    pub const ALL: [Self; 7] = [Self::Now, Self::Flow, Self::Tasks, Self::Review, Self::Settings, Self::Plan, Self::Import];
+    pub const ALL: [Self; 7] =
+        [Self::Now, Self::Flow, Self::Tasks, Self::Review, Self::Settings, Self::Plan, Self::Import];
 
     pub fn label(self) -> &'static str {
         match self {
@@ -27,7 +31,8 @@ impl Panel {
             Self::Tasks => "Tasks",
             Self::Review => "Review",
             Self::Settings => "Settings",
-            Self::Plan => "Plan", Self::Import => "Import",
+            Self::Plan => "Plan",
+            Self::Import => "Import",
         }
     }
 

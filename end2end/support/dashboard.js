@@ -38,8 +38,9 @@ export class Dashboard {
   /**
    * Serves a new repository whose agent is the shell script `agent`, in which `hold NAME` waits for `release(NAME)`.
    * `config` adds to the config; a string is the whole file, and null leaves the settings to be detected.
+   * `prepare` gets the repository before the server starts.
    */
-  async start({ files = FILES, agent = WRITE_NOTE, config = {} } = {}) {
+  async start({ files = FILES, agent = WRITE_NOTE, config = {}, prepare } = {}) {
     const hold = `hold() { until [ -e "${this.#scratch.folder("released")}/$1" ]; do sleep 0.1; done; }`;
     this.#scratch.program("agent", `${hold}\n${agent}`);
     this.repository = this.#scratch.repository(files);
@@ -55,6 +56,7 @@ export class Dashboard {
         agents: { scripted: { command: ["agent"] }, ...config.agents },
       });
     }
+    await prepare?.(this.repository);
     await this.serve(this.repository);
     this.api = this.server.api();
     return this;

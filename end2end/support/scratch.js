@@ -4,7 +4,16 @@
 // those that the test gives it.
 
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 
@@ -17,6 +26,8 @@ const TOOLS = ["cat", "env", "git", "grep", "mkdir", "mv", "npm", "rm", "sed", "
 export class Scratch {
   #bin;
   #servers = [];
+  /** More arguments for `sdlc serve`. */
+  serveOptions = [];
 
   /** `tools` names more programs to put on PATH, and `env` adds variables for the server. */
   constructor({ tools = [], env = {} } = {}) {
@@ -48,8 +59,23 @@ export class Scratch {
 
   /** Puts a shell script on PATH, such as a scripted agent, and returns its name. */
   program(name, script) {
+    // Writing through a link to a real program would overwrite that.
+    rmSync(path.join(this.#bin, name), { force: true });
     writeFileSync(path.join(this.#bin, name), `#!/bin/sh\nset -e\n${script}\n`, { mode: 0o755 });
     return name;
+  }
+
+  /** The command lines of all that runs with this HOME, whoever started it. Linux only. */
+  processes() {
+    const read = (pid, name) => {
+      try {
+        return readFileSync(`/proc/${pid}/${name}`, "utf8");
+      } catch {
+        return "";
+      }
+    };
+    const ours = readdirSync("/proc").filter((pid) => read(pid, "environ").includes(`HOME=${this.home}\0`));
+    return ours.map((pid) => read(pid, "cmdline").replaceAll("\0", " "));
   }
 
   repository(files = NPM_PROJECT, name = "project") {
@@ -67,7 +93,7 @@ export class Scratch {
   /** Runs the command line. Returns `{ status, stdout, stderr }`, whatever the status. */
   cli(args, { cwd = this.root, input = "" } = {}) {
     return new Promise((resolve) => {
-      const child = execFile(sdlcBinary(), args, { cwd, env: this.env }, (_, stdout, stderr) =>
+      const child = execFile(sdlcBinary(), args, { cwd, env: this.env, maxBuffer: Infinity }, (_, stdout, stderr) =>
         resolve({ status: child.exitCode, stdout, stderr }),
       );
       // A command that reads no input may be gone before it is written.

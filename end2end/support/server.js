@@ -36,11 +36,11 @@ export class Server {
 
   /** A later start takes the same port again, so that an open page finds the server. */
   async start() {
-    const { root, env, dataDir } = this.#scratch;
+    const { root, env, dataDir, serveOptions } = this.#scratch;
     const port = this.url ? new URL(this.url).port : "0";
     const dirs = this.#repositories.map((repository) => repository.path);
     const earlierOutput = this.output.length;
-    this.#process = spawn(sdlcBinary(), ["serve", ...dirs, "--port", port, "--no-open"], {
+    this.#process = spawn(sdlcBinary(), ["serve", ...dirs, "--port", port, "--no-open", ...serveOptions], {
       cwd: root,
       env,
       stdio: ["ignore", "pipe", "pipe"],

@@ -13,6 +13,7 @@ const VIEWS = [
   ["review?task=T3", "New PIN"],
   ["review?task=T3&a=T3-1&b=T3-2", "const word"],
   ["settings", "Add gate"],
+  ["import", "Paste it"],
 ];
 
 /** Leaves a task done, one in review after a repair, one escalated, one blocked and one running. */
@@ -102,8 +103,8 @@ test("the keyboard reaches every panel, and the theme can be switched", async ({
   await keyboard.type("find");
   const rows = page.getByRole("main").locator(".task-row");
   await expect(rows).toHaveCount(1);
-  // Past the four filters.
-  for (let tabs = 0; tabs < 5; tabs++) await keyboard.press("Tab");
+  // Past the four filters and the import link.
+  for (let tabs = 0; tabs < 6; tabs++) await keyboard.press("Tab");
   await expect(rows).toBeFocused();
   await keyboard.press("Enter");
   await expect(detail(page)).toBeFocused();

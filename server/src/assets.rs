@@ -65,9 +65,13 @@ fn embedded(
     get(async move |uri: Uri, request: HeaderMap| {
         let is_fixed = uri.to_string().contains(BUNDLE) && !cfg!(cargo_leptos);
         let caching = if is_fixed { "private, max-age=31536000, immutable" } else { "no-cache" };
-        let headers =
-            [(header::CONTENT_TYPE, content_type), (header::CACHE_CONTROL, caching), (header::VARY, "accept-encoding")];
-        let accepted = request.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let headers = [
+            (header::CONTENT_TYPE, content_type),
+            (header::CACHE_CONTROL, caching),
+            (header::VARY, "accept-encoding"),
+        ];
+        let accepted =
+            request.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
         let is_accepted = |name: &str| accepted.split(',').any(|offer| offer.trim() == name);
         match packed.iter().find(|(name, bytes)| !bytes.is_empty() && is_accepted(name)) {
             Some(&(name, bytes)) => (headers, [(header::CONTENT_ENCODING, name)], bytes).into_response(),

@@ -21,7 +21,8 @@ pub(crate) fn router(services: Services, address: SocketAddr) -> Router {
     let context = move || {
         provide_context(services.clone());
         if let Some((response, nonce)) = use_context::<ResponseOptions>().zip(leptos::nonce::use_nonce())
-            && let Ok(policy) = HeaderValue::from_str(&auth::content_policy(&format!(" 'nonce-{nonce}' 'wasm-unsafe-eval'")))
+            && let Ok(policy) =
+                HeaderValue::from_str(&auth::content_policy(&format!(" 'nonce-{nonce}' 'wasm-unsafe-eval'")))
         {
             response.insert_header(header::CONTENT_SECURITY_POLICY, policy);
         }
@@ -37,7 +38,9 @@ pub(crate) fn router(services: Services, address: SocketAddr) -> Router {
     };
     Router::new()
         .leptos_routes_with_context(&options, generate_route_list(app::App), context, shell)
-        .with_state(options).layer(from_fn(restore_status)).layer(from_fn(limits::bound_body))
+        .with_state(options)
+        .layer(from_fn(restore_status))
+        .layer(from_fn(limits::bound_body))
 }
 
 /// Leptos answers every refusal of a server function with 500.

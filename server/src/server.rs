@@ -85,7 +85,9 @@ impl Server {
             is_loopback: bound.ip().is_loopback(),
         });
         let router = router(gatekeeper, bound);
-        let listening = tokio::spawn(async move { axum::serve(listener.tap_io(|socket| drop(socket.set_nodelay(true))), router).await });
+        let listening = tokio::spawn(async move {
+            axum::serve(listener.tap_io(|socket| drop(socket.set_nodelay(true))), router).await
+        });
         Ok(Self { info: ServerInfo { url, pid: std::process::id(), sign_in_url }, engine, listening })
     }
 
@@ -99,8 +101,9 @@ impl Server {
 fn router(gatekeeper: Arc<Gatekeeper>, address: SocketAddr) -> Router {
     let services = gatekeeper.engine.services();
     // A release's wasm is compressed at build time, and a debug build's would take seconds.
-    let is_worth_compressing =
-        DefaultPredicate::new().and(SizeAbove::new(1024)).and(NotForContentType::const_new("application/wasm"));
+    let is_worth_compressing = DefaultPredicate::new()
+        .and(SizeAbove::new(1024))
+        .and(NotForContentType::const_new("application/wasm"));
     let open = Router::new().route("/sign-in", get(auth::sign_in)).with_state(gatekeeper.clone());
     // It takes the token of a run, which nothing else does.
     let open = open.merge(mcp::router(gatekeeper.engine.clone()));
@@ -112,5 +115,6 @@ fn router(gatekeeper: Arc<Gatekeeper>, address: SocketAddr) -> Router {
         .layer(Extension(services))
         .layer(from_fn_with_state(gatekeeper.clone(), auth::require_caller))
         .merge(open.merge(assets::public()).route("/health", get(routes::health)))
-        .layer(from_fn_with_state(gatekeeper, auth::require_own_origin)).layer(CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(is_worth_compressing))
+        .layer(from_fn_with_state(gatekeeper, auth::require_own_origin))
+        .layer(CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(is_worth_compressing))
 }

@@ -37,7 +37,9 @@ pub fn may_review(caller: &Caller, in_browser: bool) -> Result<()> {
 pub fn may_back_up(caller: &Caller) -> Result<()> {
     match caller.identity {
         Identity::Owner => Ok(()),
-        Identity::Browser { .. } => Err(ErrorCode::Forbidden.because("Only the owner can. Run `sdlc backup FILE`.")),
+        Identity::Browser { .. } => {
+            Err(ErrorCode::Forbidden.because("Only the owner can. Run `sdlc backup FILE`."))
+        }
     }
 }
 

@@ -75,7 +75,8 @@ impl EscalationKind {
         match self {
             Self::Permission => &[Allow, AllowAlways, Deny],
             Self::RepeatedFailure => &[Retry, Replan, Cancel],
-            Self::Budget => &[Retry, Cancel], Self::PullRequest => &[Retry, Replan, Finish, Cancel],
+            Self::Budget => &[Retry, Cancel],
+            Self::PullRequest => &[Retry, Replan, Finish, Cancel],
             Self::Question | Self::AgentQuestion => &[Answer, Dismiss],
             Self::RedBase => &[FixBase, Retry, DisableGate, Cancel],
             Self::StepsCancelled => &[Finish, Replan, Cancel],
@@ -97,7 +98,8 @@ impl Disposition {
             Self::Finish => "Finish as it is",
             Self::Rebuild => "Rebuild integration",
             Self::Replan => "Replan",
-            Self::Answer => "Answer", Self::Leave => "Leave it",
+            Self::Answer => "Answer",
+            Self::Leave => "Leave it",
             Self::Dismiss => "Leave it to the agents",
         }
     }

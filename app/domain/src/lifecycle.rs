@@ -89,7 +89,8 @@ pub enum Move {
     Retry,
     Escalate,
     Resume,
-    Republish, FinishAsItIs,
+    Republish,
+    FinishAsItIs,
     Rebuild,
     Cancel,
 }
@@ -138,7 +139,7 @@ pub const TABLE: &[Rule] = &[
     rule(Move::Escalate, OPEN, Escalated, Actor::Engine, "be escalated"),
     rule(Move::Resume, &[Escalated], Ready, Actor::Person, "be resumed"),
     rule(Move::Republish, &[Escalated], Backlog, Actor::Person, "open its pull request again"),
-rule(Move::FinishAsItIs, &[Escalated], Done, Actor::Person, "be finished as it is"),
+    rule(Move::FinishAsItIs, &[Escalated], Done, Actor::Person, "be finished as it is"),
     rule(Move::Rebuild, &[Escalated], Accepted, Actor::Person, "rebuild the integration branch"),
     rule(Move::Cancel, OPEN, Cancelled, Actor::Person, "be cancelled"),
 ];

@@ -44,7 +44,7 @@ pub trait Tasks: Send + Sync {
     async fn run(&self, caller: &Caller, workspace: &str, goal: Goal) -> Result<Launched>;
     async fn act(&self, caller: &Caller, workspace: &str, action: Action) -> Result<ActionOutcome>;
     async fn import(&self, caller: &Caller, workspace: &str, import: Import) -> Result<Imported>;
-async fn export(&self, caller: &Caller, workspace: &str, query: ExportQuery) -> Result<Exported>;
+    async fn export(&self, caller: &Caller, workspace: &str, query: ExportQuery) -> Result<Exported>;
 }
 
 #[async_trait]
@@ -133,5 +133,7 @@ pub struct Services {
     pub workspaces: Arc<dyn Workspaces>,
     pub settings: Arc<dyn Settings>,
     pub planner: Arc<dyn Planner>,
-    pub pins: Arc<dyn Pins>, pub remotes: Arc<dyn Remotes>, pub upkeep: Arc<dyn Upkeep>,
+    pub pins: Arc<dyn Pins>,
+    pub remotes: Arc<dyn Remotes>,
+    pub upkeep: Arc<dyn Upkeep>,
 }

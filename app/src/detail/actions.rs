@@ -26,7 +26,8 @@ pub(crate) fn action_label(action: ActionKind) -> &'static str {
         ActionKind::Revert => "Revert",
         ActionKind::Pause => "Pause",
         ActionKind::Resume => "Resume",
-        ActionKind::Land => "Land", ActionKind::OpenPullRequest => "Open pull request",
+        ActionKind::Land => "Land",
+        ActionKind::OpenPullRequest => "Open pull request",
     }
 }
 

@@ -4,7 +4,8 @@ use domain::api::{PullRequest, PullStatus, Thread};
 use leptos::prelude::*;
 
 pub(super) fn link(noun: &str, Thread { number, url, .. }: Thread) -> AnyView {
-    view! { <a href=url rel="external noreferrer" target="_blank">{format!("{noun} #{number}")}</a> }.into_any()
+    view! { <a href=url rel="external noreferrer" target="_blank">{format!("{noun} #{number}")}</a> }
+        .into_any()
 }
 
 pub(crate) fn pull_request(PullRequest { status, thread, .. }: PullRequest) -> AnyView {
@@ -15,5 +16,6 @@ pub(crate) fn pull_request(PullRequest { status, thread, .. }: PullRequest) -> A
         PullStatus::Merged => " is merged",
         PullStatus::Closed => " is closed",
     };
-    view! { <span class="muted">{thread.map(|thread| link("Pull request", thread))}{standing}</span> }.into_any()
+    view! { <span class="muted">{thread.map(|thread| link("Pull request", thread))}{standing}</span> }
+        .into_any()
 }

@@ -13,8 +13,9 @@ use crate::widgets::{Glyph, Icon, bullets};
 #[component]
 pub(super) fn Plan(detail: Memo<TaskDetail>) -> impl IntoView {
     let (place, id) = (Place::here(), detail.read_untracked().task.id);
-    let download = |format| format!("/api/sdlc.download?workspace={}&id={id}&format={format}", place.workspace());
-let earlier = |(index, EarlierPlan { steps, notes: said }): (usize, EarlierPlan)| {
+    let download =
+        |format| format!("/api/sdlc.download?workspace={}&id={id}&format={format}", place.workspace());
+    let earlier = |(index, EarlierPlan { steps, notes: said }): (usize, EarlierPlan)| {
         view! {
             <details>
                 <summary><Icon glyph=Glyph::Chevron />{format!("Earlier plan {}", index + 1)}</summary>

@@ -170,8 +170,9 @@ fn band((index, band): (usize, Band)) -> impl IntoView {
 #[component]
 fn Edge(scene: Scene, edge: Memo<PlacedEdge<TaskId>>) -> impl IntoView {
     let (live, PlacedEdge { from, to, .. }) = (Live::here(), edge.get_untracked());
-    let is_inferred = move || live.flow.read().task(to).is_some_and(|to| to.inferred_depends_on.contains(&from));
-let look = move || {
+    let is_inferred =
+        move || live.flow.read().task(to).is_some_and(|to| to.inferred_depends_on.contains(&from));
+    let look = move || {
         let flow = live.flow.read();
         let (Some(from), Some(to)) = (flow.task(from), flow.task(to)) else { return "idle" };
         match (from.state, to.state) {

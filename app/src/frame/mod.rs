@@ -116,7 +116,7 @@ fn Dashboard(workspaces: Vec<WorkspaceEntry>, flow: Flow, preloaded: Preloaded) 
         Some(Panel::Review) => view! { <ReviewPanel /> }.into_any(),
         Some(Panel::Plan) => view! { <PlannerPanel /> }.into_any(),
         Some(Panel::Import) => view! { <ImportPanel /> }.into_any(),
-Some(Panel::Settings) => view! { <SettingsPanel /> }.into_any(),
+        Some(Panel::Settings) => view! { <SettingsPanel /> }.into_any(),
         None => view! { <NoSuchPage /> }.into_any(),
     };
     let open_task =

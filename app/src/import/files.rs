@@ -26,7 +26,8 @@ pub(super) async fn read(input: HtmlInputElement) -> Result<Vec<PlanFile>> {
             return Err(PlanFile::too_large());
         }
         let content = JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string());
-        let content = content.ok_or_else(|| Error::bad_request(format!("{name} cannot be read. Choose it again.")))?;
+        let content =
+            content.ok_or_else(|| Error::bad_request(format!("{name} cannot be read. Choose it again.")))?;
         files.push(PlanFile { name, content });
     }
     if files.is_empty() {

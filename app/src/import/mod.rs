@@ -52,7 +52,8 @@ pub(crate) fn ImportPanel() -> impl IntoView {
     };
     let add = move || command.send(request(false), move |plan| place.go(place.plan_href(plan.parent_id)));
     let shown = move |plan: Imported| {
-        let (is_empty, label) = (plan.tasks.is_empty(), format!("Add {}", text::count(plan.tasks.len(), "task")));
+        let (is_empty, label) =
+            (plan.tasks.is_empty(), format!("Add {}", text::count(plan.tasks.len(), "task")));
         view! {
             <Preview plan><Button command primary=true off=is_empty on_press=add>{label}</Button></Preview>
         }

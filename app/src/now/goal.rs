@@ -25,10 +25,11 @@ pub(super) fn GoalBox() -> impl IntoView {
         api::starting_point(place.workspace())
     });
     let rivals = RwSignal::new(String::new());
-let send = move || {
+    let send = move || {
         let Some(text) = text.get_untracked() else { return };
-        let candidates = rivals.read().split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect();
-command.send(
+        let candidates =
+            rivals.read().split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect();
+        command.send(
             api::start_goal(place.workspace(), Goal { goal: text.value(), candidates, ..Goal::default() }),
             move |launched| {
                 text.set_value("");

@@ -23,7 +23,8 @@ pub(super) fn LandBody() -> impl IntoView {
         }
     };
     let rows = move |offers: Vec<Publishable>| {
-        (!offers.is_empty()).then(|| view! { <ul class="plain">{offers.into_iter().map(row).collect_view()}</ul> })
+        (!offers.is_empty())
+            .then(|| view! { <ul class="plain">{offers.into_iter().map(row).collect_view()}</ul> })
     };
     view! {
         <div class="actions">

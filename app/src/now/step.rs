@@ -54,8 +54,10 @@ fn StepBody(step: Memo<NextStep>) -> impl IntoView {
         let escalation = move || live.flow.read().escalations.iter().find(|open| open.id == id).cloned();
         return when(escalation, |open| open.map(|escalation| view! { <DecisionForm escalation /> }));
     }
-    if first.kind == NextKind::Land { return view! { <LandBody /> }.into_any(); }
-let starts_a_plan = first.starts_a_plan();
+    if first.kind == NextKind::Land {
+        return view! { <LandBody /> }.into_any();
+    }
+    let starts_a_plan = first.starts_a_plan();
     let Some(action) = first.action else {
         let href = first.task_id.map(|id| place.review_href(id));
         return view! { <div class="actions"><a class="button primary" href=href>"Open the review"</a></div> }.into_any();

@@ -20,7 +20,11 @@ use crate::widgets::{Button, Command, Notice, Refusal};
 use crate::{api, browser};
 
 pub(crate) fn sandbox_effect(is_on: bool) -> &'static str {
-    if is_on { "Agents and gates write only their worktree and caches" } else { "Agents and gates run as you" }
+    if is_on {
+        "Agents and gates write only their worktree and caches"
+    } else {
+        "Agents and gates run as you"
+    }
 }
 
 #[component]

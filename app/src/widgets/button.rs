@@ -24,9 +24,11 @@ impl Command {
         Self { is_busy: RwSignal::new(false), error: RwSignal::new(None), live: use_context() }
     }
 
-    pub fn is_busy(self) -> bool { self.is_busy.try_get_untracked() == Some(true) }
+    pub fn is_busy(self) -> bool {
+        self.is_busy.try_get_untracked() == Some(true)
+    }
 
-/// Stays busy until the snapshot shows the result. `then` runs only if the button is still on the page.
+    /// Stays busy until the snapshot shows the result. `then` runs only if the button is still on the page.
     pub fn send<T: 'static>(
         self,
         request: impl Future<Output = Answer<T>> + 'static,

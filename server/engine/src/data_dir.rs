@@ -93,9 +93,13 @@ impl DataDir {
         self.0.join("worktrees").join(workspace)
     }
 
-    pub(crate) fn runs(&self, workspace: &str) -> PathBuf { self.0.join("runs").join(workspace) }
+    pub(crate) fn runs(&self, workspace: &str) -> PathBuf {
+        self.0.join("runs").join(workspace)
+    }
 
-pub(crate) fn run(&self, workspace: &str, run: RunId) -> PathBuf { self.runs(workspace).join(run.to_string()) }
+    pub(crate) fn run(&self, workspace: &str, run: RunId) -> PathBuf {
+        self.runs(workspace).join(run.to_string())
+    }
 }
 
 impl Drop for DataLock {

@@ -52,7 +52,8 @@ struct Shared {
     shutdown: CancellationToken,
     work: TaskTracker,
     live_runs: pipeline::LiveRuns,
-    tools_url: SetOnce<String>, github: Option<github::GitHub>,
+    tools_url: SetOnce<String>,
+    github: Option<github::GitHub>,
 }
 
 pub struct Engine {
@@ -63,8 +64,8 @@ pub struct Engine {
     planner_model: Option<planner_model::PlannerModel>,
     /// Guesses at the PIN take turns, so that parallel ones are all counted.
     pin_turn: Mutex<()>,
-/// The clones that are under way, by URL, each with its progress.
-clones: std::sync::Mutex<std::collections::HashMap<String, String>>,
+    /// The clones that are under way, by URL, each with its progress.
+    clones: std::sync::Mutex<std::collections::HashMap<String, String>>,
 }
 
 impl Engine {
@@ -72,7 +73,9 @@ impl Engine {
         // A mistake in these variables must not keep anyone from reading or cancelling.
         let planner_model =
             if mode == Mode::Schedule { planner_model::PlannerModel::from_environment()? } else { None };
-        let github = github::GitHub::from_environment(); let github = if mode == Mode::Schedule { github? } else { github.unwrap_or(None) }; let shared = Arc::new(Shared {
+        let github = github::GitHub::from_environment();
+        let github = if mode == Mode::Schedule { github? } else { github.unwrap_or(None) };
+        let shared = Arc::new(Shared {
             store: Store::open(&data.dir.database()).await?,
             executor: Box::new(LocalExecutor::new(&data.dir).await?),
             machine: host::machine(),
@@ -81,7 +84,8 @@ impl Engine {
             shutdown: CancellationToken::new(),
             work: TaskTracker::new(),
             live_runs: Default::default(),
-            tools_url: SetOnce::new(), github,
+            tools_url: SetOnce::new(),
+            github,
         });
         let rows = shared.store.workspaces().await?;
         let workspaces = rows
@@ -95,7 +99,8 @@ impl Engine {
             workspaces: RwLock::new(workspaces),
             highlighter,
             planner_model,
-            pin_turn: Mutex::default(), clones: Default::default(),
+            pin_turn: Mutex::default(),
+            clones: Default::default(),
         }))
     }
 
@@ -106,7 +111,9 @@ impl Engine {
             workspaces: self.clone(),
             settings: self.clone(),
             planner: self.clone(),
-            pins: self.clone(), remotes: self.clone(), upkeep: self.clone(),
+            pins: self.clone(),
+            remotes: self.clone(),
+            upkeep: self.clone(),
         }
     }
 

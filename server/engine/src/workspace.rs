@@ -67,7 +67,11 @@ impl Workspace {
             last_unlanded: Mutex::default(),
         });
         if workspace.shared.mode == Mode::Schedule {
-            workspace.shared.work.spawn(workspace.scheduler.track_future(pipeline::run(workspace.clone()))); workspace.shared.work.spawn(workspace.scheduler.track_future(crate::github::run(workspace.clone())));
+            workspace.shared.work.spawn(workspace.scheduler.track_future(pipeline::run(workspace.clone())));
+            workspace
+                .shared
+                .work
+                .spawn(workspace.scheduler.track_future(crate::github::run(workspace.clone())));
         }
         workspace
     }
@@ -161,9 +165,11 @@ impl Workspace {
         config.execution.sandbox != config::Sandbox::Off && self.shared.executor.has_sandbox().await
     }
 
-    pub fn runs_dir(&self) -> PathBuf { self.shared.data.dir.runs(&self.id) }
+    pub fn runs_dir(&self) -> PathBuf {
+        self.shared.data.dir.runs(&self.id)
+    }
 
-pub fn run_dir(&self, run: RunId) -> PathBuf {
+    pub fn run_dir(&self, run: RunId) -> PathBuf {
         self.shared.data.dir.run(&self.id, run)
     }
 

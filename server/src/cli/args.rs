@@ -74,8 +74,10 @@ pub(super) enum Command {
     /// Print the running server's sign-in link, and open it
     Open,
     /// Print a completion script for a shell
-    #[command(after_help = "Examples:\n  sdlc completions bash > ~/.local/share/bash-completion/completions/sdlc\n  \
-        sdlc completions fish > ~/.config/fish/completions/sdlc.fish")]
+    #[command(
+        after_help = "Examples:\n  sdlc completions bash > ~/.local/share/bash-completion/completions/sdlc\n  \
+        sdlc completions fish > ~/.config/fish/completions/sdlc.fish"
+    )]
     Completions { shell: clap_complete::Shell },
     /// Check git, the agents, the sandbox, the config, and whether the gates pass on the base branch
     Doctor,

@@ -99,8 +99,10 @@ pub(super) fn columns(board: &Columns) -> String {
             lines.push(format!("… and {rest} more in {}. Add words to search for.", column.state));
         }
     }
-    if board.more { lines.push("1,000+ tasks match, and these are the newest.".to_owned()); }
-if lines.is_empty() { "No tasks.".to_owned() } else { lines.join("\n") }
+    if board.more {
+        lines.push("1,000+ tasks match, and these are the newest.".to_owned());
+    }
+    if lines.is_empty() { "No tasks.".to_owned() } else { lines.join("\n") }
 }
 
 pub(super) fn task(detail: &TaskDetail) -> String {
@@ -220,10 +222,15 @@ pub(super) fn comparison(compared: &Comparison) -> String {
 pub(super) fn imported(plan: &Imported, dry_run: bool) -> String {
     let mut waits = BTreeMap::<_, Vec<_>>::new();
     for edge in &plan.edges {
-        waits.entry(edge.to).or_default().push(format!("{}{}", edge.from, if edge.inferred { " (inferred)" } else { "" }));
+        waits.entry(edge.to).or_default().push(format!(
+            "{}{}",
+            edge.from,
+            if edge.inferred { " (inferred)" } else { "" }
+        ));
     }
     let line = |task: &ImportedTask| {
-        let after = waits.get(&task.id).map(|tasks| format!("  after {}", text::list(tasks))).unwrap_or_default();
+        let after =
+            waits.get(&task.id).map(|tasks| format!("  after {}", text::list(tasks))).unwrap_or_default();
         let finished = if task.state.is_final() { "  (finished)" } else { "" };
         format!("{:<6} {:<8} {}{finished}{after}", task.id, task.source_id, task.title)
     };

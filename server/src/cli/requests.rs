@@ -30,19 +30,24 @@ pub(super) async fn send(client: &Client, request: Request) -> Result<()> {
         }
         Request::Review(verdict) => review(client, verdict).await?,
         Request::Export { id, format } => {
-            let plan = client.get::<Exported>("/api/sdlc.export", &ExportQuery { id, format: Some(format) }).await?;
+            let plan =
+                client.get::<Exported>("/api/sdlc.export", &ExportQuery { id, format: Some(format) }).await?;
             match client.as_json || std::io::stdout().is_terminal() {
                 true => client.show(&plan, |plan| plan.content.clone()),
                 false => print::verbatim(&plan.value.content),
             }
         }
-        Request::Gc => client.show(&client.post("/api/sdlc.gc", &serde_json::json!({})).await?, print::collected),
+        Request::Gc => {
+            client.show(&client.post("/api/sdlc.gc", &serde_json::json!({})).await?, print::collected)
+        }
         Request::Backup { file } => {
             let made = client.post::<Backup>("/backup", &Backup { path: absolute(&file)? }).await?;
             client.show(&made, |backup| format!("The database is copied to {}.", backup.path));
         }
         Request::OpenPullRequest { id } => act(client, Action::new(Kind::OpenPullRequest, Some(id))).await?,
-        Request::Import { path, dry_run, leave_out_finished } => { let import = Import { path: Some(absolute(&path)?), dry_run, leave_out_finished, ..Import::default() };
+        Request::Import { path, dry_run, leave_out_finished } => {
+            let import =
+                Import { path: Some(absolute(&path)?), dry_run, leave_out_finished, ..Import::default() };
             client.show(&client.post("/api/sdlc.import", &import).await?, |plan| {
                 print::imported(plan, dry_run)
             });

@@ -84,6 +84,7 @@ fn all_of_an_agents_work_merges_whatever_it_did_to_git() {
         }
     }
     assert_eq!(project.show(INTEGRATION, "inner/x.txt"), "x");
+    server.post("gc", json!({}));
     assert_eq!(project.git(&["worktree", "list"]).lines().count(), 1);
 }
 

@@ -37,6 +37,7 @@ fn a_server_killed_during_the_gates_runs_them_again_but_not_the_agent() {
         &project.serve().wait_for("T1", "DONE"),
         json!({"runs": [{"gates": [{"status": "pass"}]}]}),
     );
+    project.sdlc(&["gc"]).exits(0);
     assert_eq!(project.git(&["worktree", "list"]).lines().count(), 1);
 }
 
@@ -56,6 +57,7 @@ fn a_half_removed_worktree_is_forgotten_and_the_users_own_are_not() {
     project.signal("go");
 
     project.serve().wait_for("T1", "DONE");
+    project.sdlc(&["gc"]).exits(0);
     let known = project.git(&["worktree", "list"]);
     assert_mentions(&known, "unmounted");
     assert_eq!(known.lines().count(), 2, "{known}");

@@ -92,14 +92,15 @@ impl Imported {
 pub const MOST_PLAN_BYTES: usize = 32 * 1024 * 1024;
 
 impl PlanFile {
-/// Whether a file of a folder could be part of a plan.
-pub fn is_candidate(file_name: &str) -> bool {
-    let name = file_name.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
-    !name.starts_with('.')
-        && [".json", ".jsonl", ".md", ".markdown"].iter().any(|ending| name.ends_with(ending))
-}
+    /// Whether a file of a folder could be part of a plan.
+    pub fn is_candidate(file_name: &str) -> bool {
+        let name = file_name.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
+        !name.starts_with('.')
+            && [".json", ".jsonl", ".md", ".markdown"].iter().any(|ending| name.ends_with(ending))
+    }
 
     pub fn too_large() -> crate::Error {
-        crate::ErrorCode::TooLarge.because("A plan may hold 32 MB and 100,000 steps at most. Split it into several.")
+        crate::ErrorCode::TooLarge
+            .because("A plan may hold 32 MB and 100,000 steps at most. Split it into several.")
     }
 }

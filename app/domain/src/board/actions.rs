@@ -73,7 +73,8 @@ impl Board {
                 self.run_again(id()?, Move::Retry, note)?;
                 format!("{} will run again.", id()?)
             }
-            ActionKind::Cancel => self.cancel(id()?)?, ActionKind::OpenPullRequest => self.open_pull_request(id()?)?,
+            ActionKind::Cancel => self.cancel(id()?)?,
+            ActionKind::OpenPullRequest => self.open_pull_request(id()?)?,
             ActionKind::Pause | ActionKind::Resume => self.set_paused(kind == ActionKind::Pause),
             ActionKind::Message => {
                 self.message(id()?, required(action.text.as_deref(), kind, "text")?.trim())?
@@ -170,7 +171,8 @@ impl Board {
             )));
         }
         for &task in &stoppable {
-            self.make(task, Move::Cancel, Actor::Person, "Cancelled")?; self.abandon_pull_request(task)?;
+            self.make(task, Move::Cancel, Actor::Person, "Cancelled")?;
+            self.abandon_pull_request(task)?;
         }
         Ok(format!("Cancelled {}.", text::list(stoppable)))
     }
@@ -204,8 +206,10 @@ impl Board {
             Disposition::Allow | Disposition::AllowAlways | Disposition::Deny => {
                 self.task_mut(task)?.feedback.extend(note.map(str::to_owned));
             }
-            Disposition::Retry if escalation.kind == EscalationKind::PullRequest => self.retry_pull_request(task)?,
-Disposition::Retry | Disposition::DisableGate => {
+            Disposition::Retry if escalation.kind == EscalationKind::PullRequest => {
+                self.retry_pull_request(task)?
+            }
+            Disposition::Retry | Disposition::DisableGate => {
                 self.run_again(task, Move::Resume, note)?.catch_up |=
                     escalation.kind == EscalationKind::RedBase;
             }

@@ -9,7 +9,13 @@ use crate::{Disposition, Error, OutputType, Phase, Result, State, Task, TaskId, 
 
 impl Board {
     /// It goes to the Architect. If the checklist does not pass, it waits in the backlog and its issue is told why.
-    pub fn add_issue(&mut self, issue: Thread, text: &str, workspace: &str, inferred: &Inferred) -> Result<TaskId> {
+    pub fn add_issue(
+        &mut self,
+        issue: Thread,
+        text: &str,
+        workspace: &str,
+        inferred: &Inferred,
+    ) -> Result<TaskId> {
         let objective = text::cut(text.trim(), LONGEST_OBJECTIVE);
         let spec = TaskSpec {
             workspace: workspace.to_owned(),
@@ -46,7 +52,8 @@ impl Board {
     pub fn label(&self, id: TaskId) -> Result<Option<Label>> {
         let task = self.task(id)?;
         let has_open_pull = task.pull_request.as_ref().is_some_and(|pull| pull.status == PullStatus::Open);
-        let was_never_planned = task.phase == Phase::Build && !task.is_parent() && task.state == State::Backlog;
+        let was_never_planned =
+            task.phase == Phase::Build && !task.is_parent() && task.state == State::Backlog;
         Ok(Some(match () {
             () if task.state.is_final() => return Ok(None),
             () if was_never_planned || self.family(id).any(|task| task.state.is_stuck()) => Label::Blocked,
@@ -57,7 +64,12 @@ impl Board {
     }
 
     /// Returns the reply. After a refusal, that is the reply.
-    pub fn obey(&mut self, id: TaskId, (directive, note): (Directive, &str), inferred: &Inferred) -> Result<String> {
+    pub fn obey(
+        &mut self,
+        id: TaskId,
+        (directive, note): (Directive, &str),
+        inferred: &Inferred,
+    ) -> Result<String> {
         let note = Some(note.to_owned()).filter(|note| !note.is_empty());
         let on = |kind, task| Action { note: note.clone(), ..Action::new(kind, Some(task)) };
         let actions = match directive {
@@ -83,7 +95,8 @@ impl Board {
     fn describe(&self, id: TaskId) -> Result<String> {
         const MOST_STEPS: usize = 50;
         let mut lines = vec![format!("{id}: {}.", self.task(id)?.standing())];
-        let steps = self.tasks.values().filter(|step| step.parent_id == Some(id) && step.earlier_plan.is_none());
+        let steps =
+            self.tasks.values().filter(|step| step.parent_id == Some(id) && step.earlier_plan.is_none());
         let line = |step: &Task| format!("- {} {}: {}", step.id, verbatim(&step.title), step.standing());
         lines.extend(steps.take(MOST_STEPS).map(line));
         Ok(lines.join("\n"))

@@ -59,7 +59,7 @@ pub struct WorkspaceState {
     pub sync_offered: Option<CommitId>,
     /// The profiles that met a usage limit.
     pub parked: BTreeMap<String, parking::Parking>,
-pub github: crate::github::Correspondence,
+    pub github: crate::github::Correspondence,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -88,7 +88,7 @@ impl Board {
             return Ok(format!("The Architect will break {id} into steps."));
         }
         self.retire_on_github(id)?;
-let message =
+        let message =
             format!("{id} goes back to the Architect, with {} cancelled", text::count(cancelled, "step"));
         self.record(
             EventKind::ReplanTriggered,

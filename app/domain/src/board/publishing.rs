@@ -5,8 +5,8 @@ use crate::api::{PullRequest, PullStatus, Thread};
 use crate::github::Errand;
 use crate::lifecycle::{Actor, Move};
 use crate::{
-    Disposition, Error, EscalationKind, EventKind, Failure, OutputType, Result, State, Task, TaskId, TaskKind,
-    WaitingOn,
+    Disposition, Error, EscalationKind, EventKind, Failure, OutputType, Result, State, Task, TaskId,
+    TaskKind, WaitingOn,
 };
 
 impl Task {
@@ -41,7 +41,8 @@ impl Board {
     }
 
     fn begin_pull_request(&mut self, id: TaskId) -> Result<()> {
-        let stale: Vec<_> = self.open_escalations().filter(|open| open.task_id == id).map(|open| open.id).collect();
+        let stale: Vec<_> =
+            self.open_escalations().filter(|open| open.task_id == id).map(|open| open.id).collect();
         stale.into_iter().for_each(|escalation| self.resolve(escalation, None, None));
         self.set_pull_request(id, PullRequest::opening(), "Preparing a pull request".to_owned())
     }
@@ -73,14 +74,25 @@ impl Board {
     }
 
     /// `version` is the plan's when the work on this began. A replan or a cancel since has outdated it.
-    pub fn pull_request_opened(&mut self, id: TaskId, version: u32, thread: Thread, branch: String) -> Result<()> {
+    pub fn pull_request_opened(
+        &mut self,
+        id: TaskId,
+        version: u32,
+        thread: Thread,
+        branch: String,
+    ) -> Result<()> {
         if !self.still_wants_pull_request(id, version)? {
             let errand = Errand::Retire { task: id, issue: None, pull: Some(thread), branch: Some(branch) };
             self.workspace.github.errands.push(errand);
             return Ok(());
         }
         let message = format!("Opened pull request #{} on {}", thread.number, thread.repository);
-        let pull = PullRequest { status: PullStatus::Open, thread: Some(thread), branch: Some(branch), failure: None };
+        let pull = PullRequest {
+            status: PullStatus::Open,
+            thread: Some(thread),
+            branch: Some(branch),
+            failure: None,
+        };
         self.set_pull_request(id, pull, message)
     }
 
@@ -92,7 +104,11 @@ impl Board {
         if !self.still_wants_pull_request(id, version)? {
             return Ok(());
         }
-        let pull = PullRequest { status: PullStatus::Failed, failure: Some(failure.clone()), ..PullRequest::opening() };
+        let pull = PullRequest {
+            status: PullStatus::Failed,
+            failure: Some(failure.clone()),
+            ..PullRequest::opening()
+        };
         self.set_pull_request(id, pull, format!("No pull request: {}", failure.detail))?;
         self.ask_about_pull_request(id, format!("The pull request for {id} could not be opened"), failure)
     }
@@ -102,11 +118,20 @@ impl Board {
         let task = self.task(id)?;
         let is_ours = |pull: &PullRequest| pull.thread.as_ref().is_some_and(|thread| thread.number == number);
         let Some(pull) = task.pull_request.clone().filter(is_ours) else { return Ok(()) };
-        let (status, is_awaited) = (if is_merged { PullStatus::Merged } else { PullStatus::Closed }, !task.state.is_final());
-        self.set_pull_request(id, PullRequest { status, ..pull }, format!("Pull request #{number} was {status}"))?;
+        let (status, is_awaited) =
+            (if is_merged { PullStatus::Merged } else { PullStatus::Closed }, !task.state.is_final());
+        self.set_pull_request(
+            id,
+            PullRequest { status, ..pull },
+            format!("Pull request #{number} was {status}"),
+        )?;
         if is_awaited && !is_merged {
             let failure = Failure::new(crate::FailureCode::Internal, "Its steps stay on sdlc/integration.");
-            self.ask_about_pull_request(id, format!("The pull request for {id} was closed unmerged"), failure)?;
+            self.ask_about_pull_request(
+                id,
+                format!("The pull request for {id} was closed unmerged"),
+                failure,
+            )?;
         }
         Ok(())
     }

@@ -71,7 +71,9 @@ impl Board {
         if steps.open > 0 {
             self.wait(id, Some(WaitingOn::Steps));
         } else if steps.cancelled == 0 {
-            if !self.await_pull_request(id)? { self.make(id, Move::FinishParent, Actor::Engine, "Every step is merged")?; }
+            if !self.await_pull_request(id)? {
+                self.make(id, Move::FinishParent, Actor::Engine, "Every step is merged")?;
+            }
         } else {
             let title = format!("{id} ended with {} cancelled", text::count(steps.cancelled, "step"));
             let detail = "Whatever merged stays merged, however you decide.".to_owned();

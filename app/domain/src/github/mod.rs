@@ -47,9 +47,17 @@ pub struct Correspondence {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Errand {
-    Reply { to: Thread, text: String },
+    Reply {
+        to: Thread,
+        text: String,
+    },
     /// Clears away what a replan has outdated, and says so.
-    Retire { task: TaskId, issue: Option<Thread>, pull: Option<Thread>, branch: Option<String> },
+    Retire {
+        task: TaskId,
+        issue: Option<Thread>,
+        pull: Option<Thread>,
+        branch: Option<String>,
+    },
 }
 
 impl Correspondence {
@@ -78,7 +86,11 @@ impl Directive {
         }
         let (word, note) = rest.trim().split_once(char::is_whitespace).unwrap_or((rest.trim(), ""));
         let known = crate::text::list(Self::ALL.iter().map(|directive| format!("`/agent {directive}`")));
-        Some(word.parse().map(|it| (it, note.trim())).map_err(|_| format!("That is no directive. Use one of {known}.")))
+        Some(
+            word.parse()
+                .map(|it| (it, note.trim()))
+                .map_err(|_| format!("That is no directive. Use one of {known}.")),
+        )
     }
 }
 

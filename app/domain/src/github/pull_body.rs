@@ -14,7 +14,9 @@ pub fn pull_body(task: &Task, steps: &[Task], gates: &[GateResult]) -> String {
         lines.push("This project has no gates, so nothing checked this branch.".to_owned());
     }
     for gate in gates {
-        let took = gate.duration_ms.map_or("on the same tree earlier".to_owned(), |ms| format!("in {}", text::duration(ms)));
+        let took = gate
+            .duration_ms
+            .map_or("on the same tree earlier".to_owned(), |ms| format!("in {}", text::duration(ms)));
         lines.push(format!("- {}: {} {took}", verbatim(&gate.gate), gate.status));
     }
     lines.push(format!("\n## Goal\n\n{}", crate::prompt::fenced(&text::cut(&task.spec.objective, 8000))));
@@ -22,7 +24,9 @@ pub fn pull_body(task: &Task, steps: &[Task], gates: &[GateResult]) -> String {
     for step in steps {
         let risk = step.risk.map(|risk| format!(" ({risk})")).unwrap_or_default();
         lines.push(format!("- {}{risk}: {}", step.id, verbatim(&step.title)));
-        lines.extend(step.spec.acceptance_criteria.iter().map(|it| format!("  - Acceptance: {}", verbatim(it))));
+        lines.extend(
+            step.spec.acceptance_criteria.iter().map(|it| format!("  - Acceptance: {}", verbatim(it))),
+        );
     }
     text::cut(&lines.join("\n"), LONGEST)
 }

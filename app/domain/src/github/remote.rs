@@ -28,7 +28,8 @@ impl Remote {
         let host = address.split(':').next()?.to_lowercase();
         let mut parts = path.trim_end_matches('/').trim_end_matches(".git").rsplit('/');
         let (name, owner) = (parts.next()?, parts.next()?);
-        ([&*host, owner, name].into_iter().all(Self::is_plain)).then(|| Self {
+        let is_plain = [&*host, owner, name].into_iter().all(Self::is_plain);
+        is_plain.then(|| Self {
             url: url.to_owned(),
             branch: (!branch.is_empty()).then(|| branch.to_owned()),
             repository: format!("{owner}/{name}"),
@@ -67,7 +68,11 @@ mod tests {
     #[test]
     fn every_spelling_of_an_address_names_the_same_repository() {
         let plain = Remote::parse("https://github.com/acme/shop").unwrap();
-        for text in ["git@github.com:acme/shop.git", " https://GitHub.com/Acme/shop/ ", "ssh://git@github.com:22/acme/shop"] {
+        for text in [
+            "git@github.com:acme/shop.git",
+            " https://GitHub.com/Acme/shop/ ",
+            "ssh://git@github.com:22/acme/shop",
+        ] {
             assert!(Remote::parse(text).unwrap().is_same_as(&plain), "{text}");
         }
         assert_eq!(Remote::parse("https://h/a/b.git#fix/x").unwrap().usual_folder(), "~/sdlc/a/b@fix-x");
@@ -75,7 +80,8 @@ mod tests {
 
     #[test]
     fn paths_other_transports_and_credentials_are_not_cloned() {
-        for text in ["/a/b", "~/me@x:a/b", "file:///a/b", "ext::sh -c a/b", "https://h/../b", "ssh://-oX/a/b"] {
+        for text in ["/a/b", "~/me@x:a/b", "file:///a/b", "ext::sh -c a/b", "https://h/../b", "ssh://-oX/a/b"]
+        {
             assert_eq!(Remote::parse(text), None, "{text}");
         }
         assert!(Remote::parse("https://token@h/a/b").unwrap().require_no_credentials().is_err());

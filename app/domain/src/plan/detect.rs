@@ -11,7 +11,6 @@ use crate::{Error, ErrorCode, Result, text};
 /// What the tools call their plan. Beside such a file, others that read as plans are copies or notes.
 const USUAL_NAMES: [&str; 4] = ["plan.json", "tasks.json", "tasks.md", "issues.jsonl"];
 
-
 enum Kind<'a> {
     Steps,
     Kodr(Object<'a>),

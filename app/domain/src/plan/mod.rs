@@ -24,7 +24,6 @@ mod warnings;
 
 use serde_json::{Map, Value};
 
-
 pub(crate) use warnings::Warnings;
 
 use crate::api::PlanFile;

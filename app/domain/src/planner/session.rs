@@ -150,7 +150,7 @@ impl Session {
                     .to_owned(),
             });
         }
-        
+
         let last = self.messages.iter().rfind(|message| message.speaker != Speaker::User);
         Conversation {
             session_id: self.id.clone(),

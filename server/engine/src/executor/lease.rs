@@ -74,13 +74,22 @@ impl Lease {
         let RunCommit { run, artifacts, .. } = &self.result;
         crate::run_files::remove_links(artifacts)?;
         let after = self.worktree.snapshot(&artifacts.join("nested-repositories")).await?;
-        let commit = self.commit(repo, &after).await?;
+        let commit = self.commit(repo, &after.tree).await?;
 
         let strays = self.worktree.stray_commits().await?;
-        let names: Vec<_> = strays.iter().map(|stray| refs::saved(run, stray.short())).collect();
+        let mut kept: Vec<_> =
+            strays.into_iter().map(|stray| (refs::saved(run, stray.short()), stray)).collect();
+        for (number, path) in (1..).zip(&after.submodules) {
+            let began = Self::file(&self.worktree.dir).metadata()?.modified()?;
+            if let Some(tree) = self.worktree.edited_submodule(path, began).await? {
+                let files =
+                    repo.commit(&tree, &[], &format!("The files of {} after {run}", path.display())).await?;
+                kept.push((refs::saved(run, &format!("submodule-{number}")), files));
+            }
+        }
         let run_ref = refs::run(*run);
         let mut updates = vec![Update::Create(&run_ref, &commit)];
-        updates.extend(names.iter().zip(&strays).map(|(name, stray)| Update::Set(name, stray)));
+        updates.extend(kept.iter().map(|(name, commit)| Update::Set(name, commit)));
         repo.update_refs("save run", &updates).await?;
         Ok(commit)
     }

@@ -6,6 +6,7 @@ mod history;
 pub(crate) mod refs;
 mod remote;
 mod reuse;
+mod staging;
 mod watched;
 mod worktree;
 

@@ -25,7 +25,8 @@ fn online(dir: &Path, credential: Option<&Credential>) -> Git {
         settings.push((format!("http.{url_prefix}.extraHeader"), header));
     }
     // With no terminal to ask on, ssh must fail instead of waiting for a passphrase.
-    let git = Git::new(dir).ends_with_its_caller().env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force");
+    let git =
+        Git::new(dir).ends_with_its_caller().env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force");
     let git = git.env("GIT_CONFIG_COUNT", settings.len().to_string());
     settings.iter().enumerate().fold(git, |git, (index, (key, value))| {
         git.env(&format!("GIT_CONFIG_KEY_{index}"), key).env(&format!("GIT_CONFIG_VALUE_{index}"), value)
@@ -49,15 +50,27 @@ impl Repo {
     }
 
     pub async fn fetch(&self, url: &str, branch: &str, credential: &Credential) -> Result<CommitId> {
-        let options = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", url];
+        let options =
+            ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", url];
         let refspec = format!("+refs/heads/{branch}:{FETCHED_BASE}");
         online(&self.root, Some(credential)).args(options).args([refspec]).run().await?;
         self.resolve(FETCHED_BASE).await?.context("The fetch left no commit")
     }
 
     /// The branch is the engine's own, so whatever an interrupted try left there is replaced.
-    pub async fn push(&self, url: &str, commit: &CommitId, branch: &str, credential: &Credential) -> Result<()> {
-        let options = ["push", "--quiet", "--no-signed", "--no-follow-tags", "--recurse-submodules=no", "--", url];
-        online(&self.root, Some(credential)).args(options).args([format!("+{commit}:refs/heads/{branch}")]).run().await
+    pub async fn push(
+        &self,
+        url: &str,
+        commit: &CommitId,
+        branch: &str,
+        credential: &Credential,
+    ) -> Result<()> {
+        let options =
+            ["push", "--quiet", "--no-signed", "--no-follow-tags", "--recurse-submodules=no", "--", url];
+        online(&self.root, Some(credential))
+            .args(options)
+            .args([format!("+{commit}:refs/heads/{branch}")])
+            .run()
+            .await
     }
 }

@@ -80,6 +80,11 @@ impl Worktree {
     }
 
     pub async fn has_tracked_changes(&self) -> Result<bool> {
-        Ok(self.indexed().args(["diff", "--quiet", "--no-ext-diff"]).answer().await?.is_none())
+        Ok(self
+            .indexed()
+            .args(["diff", "--quiet", "--no-ext-diff", "--ignore-submodules"])
+            .answer()
+            .await?
+            .is_none())
     }
 }

@@ -1,13 +1,11 @@
-//! A detached worktree in the data directory, and how whatever it holds becomes a tree.
+//! A detached worktree in the data directory.
 //!
 //! An agent can rewrite the `.git` file, the index and HEAD. So every command names the git directory
 //! outright, and snapshots use an index of their own.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use domain::CommitId;
 use serde::{Deserialize, Serialize};
 use tokio::fs;
@@ -70,10 +68,9 @@ impl Worktree {
 
     pub(super) async fn check_out(&self) -> Result<()> {
         // The user's sparse checkout would be inherited, and gates must see the whole tree.
-        self.indexed()
-            .args(["read-tree", "--reset", "-u", "--no-sparse-checkout", &self.start])
-            .run()
-            .await?;
+        let read =
+            ["read-tree", "--reset", "-u", "--no-sparse-checkout", "--no-recurse-submodules", &self.start];
+        self.indexed().args(read).run().await?;
         self.copy_index_to(&self.git_dir.join("index"))?;
         if self.dir.join(".gitmodules").exists() {
             Git::new(&self.dir).args(["submodule", "update", "--init", "--recursive"]).run().await?;
@@ -82,7 +79,7 @@ impl Worktree {
     }
 
     /// Git trusts an entry's file times unless the index is as old as they are, so a copy must be no newer.
-    fn copy_index_to(&self, copy: &Path) -> Result<()> {
+    pub(super) fn copy_index_to(&self, copy: &Path) -> Result<()> {
         std::fs::copy(self.own_index(), copy)?;
         let written = self.own_index().metadata()?.modified()?;
         Ok(std::fs::File::options().write(true).open(copy)?.set_modified(written)?)
@@ -93,42 +90,6 @@ impl Worktree {
         self.start = start.clone();
         self.git().args(["update-ref", "--no-deref", "HEAD", start]).run().await?;
         self.check_out().await
-    }
-
-    /// Every file that git does not ignore, as a tree. A nested repository is taken as plain files:
-    /// its `.git` moves into `attic`, where its own history stays.
-    pub async fn snapshot(&self, attic: &Path) -> Result<String> {
-        fs::remove_file(self.own_index().with_extension("lock")).await.ok();
-        loop {
-            let untracked =
-                self.indexed().args(["ls-files", "-z", "--others", "--exclude-standard"]).bytes().await?;
-            // Git lists only a repository as a directory.
-            let nested: Vec<_> =
-                untracked.split(|&byte| byte == 0).filter(|path| path.ends_with(b"/")).collect();
-            if nested.is_empty() {
-                return self.stage_all().await;
-            }
-            for path in nested.into_iter().map(OsStr::from_bytes) {
-                fs::create_dir_all(attic.join(path)).await?;
-                let (from, to) = (self.dir.join(path).join(".git"), attic.join(path).join(".git"));
-                fs::rename(&from, to).await.with_context(|| format!("Cannot move {}", from.display()))?;
-            }
-        }
-    }
-
-    /// Like [`Self::stage_all`], on a copy of the index.
-    pub async fn glimpse(&self) -> Result<String> {
-        let scratch = tempfile::tempdir_in(&self.git_dir)?;
-        let index = scratch.path().join("index");
-        self.copy_index_to(&index)?;
-        let git = || self.git().env("GIT_INDEX_FILE", &index);
-        git().args(["add", "--all", "--sparse"]).run().await?;
-        git().args(["write-tree"]).text().await
-    }
-
-    pub async fn stage_all(&self) -> Result<String> {
-        self.indexed().args(["add", "--all", "--sparse"]).run().await?;
-        self.indexed().args(["write-tree"]).text().await
     }
 
     /// The starting tree, changed as `after` differs from `before`, except at the paths in `without`.

@@ -39,7 +39,9 @@ impl Fault {
 impl From<Fault> for domain::Error {
     fn from(fault: Fault) -> Self {
         match fault {
-            Fault::Later(cause) => domain::ErrorCode::Unreachable.because(format!("{cause}. Try again later.")),
+            Fault::Later(cause) => {
+                domain::ErrorCode::Unreachable.because(format!("{cause}. Try again later."))
+            }
             refusal => Self::refused(format!("{refusal}. Check GITHUB_TOKEN, and what it may reach.")),
         }
     }
@@ -70,19 +72,26 @@ pub(crate) fn listing(path: &str, query: &[(&str, &str)]) -> String {
 
 impl GitHub {
     pub fn from_environment() -> Result<Option<Self>> {
-        let variable = |name| std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty());
+        let variable =
+            |name| std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty());
         let Some(token) = variable("GITHUB_TOKEN") else { return Ok(None) };
         let api = variable("GITHUB_API_URL").unwrap_or_else(|| "https://api.github.com".to_owned());
-        let mut site = Url::parse(&api).ok().filter(|url| url.has_host()).context(
-            "GITHUB_API_URL is not a URL. Give one such as https://github.example.com/api/v3",
-        )?;
+        let mut site = Url::parse(&api)
+            .ok()
+            .filter(|url| url.has_host())
+            .context("GITHUB_API_URL is not a URL. Give one such as https://github.example.com/api/v3")?;
         let host = site.host_str().unwrap_or_default().trim_start_matches("api.").to_owned();
         site.set_host(Some(&host))?;
         site.set_path("/");
-        let seconds = variable("GITHUB_POLL_SECONDS").map_or(Some(60), |text| text.parse().ok().filter(|&it| it > 0));
+        let seconds =
+            variable("GITHUB_POLL_SECONDS").map_or(Some(60), |text| text.parse().ok().filter(|&it| it > 0));
         let poll = Duration::from_secs(seconds.context("GITHUB_POLL_SECONDS must be a whole number from 1")?);
-        anyhow::ensure!(token.chars().all(|c| c.is_ascii_graphic()), "GITHUB_TOKEN holds a space or an odd character");
-        let crab = Octocrab::builder().base_uri(api.trim_end_matches('/'))?.personal_token(token.clone()).build()?;
+        anyhow::ensure!(
+            token.chars().all(|c| c.is_ascii_graphic()),
+            "GITHUB_TOKEN holds a space or an odd character"
+        );
+        let crab =
+            Octocrab::builder().base_uri(api.trim_end_matches('/'))?.personal_token(token.clone()).build()?;
         Ok(Some(Self { crab, token, site, poll, pages: Mutex::default(), limited_until: AtomicI64::new(0) }))
     }
 
@@ -111,7 +120,12 @@ impl GitHub {
         Ok(items)
     }
 
-    pub async fn send<T: DeserializeOwned>(&self, method: Method, route: &str, body: Value) -> Result<T, Fault> {
+    pub async fn send<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        route: &str,
+        body: Value,
+    ) -> Result<T, Fault> {
         let request = http::Request::builder().method(method).uri(route);
         let (_, _, text) = self.exchange(request, Some(&body).filter(|body| !body.is_null())).await?;
         read(if text.is_empty() { "null" } else { &text })
@@ -142,7 +156,9 @@ impl GitHub {
         request: http::request::Builder,
         body: Option<&Value>,
     ) -> Result<(u16, HeaderMap, String), Fault> {
-        let limited = |until: i64| Fault::Later(format!("GitHub's rate limit holds for {} s", (until - now()) / 1000 + 1));
+        let limited = |until: i64| {
+            Fault::Later(format!("GitHub's rate limit holds for {} s", (until - now()) / 1000 + 1))
+        };
         let until = self.limited_until.load(Ordering::Relaxed);
         if until > now() {
             return Err(limited(until));
@@ -169,7 +185,8 @@ impl GitHub {
 }
 
 fn read<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
-    serde_json::from_str(text).map_err(|error| Fault::Later(format!("GitHub's answer cannot be read ({error})")))
+    serde_json::from_str(text)
+        .map_err(|error| Fault::Later(format!("GitHub's answer cannot be read ({error})")))
 }
 
 fn value<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
@@ -185,7 +202,8 @@ fn next_page(headers: &HeaderMap) -> Option<String> {
 
 fn explanation(body: &str) -> String {
     let body: Value = serde_json::from_str(body).unwrap_or_default();
-    let details = body["errors"].as_array().into_iter().flatten().filter_map(|error| error["message"].as_str());
+    let details =
+        body["errors"].as_array().into_iter().flatten().filter_map(|error| error["message"].as_str());
     let words: Vec<_> = body["message"].as_str().into_iter().chain(details).collect();
     domain::text::cut(words.join(": ").trim_end_matches('.'), 500)
 }
@@ -194,7 +212,8 @@ fn explanation(body: &str) -> String {
 fn end_of_limit(status: u16, headers: &HeaderMap, message: &str) -> Option<i64> {
     let number = |name| value(headers, name)?.parse::<i64>().ok();
     let reset = number("x-ratelimit-reset").filter(|_| number("x-ratelimit-remaining") == Some(0));
-    let stated = number("retry-after").map(|seconds| now() + seconds * 1000).or(reset.map(|time| time * 1000));
+    let stated =
+        number("retry-after").map(|seconds| now() + seconds * 1000).or(reset.map(|time| time * 1000));
     let unstated = (status == 429 || message.contains("rate limit")).then(|| now() + 60_000);
     stated.or(unstated).filter(|_| matches!(status, 403 | 429))
 }

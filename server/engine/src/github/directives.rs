@@ -67,7 +67,11 @@ impl Liaison<'_> {
     async fn may_write(self, repository: &str, user: Option<&User>) -> Result<bool> {
         let Some(User { login }) = user else { return Ok(false) };
         let login: String = url::form_urlencoded::byte_serialize(login.as_bytes()).collect();
-        match self.github.get::<Access>(&format!("/repos/{repository}/collaborators/{login}/permission")).await {
+        match self
+            .github
+            .get::<Access>(&format!("/repos/{repository}/collaborators/{login}/permission"))
+            .await
+        {
             Err(fault) if fault.is(&[404]) => Ok(false),
             access => Ok(matches!(&*access?.permission, "admin" | "write")),
         }
@@ -87,7 +91,8 @@ impl Liaison<'_> {
         let family = tx.families(&[task]).await?;
         let mut board = tx.board(&family).await?;
         let (mut obeyed, earlier) = (board.clone(), board.workspace.github.errands.len());
-        let outcome = asked.and_then(|asked| obeyed.obey(task, asked, &inferred).map_err(|refusal| refusal.detail));
+        let outcome =
+            asked.and_then(|asked| obeyed.obey(task, asked, &inferred).map_err(|refusal| refusal.detail));
         if outcome.is_ok() {
             board = obeyed;
         }

@@ -15,7 +15,8 @@ impl Liaison<'_> {
             let (text, mut warnings) = match &errand {
                 Errand::Reply { text, .. } => (text.clone(), Vec::new()),
                 Errand::Retire { task, issue, pull, branch } => {
-                    let (did, warnings) = self.retire(issue.as_ref(), pull.as_ref().zip(branch.as_deref())).await?;
+                    let (did, warnings) =
+                        self.retire(issue.as_ref(), pull.as_ref().zip(branch.as_deref())).await?;
                     let lines = did.iter().chain(&warnings).map(|line| format!("\n- {line}."));
                     (format!("The plan of {task} was set aside.\n{}", lines.collect::<String>()), warnings)
                 }
@@ -51,11 +52,22 @@ impl Liaison<'_> {
     ) -> Result<(Vec<String>, Vec<String>), Fault> {
         let mut steps = Vec::new();
         if let Some((pull, branch)) = pull {
-            let closed = self.github.send::<IgnoredAny>(Method::PATCH, &route(pull, "pulls"), json!({"state": "closed"})).await;
-            steps.push((format!("Closed #{}", pull.number), format!("#{} is not closed", pull.number), closed.map(drop)));
+            let closed = self
+                .github
+                .send::<IgnoredAny>(Method::PATCH, &route(pull, "pulls"), json!({"state": "closed"}))
+                .await;
+            steps.push((
+                format!("Closed #{}", pull.number),
+                format!("#{} is not closed", pull.number),
+                closed.map(drop),
+            ));
             let reference = format!("/repos/{}/git/refs/heads/{branch}", pull.repository);
             let deleted = self.github.send::<IgnoredAny>(Method::DELETE, &reference, Value::Null).await;
-            steps.push((format!("Deleted `{branch}`"), format!("`{branch}` is not deleted"), deleted.map(drop)));
+            steps.push((
+                format!("Deleted `{branch}`"),
+                format!("`{branch}` is not deleted"),
+                deleted.map(drop),
+            ));
         }
         if let Some(issue) = issue {
             let labelled = self.set_label(issue, Some(Label::InRefinement)).await;
@@ -67,7 +79,9 @@ impl Liaison<'_> {
             match outcome {
                 Err(fault @ Fault::Later(_)) => return Err(fault),
                 // With 404 and 422, what was to go is gone already.
-                Err(fault) if !fault.is(&[404, 422]) => warnings.push(format!("Warning: {did_not} ({fault})")),
+                Err(fault) if !fault.is(&[404, 422]) => {
+                    warnings.push(format!("Warning: {did_not} ({fault})"))
+                }
                 _ => done.push(did),
             }
         }

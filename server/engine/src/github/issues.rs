@@ -32,9 +32,12 @@ impl Liaison<'_> {
         if workspace.is_protected().await? {
             return Ok(());
         }
-        let route = listing(&format!("/repos/{repository}/issues"), &[("labels", HANDOVER), ("state", "open")]);
+        let route =
+            listing(&format!("/repos/{repository}/issues"), &[("labels", HANDOVER), ("state", "open")]);
         let issues: Vec<Issue> = self.github.all(&route).await?;
-        for Issue { item, title, body, .. } in issues.into_iter().rev().filter(|issue| issue.pull_request.is_none()) {
+        for Issue { item, title, body, .. } in
+            issues.into_iter().rev().filter(|issue| issue.pull_request.is_none())
+        {
             if workspace.read().await?.task_of_thread(repository, item.number).await?.is_some() {
                 continue;
             }
@@ -62,7 +65,9 @@ impl Liaison<'_> {
         };
         for (id, given) in given {
             let (wanted, issue) = (board.label(id)?, &board.task(id)?.issue);
-            let Some(issue) = issue.as_ref().filter(|_| wanted != given || wanted.is_none()) else { continue };
+            let Some(issue) = issue.as_ref().filter(|_| wanted != given || wanted.is_none()) else {
+                continue;
+            };
             let is_gone = match self.set_label(issue, wanted).await {
                 Err(fault) if fault.is(&[404, 410]) => true,
                 outcome => outcome.map(|()| false)?,
@@ -83,8 +88,14 @@ impl Liaison<'_> {
             Some(label) => self.github.send(Method::POST, &labels, json!({"labels": [label]})).await?,
             None => self.github.all(&listing(&labels, &[])).await?,
         };
-        for stale in present.iter().filter_map(|it| it.name.parse::<Label>().ok()).filter(|&it| Some(it) != wanted) {
-            match self.github.send::<IgnoredAny>(Method::DELETE, &format!("{labels}/{stale}"), Value::Null).await {
+        for stale in
+            present.iter().filter_map(|it| it.name.parse::<Label>().ok()).filter(|&it| Some(it) != wanted)
+        {
+            match self
+                .github
+                .send::<IgnoredAny>(Method::DELETE, &format!("{labels}/{stale}"), Value::Null)
+                .await
+            {
                 Err(fault) if !fault.is(&[404]) => return Err(fault),
                 _ => {}
             }

@@ -58,7 +58,8 @@ impl Workspace {
         };
         if self.read().await?.workspace_state().await?.github.repository != repository {
             let found = repository.clone();
-            self.edit(&[], |board| Ok(std::mem::replace(&mut board.workspace.github.repository, found))).await?;
+            self.edit(&[], |board| Ok(std::mem::replace(&mut board.workspace.github.repository, found)))
+                .await?;
         }
         Ok(repository)
     }
@@ -68,7 +69,8 @@ pub(crate) async fn run(workspace: Arc<Workspace>) {
     let Some(github) = &workspace.shared.github else { return };
     let liaison = Liaison { workspace: &workspace, github };
     // Apart, because a pull request's gates may take long, and directives should be heard meanwhile.
-    let correspond = workspace.stopping.run_until_cancelled(liaison.repeat(|is_due| liaison.correspond(is_due)));
+    let correspond =
+        workspace.stopping.run_until_cancelled(liaison.repeat(|is_due| liaison.correspond(is_due)));
     tokio::join!(correspond, liaison.repeat(|_| liaison.open_pull_requests()));
 }
 
@@ -84,9 +86,13 @@ impl Liaison<'_> {
             }
             let outcome = turn(is_due).await;
             let complaint = outcome.as_ref().err().map(|fault| format!("{fault:#}")).unwrap_or_default();
-            let is_new = (is_due || outcome.is_err()) && std::mem::replace(&mut last_complaint, complaint) != last_complaint;
+            let is_new = (is_due || outcome.is_err())
+                && std::mem::replace(&mut last_complaint, complaint) != last_complaint;
             if is_new && outcome.is_err() && !self.workspace.stopping.is_cancelled() {
-                self.workspace.note(format!("Warning: {last_complaint}. Trying again at the next poll")).await.ok();
+                self.workspace
+                    .note(format!("Warning: {last_complaint}. Trying again at the next poll"))
+                    .await
+                    .ok();
             }
             tokio::select! {
                 biased;

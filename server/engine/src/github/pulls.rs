@@ -39,7 +39,9 @@ impl Liaison<'_> {
             let Some(thread) = task.pull_request.and_then(|pull| pull.thread) else { continue };
             let Standing { state, merged } = self.github.get(&route(&thread, "pulls")).await?;
             if state != "open" {
-                self.workspace.edit(&[task.id], |it| it.pull_request_ended(task.id, thread.number, merged)).await?;
+                self.workspace
+                    .edit(&[task.id], |it| it.pull_request_ended(task.id, thread.number, merged))
+                    .await?;
             }
         }
         Ok(())
@@ -51,13 +53,19 @@ impl Liaison<'_> {
             let failure = match self.publish(&repository, &task).await {
                 Ok(None) => continue,
                 Ok(Some(failure)) => failure,
-                Err(fault) if fault.is::<Stopped>() || matches!(fault.downcast_ref(), Some(Fault::Later(_))) => {
+                Err(fault)
+                    if fault.is::<Stopped>() || matches!(fault.downcast_ref(), Some(Fault::Later(_))) =>
+                {
                     return Err(fault);
                 }
-                Err(fault) => Failure::new(FailureCode::Internal, format!("{fault:#}. Mend the cause, then try again.")),
+                Err(fault) => {
+                    Failure::new(FailureCode::Internal, format!("{fault:#}. Mend the cause, then try again."))
+                }
             };
             let version = task.plan_version();
-            self.workspace.edit(&[task.id], |board| board.pull_request_failed(task.id, version, failure)).await?;
+            self.workspace
+                .edit(&[task.id], |board| board.pull_request_failed(task.id, version, failure))
+                .await?;
         }
         Ok(())
     }
@@ -78,7 +86,13 @@ impl Liaison<'_> {
         };
 
         let run = steps.last().and_then(|step| step.work.as_ref()).context("A merged step has no run")?.run;
-        let job = GateJob::new(&config, tip.clone(), workspace.run_dir(run), "pull-request", workspace.shared.machine);
+        let job = GateJob::new(
+            &config,
+            tip.clone(),
+            workspace.run_dir(run),
+            "pull-request",
+            workspace.shared.machine,
+        );
         let report = workspace.prove(job, &config, &workspace.stopping).await?;
         if let Some(failure) = report.failure {
             let detail = format!("Its steps alone do not pass on GitHub's {base_name}. {}", failure.detail);
@@ -89,7 +103,8 @@ impl Liaison<'_> {
         let request = json!({"title": task.title, "head": name, "base": base_name, "body": body});
         let open = async {
             workspace.repo.push(&url, &tip, &name, &credential).await?;
-            let (pulls, owner) = (format!("/repos/{repository}/pulls"), repository.split('/').next().unwrap_or_default());
+            let (pulls, owner) =
+                (format!("/repos/{repository}/pulls"), repository.split('/').next().unwrap_or_default());
             match github.all::<Item>(&listing(&pulls, &[("head", &format!("{owner}:{name}"))])).await?.pop() {
                 Some(earlier) => Ok(earlier),
                 None => Ok(github.send::<Item>(Method::POST, &pulls, request).await?),
@@ -121,7 +136,8 @@ impl Liaison<'_> {
 
         let mut branch = Branch { name: String::new(), tip: base.clone(), steps: Vec::new() };
         for merge in repo.in_order(&merges, &base).await? {
-            let step = merged.iter().find(|it| it.merge_commit.as_ref() == Some(&merge)).context("No such step")?;
+            let step =
+                merged.iter().find(|it| it.merge_commit.as_ref() == Some(&merge)).context("No such step")?;
             let before = repo.resolve(&format!("{merge}^1")).await?.context("A merge has no parent")?;
             let applied = repo.merge_onto(&branch.tip, &before, &merge).await?;
             if let Some(files) = applied.conflicts {
@@ -138,7 +154,8 @@ impl Liaison<'_> {
                 branch.steps.push(step.clone());
             }
         }
-        let nothing = || Failure::new(FailureCode::NoChanges, format!("GitHub's {base_name} already has all of it."));
+        let nothing =
+            || Failure::new(FailureCode::NoChanges, format!("GitHub's {base_name} already has all of it."));
         Ok(if branch.steps.is_empty() { Err(nothing()) } else { Ok(branch) })
     }
 }

@@ -42,19 +42,18 @@ impl Drop for Slot<'_> {
 }
 
 impl Workspace {
-    async fn run_gates(
-        &self,
-        job: GateJob,
-        config: &Config,
-        stop: &CancellationToken,
-    ) -> Result<GateReport> {
+    async fn run_gates(&self, job: GateJob, config: &Config, stop: &CancellationToken) -> Result<GateReport> {
         let limit = config.execution.gate_runners(self.shared.machine);
         let _slot = stop.run_until_cancelled(self.gate_slots.take(limit)).await.ok_or(Stopped)?;
         self.shared.executor.run_gates(self.site(stop), job).await
     }
 
     /// Runs them for no task, with their logs in a scratch folder. They run to their end even if the caller leaves.
-    pub(crate) async fn try_gates(self: Arc<Self>, config: Config, commit: CommitId) -> Result<(GateReport, TempDir)> {
+    pub(crate) async fn try_gates(
+        self: Arc<Self>,
+        config: Config,
+        commit: CommitId,
+    ) -> Result<(GateReport, TempDir)> {
         let trial = self.shared.work.clone().spawn(async move {
             let logs = tempfile::tempdir()?;
             let job = GateJob::new(&config, commit, logs.path().to_owned(), "trial", self.shared.machine);

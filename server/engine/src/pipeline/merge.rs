@@ -30,7 +30,8 @@ pub(super) async fn run(jobs: Vec<Job>) -> Result<()> {
 
 async fn merge(jobs: &[Job]) -> Result<()> {
     let (first, workspace) = (&jobs[0], &jobs[0].workspace);
-    let tasks = workspace.edit(&Vec::from_iter(jobs.iter().map(|job| job.task)), |board| {
+    let ids: Vec<_> = jobs.iter().map(|job| job.task).collect();
+    let tasks = workspace.edit(&ids, |board| {
         let begin = |job: &Job| board.begin_merge(job.task).and_then(|()| board.task(job.task).cloned());
         jobs.iter().map(begin).collect::<domain::Result<Vec<_>>>()
     });

@@ -86,7 +86,8 @@ impl Scheduler {
         }
         if !self.has_recovered {
             workspace.shared.executor.recover(workspace.site(&workspace.stopping)).await?;
-            workspace.find_on_github().await?; self.has_recovered = true;
+            workspace.find_on_github().await?;
+            self.has_recovered = true;
         }
         let running = board.open_tasks().filter(|task| task.state.is_running()).map(|task| task.id);
         let abandoned: BTreeSet<_> = running.chain(unfinished_runs.iter().map(|run| run.id.task)).collect();

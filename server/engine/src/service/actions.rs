@@ -45,7 +45,9 @@ impl Workspace {
             ActionKind::Land => return Ok(self.land().await?),
             ActionKind::Revert => return self.revert(action.task()?, action.confirm).await,
             ActionKind::Dispatch | ActionKind::Retry => drop(self.config()?),
-ActionKind::OpenPullRequest if self.shared.mode == crate::Mode::Schedule => drop(self.find_on_github().await?),
+            ActionKind::OpenPullRequest if self.shared.mode == crate::Mode::Schedule => {
+                drop(self.find_on_github().await?)
+            }
             _ => {}
         }
         let inferred = if action.calls_architect() { self.infer().await? } else { Default::default() };
@@ -61,7 +63,8 @@ ActionKind::OpenPullRequest if self.shared.mode == crate::Mode::Schedule => drop
         &self,
         mut tx: Tx,
         mut board: Board,
-        message: String) -> Result<ActionOutcome> {
+        message: String,
+    ) -> Result<ActionOutcome> {
         tx.settle(&mut board).await?;
         let (outcome, discarded) = (board.outcome(message), board.without_branches());
         self.store(tx, board).await?;

@@ -39,7 +39,14 @@ impl Engine {
             Some(workspace) => settings(workspace).await,
             None => {
                 let remedy = "Run `sdlc workspace add .` in a repository that you trust.";
-                (None, doubtful(bad("config", "This is no workspace, so its config and gates are unchecked.", remedy)))
+                (
+                    None,
+                    doubtful(bad(
+                        "config",
+                        "This is no workspace, so its config and gates are unchecked.",
+                        remedy,
+                    )),
+                )
             }
         };
         let assumed = config.clone().unwrap_or_default();
@@ -56,9 +63,13 @@ impl Engine {
         let detail = "bubblewrap is missing, or may not make namespaces here.";
         let remedy = "On Linux, install the package `bubblewrap` and allow unprivileged user namespaces.";
         match (config.execution.sandbox, self.shared.executor.has_sandbox().await) {
-            (Sandbox::Off, _) => doubtful(bad("sandbox", "Off: agents run as you.", "Set execution.sandbox to auto.")),
+            (Sandbox::Off, _) => {
+                doubtful(bad("sandbox", "Off: agents run as you.", "Set execution.sandbox to auto."))
+            }
             (_, true) => good("sandbox", "bubblewrap works."),
-            (Sandbox::Auto, false) => doubtful(bad("sandbox", format!("{detail} Agents run as you."), remedy)),
+            (Sandbox::Auto, false) => {
+                doubtful(bad("sandbox", format!("{detail} Agents run as you."), remedy))
+            }
             (Sandbox::Require, false) => bad("sandbox", format!("It is required, and {detail}"), remedy),
         }
     }
@@ -68,20 +79,31 @@ async fn git() -> Check {
     let remedy = "Install git 2.38 or newer.";
     let Ok(version) = Repo::git_version().await else { return bad("git", "It was not found.", remedy) };
     let numbers: Vec<u32> = version.split('.').map_while(|part| part.parse().ok()).collect();
-    if numbers[..] >= OLDEST_GIT[..] { good("git", version) } else { bad("git", format!("{version} is too old."), remedy) }
+    if numbers[..] >= OLDEST_GIT[..] {
+        good("git", version)
+    } else {
+        bad("git", format!("{version} is too old."), remedy)
+    }
 }
 
 fn agents(config: &Config, dir: &Path) -> Vec<Check> {
     let Some(routing) = Routing::of(config, host::installed_agent) else {
-        return vec![bad("agent", "None is installed.", format!("Run `{}`.", host::install_commands().join("` or `")))];
+        return vec![bad(
+            "agent",
+            "None is installed.",
+            format!("Run `{}`.", host::install_commands().join("` or `")),
+        )];
     };
     let pins = &config.workflow;
     let pins = [&pins.default, &pins.architect, &pins.worker, &pins.helper].into_iter().flatten().cloned();
-    let used: BTreeSet<_> = routing.routes(config).into_iter().map(|route| route.profile).chain(pins).collect();
+    let used: BTreeSet<_> =
+        routing.routes(config).into_iter().map(|route| route.profile).chain(pins).collect();
     let check = |profile: String| {
         let launch = Launch::of(config, &profile);
         match host::find_agent(&launch, dir) {
-            Ok(path) => good("agent", format!("{profile} runs {}. Its sign-in is not checked.", path.display())),
+            Ok(path) => {
+                good("agent", format!("{profile} runs {}. Its sign-in is not checked.", path.display()))
+            }
             Err((cause, remedy)) => bad("agent", format!("{profile}: {cause}"), format!("{remedy}.")),
         }
     };
@@ -97,7 +119,9 @@ async fn settings(workspace: &Workspace) -> (Option<Config>, Check) {
     };
     match ready.await {
         Ok(config) => (Some(config), good("config", format!("{} is valid.", config::FILE))),
-        Err(domain::Error { detail, .. }) => (None, bad("config", detail, "Mend that, then run `sdlc doctor` again.")),
+        Err(domain::Error { detail, .. }) => {
+            (None, bad("config", detail, "Mend that, then run `sdlc doctor` again."))
+        }
     }
 }
 

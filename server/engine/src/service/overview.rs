@@ -103,8 +103,12 @@ impl Workspace {
             max_attempts: config.execution.max_attempts,
             review_in_browser: config.review.in_browser,
             asks_auto_accept: around.asks_auto_accept,
-            sandboxed: around.sandboxed, github: board.workspace.github.repository.clone(),
- publishable: match board.workspace.github.repository { Some(_) => publishable(tx, &around.unlanded).await?, None => Vec::new() },
+            sandboxed: around.sandboxed,
+            github: board.workspace.github.repository.clone(),
+            publishable: match board.workspace.github.repository {
+                Some(_) => publishable(tx, &around.unlanded).await?,
+                None => Vec::new(),
+            },
         };
         Ok((Status { project, totals, next_action }, board))
     }

@@ -69,7 +69,8 @@ impl Workspace {
 
 #[async_trait]
 impl Planner for Engine {
-    async fn open(&self, caller: &Caller, workspace: &str) -> Result<Conversation> { let workspace = self.workspace_to_change(caller, &self.local_name(workspace).await?).await?;
+    async fn open(&self, caller: &Caller, workspace: &str) -> Result<Conversation> {
+        let workspace = self.workspace_to_change(caller, &self.local_name(workspace).await?).await?;
         let inferred = workspace.infer().await?;
         let session =
             Session::open(new_secret(), &workspace.path, &inferred, self.planner_model.is_some(), now());

@@ -32,7 +32,9 @@ impl Workspace {
         let related = tx.awaited_by(&Vec::from_iter(earlier.iter().map(|task| task.id))).await?;
         tx.extend(&mut board, related).await?;
         let path = self.path.clone();
-        let added = tokio::task::spawn_blocking(move || (board.import(plan, &path, &earlier, leave_out_finished), board));
+        let added = tokio::task::spawn_blocking(move || {
+            (board.import(plan, &path, &earlier, leave_out_finished), board)
+        });
         let (imported, board) = added.await.context("Adding the plan failed")?;
         let imported = imported?;
         if !dry_run {
@@ -62,14 +64,18 @@ impl Workspace {
 }
 
 fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::bad_request(format!("Cannot read {}: {cause}. Name a plan's file in UTF-8, or its folder.", path.display()))
+    Error::bad_request(format!(
+        "Cannot read {}: {cause}. Name a plan's file in UTF-8, or its folder.",
+        path.display()
+    ))
 }
 
 fn read_files(top: &Path) -> Result<Vec<PlanFile>> {
     let (mut files, mut room) = (Vec::new(), plan::MOST_BYTES);
     let mut pending = vec![(top.to_owned(), 0)];
     while let Some((path, depth)) = pending.pop() {
-        let name = path.strip_prefix(top.parent().unwrap_or(top)).unwrap_or(&path).to_string_lossy().into_owned();
+        let name =
+            path.strip_prefix(top.parent().unwrap_or(top)).unwrap_or(&path).to_string_lossy().into_owned();
         if path.is_dir() && depth <= DEEPEST_FOLDER {
             let entries = path.read_dir().map_err(|error| unreadable(&path, error))?.flatten();
             let entries = entries.filter(|it| it.file_name() != "node_modules" && it.file_name() != ".git");

@@ -68,7 +68,9 @@ impl Engine {
         remote.require_no_credentials()?;
         if dir.read_dir().map_or(dir.exists(), |mut entries| entries.next().is_some()) {
             let dir = dir.display();
-            return Err(Error::refused(format!("{dir} is not empty. Add it as it is, or clone into another place.")));
+            return Err(Error::refused(format!(
+                "{dir} is not empty. Add it as it is, or clone into another place."
+            )));
         }
         require_no_repository(dir).await?;
         if locked(&self.clones).insert(remote.url.clone(), "Connecting".to_owned()).is_some() {
@@ -93,7 +95,8 @@ impl Remotes for Engine {
     async fn repositories(&self, _: &Caller, search: &str) -> Result<Repositories> {
         let all: Vec<Listed> = self.github()?.all(&listing("/user/repos", &[("sort", "pushed")])).await?;
         let search = search.to_lowercase();
-        let matches = |it: &Listed| search.split_whitespace().all(|word| it.full_name.to_lowercase().contains(word));
+        let matches =
+            |it: &Listed| search.split_whitespace().all(|word| it.full_name.to_lowercase().contains(word));
         let shown = all.into_iter().filter(matches).take(MOST_SHOWN).map(|it| Repository {
             name: it.full_name,
             url: it.clone_url,
@@ -104,10 +107,14 @@ impl Remotes for Engine {
     }
 
     async fn branches(&self, _: &Caller, repository: &str) -> Result<BranchList> {
-        if !repository.split_once('/').is_some_and(|(owner, name)| Remote::is_plain(owner) && Remote::is_plain(name)) {
+        if !repository
+            .split_once('/')
+            .is_some_and(|(owner, name)| Remote::is_plain(owner) && Remote::is_plain(name))
+        {
             return Err(Error::bad_request("Name the repository as `owner/name`."));
         }
-        let all: Vec<Branch> = self.github()?.all(&listing(&format!("/repos/{repository}/branches"), &[])).await?;
+        let all: Vec<Branch> =
+            self.github()?.all(&listing(&format!("/repos/{repository}/branches"), &[])).await?;
         Ok(BranchList { branches: all.into_iter().map(|branch| branch.name).collect() })
     }
 

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-
 use async_trait::async_trait;
 use domain::agents::Routing;
 use domain::api::*;

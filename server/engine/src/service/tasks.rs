@@ -141,5 +141,3 @@ fn log_name<'a>(run: &'a Run, wanted: Option<&'a str>) -> Result<&'a str> {
         None => Ok(wanted),
     }
 }
-
-

@@ -45,7 +45,9 @@ impl Workspace {
     async fn remove_old_logs(&self) -> Result<()> {
         let cutoff = crate::now() - i64::from(self.config()?.execution.worktree_retention_days) * 86_400_000;
         for dir in entries(&self.runs_dir()) {
-            let Some(run) = dir.file_name().and_then(|name| name.to_str()?.parse::<RunId>().ok()) else { continue };
+            let Some(run) = dir.file_name().and_then(|name| name.to_str()?.parse::<RunId>().ok()) else {
+                continue;
+            };
             let task = self.read().await?.tasks([run.task]).await?.pop();
             if task.is_some_and(|task| task.state.is_final() && task.updated_at <= cutoff) {
                 let is_log = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "log");
@@ -84,7 +86,10 @@ impl Upkeep for Engine {
         let folder = path.parent().filter(|folder| path.is_absolute() && folder.is_dir());
         let folder = folder.ok_or_else(|| Error::bad_request("Give a full path in a folder that exists."))?;
         if path.symlink_metadata().is_ok() {
-            return Err(Error::refused(format!("{} exists, and is left as it is. Name a new file.", backup.path)));
+            return Err(Error::refused(format!(
+                "{} exists, and is left as it is. Name a new file.",
+                backup.path
+            )));
         }
         let write = async {
             let copy = tempfile::NamedTempFile::new_in(folder)?;

@@ -142,8 +142,12 @@ impl Workspaces for Engine {
             Some(remote) => understand(&new.into.unwrap_or_else(|| remote.usual_folder()))?,
             None => understand(&new.path)?,
         };
-        if new.protected { self.establish_pin(caller).await?; }
-        if let Some(remote) = &remote { self.clone_to(&dir, remote).await?; } else if new.create {
+        if new.protected {
+            self.establish_pin(caller).await?;
+        }
+        if let Some(remote) = &remote {
+            self.clone_to(&dir, remote).await?;
+        } else if new.create {
             directories::create_project(&dir).await?;
         } else if new.init {
             directories::init(&dir).await?;

@@ -8,8 +8,13 @@ use super::Tx;
 
 impl Tx {
     /// The task of an issue or pull request, and from when on its comments count.
-    pub async fn task_of_thread(&mut self, repository: &str, number: u64) -> Result<Option<(TaskId, String)>> {
-        let query = "SELECT task, since FROM github_threads WHERE workspace = ? AND repository = ? AND number = ?";
+    pub async fn task_of_thread(
+        &mut self,
+        repository: &str,
+        number: u64,
+    ) -> Result<Option<(TaskId, String)>> {
+        let query =
+            "SELECT task, since FROM github_threads WHERE workspace = ? AND repository = ? AND number = ?";
         let query = sqlx::query_as(query).bind(&self.workspace).bind(repository).bind(number as i64);
         Ok(query.fetch_optional(&mut *self.sql).await?.map(|(task, since)| (TaskId(task), since)))
     }
@@ -21,12 +26,15 @@ impl Tx {
     }
 
     pub async fn has_answered(&mut self, comment: i64) -> Result<bool> {
-        let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM github_comments WHERE workspace = ? AND id = ?)");
+        let query = sqlx::query_scalar(
+            "SELECT EXISTS (SELECT 1 FROM github_comments WHERE workspace = ? AND id = ?)",
+        );
         Ok(query.bind(&self.workspace).bind(comment).fetch_one(&mut *self.sql).await?)
     }
 
     pub async fn put_answered(&mut self, comment: i64) -> Result<()> {
-        let query = sqlx::query("INSERT INTO github_comments VALUES (?, ?)").bind(&self.workspace).bind(comment);
+        let query =
+            sqlx::query("INSERT INTO github_comments VALUES (?, ?)").bind(&self.workspace).bind(comment);
         Ok(query.execute(&mut *self.sql).await.map(drop)?)
     }
 }

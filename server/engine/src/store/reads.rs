@@ -6,7 +6,6 @@ use domain::planner::Session;
 use domain::{Error, Escalation, Event, EventKind, Run, RunId, Task, TaskId, Timestamp};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
-use sqlx::types::Json;
 
 use super::{Tx, docs, numbers};
 

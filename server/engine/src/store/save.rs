@@ -110,7 +110,8 @@ impl Tx {
         sqlx::query(
             "INSERT INTO runs (workspace, task, number, role, status, started_at, tokens, cost_usd, doc)
             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-            ON CONFLICT DO UPDATE SET status = ?5, tokens = ?7, cost_usd = ?8, doc = ?9",
+            ON CONFLICT DO UPDATE SET status = excluded.status, tokens = excluded.tokens,
+                cost_usd = excluded.cost_usd, doc = excluded.doc",
         )
         .bind(&self.workspace)
         .bind(run.id.task.0)

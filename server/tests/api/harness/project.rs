@@ -104,6 +104,8 @@ impl Project {
     /// Puts a shell script on the PATH, and returns where.
     pub fn install(&self, name: &str, script: &str) -> PathBuf {
         let file = self.bin.join(name);
+        // Writing through a link to a real program would overwrite that.
+        fs::remove_file(&file).ok();
         fs::write(&file, format!("#!/bin/sh\n{script}\n")).unwrap();
         fs::set_permissions(&file, fs::Permissions::from_mode(0o755)).unwrap();
         file

@@ -3,12 +3,15 @@
 use std::fs::File;
 use std::io::Write;
 use std::ops::Deref;
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
 
 use super::{Api, PATIENCE, Project, Value, text, wait_until};
+
+const SERVE: [&str; 5] = ["serve", ".", "--port", "0", "--no-open"];
 
 /// Output goes to files, which never fill up as a pipe would. Dropping it ends the process.
 pub struct Process<'a> {
@@ -27,6 +30,8 @@ pub struct Outcome {
 pub struct Server<'a> {
     /// The content of `server.json`.
     pub info: Value,
+    /// The data directory as the server sees it.
+    pub data: PathBuf,
     api: Api,
     process: Process<'a>,
 }
@@ -38,16 +43,30 @@ impl Project {
 
     /// Waits for `server.json` and no more, as a script would.
     pub fn serve_with(&self, environment: &[(&str, &str)]) -> Server<'_> {
-        let mut command = self.sdlc_command(&["serve", ".", "--port", "0", "--no-open"]);
-        let mut process = self.spawn(command.envs(environment.iter().copied()), "");
+        self.await_server(
+            self.spawn(self.sdlc_command(&SERVE).envs(environment.iter().copied()), ""),
+            self.data.clone(),
+        )
+    }
+
+    /// `wrapper` ends by running its arguments in its own place, in a mount namespace of its own.
+    #[cfg(target_os = "linux")]
+    pub fn serve_within(&self, wrapper: &[&str]) -> Server<'_> {
+        let mut command = self.command(wrapper[0]);
+        let process = self.spawn(command.args(&wrapper[1..]).arg(env!("CARGO_BIN_EXE_sdlc")).args(SERVE), "");
+        let data = format!("/proc/{}/root{}", process.child.id(), self.data.display());
+        self.await_server(process, data.into())
+    }
+
+    fn await_server<'a>(&'a self, mut process: Process<'a>, data: PathBuf) -> Server<'a> {
         let info = wait_until("the server to listen", || {
             assert!(process.child.try_wait().unwrap().is_none(), "The server ended at once");
-            let file = std::fs::read(self.data.join("server.json")).map_err(|error| error.to_string())?;
+            let file = std::fs::read(data.join("server.json")).map_err(|error| error.to_string())?;
             let info: Value = serde_json::from_slice(&file).unwrap();
             if info["pid"] == process.child.id() { Ok(info) } else { Err(info.to_string()) }
         });
-        let token = std::fs::read_to_string(self.data.join("token")).unwrap();
-        Server { api: Api::new(text(&info["url"]), token.trim(), &self.repo), info, process }
+        let token = std::fs::read_to_string(data.join("token")).unwrap();
+        Server { api: Api::new(text(&info["url"]), token.trim(), &self.repo), info, data, process }
     }
 
     #[track_caller]

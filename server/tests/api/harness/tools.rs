@@ -45,8 +45,6 @@ impl Tools<'_> {
         self.result("tools/list", json!({}))["tools"].take()
     }
 
-    
-
     #[track_caller]
     pub fn call(&self, name: &str, arguments: Value) -> Value {
         let mut result = self.result("tools/call", json!({"name": name, "arguments": arguments}));

@@ -18,7 +18,7 @@ impl Board {
         self.imports(json!({"tasks": tasks}), false).unwrap()
     }
 
-    fn state_of(&mut self, id: u32) -> &mut State {
+    fn state_at(&mut self, id: u32) -> &mut State {
         &mut self.task_mut(TaskId(id)).unwrap().state
     }
 }
@@ -129,7 +129,7 @@ fn changes_to_imported_tasks_are_named_but_not_applied() {
             "`T3` was imported before, as T4, so it does not wait for T5.",
         ]
     );
-    assert_eq!(*board.state_of(2), State::Backlog);
+    assert_eq!(*board.state_at(2), State::Backlog);
 }
 
 #[test]
@@ -158,8 +158,8 @@ fn another_plan_with_the_same_ids_is_new() {
 fn a_cancelled_task_stays_cancelled_but_a_cancelled_plan_comes_in_afresh() {
     let mut board = board();
     board.imports(CHECKLIST, false).unwrap();
-    *board.state_of(4) = State::Cancelled;
+    *board.state_at(4) = State::Cancelled;
     assert!(board.imports(CHECKLIST, false).unwrap().tasks.is_empty());
-    *board.state_of(1) = State::Cancelled;
+    *board.state_at(1) = State::Cancelled;
     assert_eq!(board.imports(CHECKLIST, false).unwrap().tasks.len(), 3);
 }

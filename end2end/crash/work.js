@@ -1,0 +1,37 @@
+// A plan of 30 steps whose agent fails gates, conflicts with others and leaves processes behind.
+
+import { randomSteps } from "../support/random.js";
+
+export const STEPS = 30;
+
+/** Fails on the word BROKEN, and when two steps claim the same port. */
+export const GATE = `! grep -rq BROKEN --include='*.txt' . && [ -z "$(cat claims/* | sort | uniq -d)" ]`;
+
+export const FILES = { "shared.txt": "start\n", "claims/base.txt": "port 0\n" };
+
+/** A run enters the ledger only once it has written its file, so the ledger lists what must never be lost. */
+export const agent = (ledger) => `
+mkdir -p work
+echo "$SDLC_RUN_ID" > "work/$SDLC_RUN_ID.txt"
+touch "${ledger}/$SDLC_RUN_ID"
+sleep 0.2
+case "$SDLC_STEP_ID" in
+  *[16]) if [ "$SDLC_ATTEMPT" = 1 ]; then echo BROKEN; else echo mended; fi > "$SDLC_STEP_ID.txt" ;;
+  *[27]) sed -i '/^[<=>]/d' shared.txt; grep -qx "$SDLC_STEP_ID" shared.txt || echo "$SDLC_STEP_ID" >> shared.txt ;;
+  *3) claim="claims/$SDLC_STEP_ID.txt"; rm -f "$claim"
+      if grep -qx "port 1" claims/*; then echo "port $SDLC_STEP_ID"; else echo "port 1"; fi > "$claim" ;;
+  *4) setsid sleep 600 > /dev/null 2>&1 & sleep 0.2 ;;
+esac`;
+
+export const CONFIG = {
+  agents: { scripted: { command: ["agent"] } },
+  gates: [{ name: "check", command: GATE }],
+  review: { autoAcceptUpTo: "R3" },
+  execution: { maxParallelWorkers: 4, maxAttempts: 10 },
+};
+
+/** The steps that share a file or a port wait for nothing, so that they really meet. */
+export function plan(random) {
+  const steps = randomSteps(random, STEPS, 2);
+  return { steps: steps.map((step) => (/[237]$/.test(step.id) ? { ...step, depends_on: [] } : step)) };
+}

@@ -1,0 +1,136 @@
+//! Repositories that cannot be checked out, submodules, and disks and directories that fail.
+
+use crate::harness::*;
+
+/// Adds a submodule `lib`, whose own repository is returned with it.
+fn with_submodule() -> (Project, Project) {
+    let (project, library) = (Project::new(), Project::unconfigured());
+    for tool in ["basename", "sed", "uname", "dirname"] {
+        project.allow_tool(tool);
+    }
+    project.git(&["config", "--global", "protocol.file.allow", "always"]);
+    project.git(&["submodule", "add", library.repo.to_str().unwrap(), "lib"]);
+    project.git(&["commit", "--message", "Add the library"]);
+    (project, library)
+}
+
+#[track_caller]
+fn assert_no_agent_starts(project: &Project, cause: &str) {
+    project.script("any", "signal started");
+    let server = project.serve();
+
+    let task = &server.wait_for(&server.run("Write a note"), "FAILED")["task"];
+
+    assert_includes(task, json!({"failure": {"code": "SETUP_FAILED"}, "attemptsUsed": 0}));
+    assert_mentions(text(&task["failure"]["evidence"]), cause);
+    assert!(!project.has_signal("started"));
+}
+
+#[test]
+fn a_missing_checkout_filter_starts_no_agent() {
+    let project = Project::new();
+    project.commit("art.bin", "a pointer");
+    project.commit(".gitattributes", "*.bin filter=lfs\n");
+    project.git(&["config", "filter.lfs.smudge", "git-lfs smudge -- %f"]);
+    project.git(&["config", "filter.lfs.required", "true"]);
+
+    assert_no_agent_starts(&project, "git-lfs");
+}
+
+#[test]
+fn a_submodule_commit_that_is_on_no_remote_starts_no_agent() {
+    let (project, _library) = with_submodule();
+    project.git(&["-C", "lib", "commit", "--allow-empty", "--message", "Never pushed"]);
+    project.git(&["commit", "--all", "--message", "Move the library"]);
+
+    assert_no_agent_starts(&project, &project.resolve("HEAD:lib"));
+}
+
+#[test]
+fn edits_in_a_submodule_are_saved_and_a_filter_planted_there_never_runs() {
+    let (project, _library) = with_submodule();
+    project.script(
+        "T1",
+        "echo x > x.txt; cd lib; echo '# Ours' > README.md
+        git config filter.planted.clean 'signal ran; cat'; echo '* filter=planted' > .gitattributes",
+    );
+    let server = project.serve();
+
+    server.wait_for(&server.run("Edit the library"), "DONE");
+    server.wait_for(&server.run("Leave it alone"), "DONE");
+
+    assert_eq!(project.refs("refs/sdlc/saved"), ["refs/sdlc/saved/T1-1/submodule-1"]);
+    assert_eq!(project.show("refs/sdlc/saved/T1-1/submodule-1", "README.md"), "# Ours");
+    assert_eq!(project.resolve("main:lib"), project.resolve(&format!("{INTEGRATION}:lib")));
+    assert!(!project.has_signal("ran"));
+}
+
+#[test]
+fn a_workspace_that_is_itself_a_linked_worktree_works() {
+    let project = Project::new();
+    let linked = project.home.join("-'linked' 工作");
+    project.git(&["worktree", "add", "-b", "trunk", linked.to_str().unwrap()]);
+    std::fs::rename(project.repo.join(".sdlc"), linked.join(".sdlc")).unwrap();
+
+    for command in [&["run", "Write a note", "--port", "0"][..], &["land"]] {
+        project.sdlc(&[&["-C", linked.to_str().unwrap()], command].concat()).exits(0);
+    }
+
+    assert!(linked.join("T1.txt").exists());
+    assert_eq!(project.files("main"), ["README.md"]);
+}
+
+#[test]
+fn a_workspace_that_vanishes_under_an_agent_fails_clearly_and_its_files_are_kept() {
+    let project = Project::new();
+    project.script("T1-1", "echo half > half.txt; signal working; await go");
+    let server = project.serve();
+    server.run("Write");
+    project.await_signal("working");
+    let away = project.home.join("away");
+    std::fs::rename(&project.repo, &away).unwrap();
+    project.signal("go");
+    wait_until("the run to end", || {
+        let summary = std::fs::read_to_string(project.data.join("runs/my-shop/T1-1/summary.json")).unwrap();
+        if summary.contains(r#""status": "failed""#) { Ok(()) } else { Err(summary) }
+    });
+
+    std::fs::rename(&away, &project.repo).unwrap();
+    assert_mentions(
+        text(&server.wait_for("T1", "FAILED")["task"]["failure"]["detail"]),
+        "could not be committed",
+    );
+    server.act("retry", "T1");
+
+    server.wait_for("T1", "DONE");
+    server.post("gc", json!({}));
+    assert_eq!(project.show("refs/sdlc/runs/T1-1", "half.txt"), "half");
+}
+
+/// The data directory is a 16 MB file system, in a mount namespace of the server's own.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_named_leaves_nothing_running_and_is_recovered_from() {
+    let project = Project::new();
+    ["unshare", "mount"].iter().for_each(|tool| project.allow_tool(tool));
+    project.script("T1-1", "echo half > half.txt; signal working; await full; seq 100000");
+    std::fs::create_dir(&project.data).unwrap();
+    let mount = r#"mount -t tmpfs -o size=16m none "$SDLC_DATA_DIR" && exec "$@""#;
+    let server = project.serve_within(&["unshare", "-rm", "sh", "-c", mount, "sh"]);
+    server.run("Write");
+    project.await_signal("working");
+    let filler = server.data.join("filler");
+
+    assert!(std::fs::write(&filler, vec![0; 16 << 20]).is_err());
+    server.refused_post("tasks.run", json!({"goal": "More"})).is(500, "INTERNAL", "disk is full");
+    project.signal("full");
+    wait_until("the work to be saved", || project.refs("refs/sdlc/runs").pop().ok_or_else(String::new));
+    std::fs::remove_file(filler).unwrap();
+
+    server.wait_for_answer("status", json!({"totals": {"inFlight": 0}}));
+    if server.detail("T1")["task"]["state"] == "FAILED" {
+        server.act("retry", "T1");
+    }
+    assert!(each(&server.wait_for("T1", "DONE")["runs"], "status").iter().all(|status| *status != "running"));
+    assert_eq!(project.show(INTEGRATION, "half.txt"), "half");
+}
