@@ -2,7 +2,10 @@
 NATIVE := --locked --workspace --exclude frontend
 WASM := --locked --package frontend --target wasm32-unknown-unknown
 
-.PHONY: run demo test test-agents lint screenshots watch debug-binary
+TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
+RELEASE := $(abspath $(TARGET_DIR)/release/sdlc)
+
+.PHONY: run demo dist test test-agents soak bench lint screenshots watch debug-binary release-binary
 
 # Serves the dashboard. For example: make run ARGS="~/code/app --port 4000"
 run:
@@ -14,15 +17,29 @@ demo:
 	@scripts/install build
 	cargo run --locked --release -- demo $(ARGS)
 
+# One binary and its manual, as a tarball.
+dist: release-binary
+	@scripts/dist $(RELEASE) $(TARGET_DIR)/dist
+
 test: debug-binary
-	@scripts/install end2end chromium
+	@scripts/install end2end chromium sandbox
 	cargo test $(NATIVE)
+	node --test --test-reporter=spec end2end/crash/crash.test.js
 	cd end2end && npx playwright test
 
-# The main job through a real agent program and a scripted model. Linux only.
+# The main job through each real agent program and a scripted model. Linux only.
 test-agents: debug-binary
 	@scripts/install agents
 	end2end/agents/run
+
+# The crash test at length. For example: make soak SEED=7
+soak: debug-binary
+	KILLS=500 node --test --test-reporter=spec end2end/crash/crash.test.js
+
+# For example: make bench ARGS="task size"
+bench: release-binary
+	@scripts/install end2end chromium sqlite
+	SDLC_BIN=$(RELEASE) node end2end/bench/index.js $(ARGS)
 
 lint:
 	@scripts/install build linters end2end
@@ -44,3 +61,7 @@ watch:
 debug-binary:
 	@scripts/install build
 	cargo test $(NATIVE) --no-run
+
+release-binary:
+	@scripts/install build
+	cargo build --locked --release

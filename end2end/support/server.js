@@ -51,7 +51,7 @@ export class Server {
     await waitFor("the server to start", () => {
       if (!this.isRunning) throw new Error(`The server did not start:\n${this.output}`);
       return this.output.includes("Sign in:", earlierOutput);
-    });
+    }, { interval: 1 });
     const read = (name) => readFileSync(path.join(dataDir, name), "utf8");
     ({ url: this.url, signInUrl: this.signInUrl } = JSON.parse(read("server.json")));
     this.token = read("token").trim();

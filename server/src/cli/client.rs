@@ -70,7 +70,7 @@ impl Client {
             may_prompt: true,
             workspace: absolute(global.directory.as_deref().unwrap_or(Path::new(".")))?,
             // The token must not travel through a proxy from the environment.
-            http: reqwest::Client::builder().no_proxy().build()?,
+            http: reqwest::Client::builder().no_proxy().no_gzip().build()?,
             token: data.owner_token()?,
             pin: OnceLock::new(),
             data,

@@ -41,8 +41,9 @@ pub(super) async fn send(client: &Client, request: Request) -> Result<()> {
             client.show(&client.post("/api/sdlc.gc", &serde_json::json!({})).await?, print::collected)
         }
         Request::Backup { file } => {
-            let made = client.post::<Backup>("/backup", &Backup { path: absolute(&file)? }).await?;
-            client.show(&made, |backup| format!("The database is copied to {}.", backup.path));
+            let backup = Backup { path: absolute(&file)? };
+            let made = client.post::<serde::de::IgnoredAny>("/backup", &backup).await?;
+            client.show(&made, |_| format!("The database is copied to {}.", backup.path));
         }
         Request::OpenPullRequest { id } => act(client, Action::new(Kind::OpenPullRequest, Some(id))).await?,
         Request::Import { path, dry_run, leave_out_finished } => {

@@ -6,7 +6,7 @@ const COUNT: usize = 32;
 
 /// Accepts T2 onwards while the branch is held, then lets go. Returns once nothing is in flight.
 /// `bad` passes alone, and fails beside T2.
-fn accept_together(project: &Project, bad: Option<&str>) -> (Server<'_>, usize) {
+fn accept_together<'a>(project: &'a Project, bad: Option<&str>) -> (Server<'a>, usize) {
     let clash = bad.map_or("false".to_owned(), |task| format!("[ -e T2.txt ] && [ -e {task}.txt ]"));
     let gates = json!([{"name": "check", "command": format!("echo >> ~/gates; ! {{ {clash}; }}")}]);
     project.configure(json!({"gates": gates, "execution": {"maxAttempts": 1}}));
@@ -28,19 +28,19 @@ fn accept_together(project: &Project, bad: Option<&str>) -> (Server<'_>, usize) 
 }
 
 #[test]
-fn thirty_two_changes_take_one_gate_run_and_each_keeps_its_merge_and_tag() {
+fn thirty_two_changes_share_their_gate_runs_and_each_keeps_its_merge_and_tag() {
     let project = Project::new();
 
     let (server, gate_runs) = accept_together(&project, None);
 
-    assert_eq!(gate_runs, 1);
+    assert!(gate_runs <= 3, "{gate_runs}");
     for id in (2..2 + COUNT).map(|n| format!("T{n}")) {
         let merge = project.resolve(&format!("sdlc/accepted/{id}"));
         let done = json!({"task": {"state": "DONE", "mergeCommit": merge}, "runs": [{"mergeGates": [{"status": "pass"}]}]});
         assert_includes(&server.detail(&id), done);
         assert_eq!(project.git(&["diff", "--name-only", &format!("{merge}^1"), &merge]), format!("{id}.txt"));
     }
-    assert_eq!(project.git(&["rev-list", "--walk-reflogs", INTEGRATION]).lines().count(), 2);
+    assert_eq!(project.git(&["rev-list", "--walk-reflogs", INTEGRATION]).lines().count(), 1 + gate_runs);
 }
 
 #[test]

@@ -125,11 +125,12 @@ fn commands_use_the_running_server_from_any_directory() {
 #[test]
 fn commands_with_no_server_take_turns_and_start_no_agent() {
     let project = Project::new();
-    project.write("plan.json", &plan(&[("a", &[])]).to_string());
+    let names = ["a", "b", "c", "d"];
+    names.iter().for_each(|name| project.write(name, &plan(&[(name, &[])]).to_string()));
     assert_mentions(&project.sdlc(&["status"]).exits(1).stderr, "sdlc workspace add");
     project.sdlc(&["workspace", "add", "."]).exits(0);
 
-    let imports = [(); 4].map(|()| project.start(&["import", "plan.json"], ""));
+    let imports = names.map(|name| project.start(&["import", name], ""));
     for import in imports {
         import.finish().exits(0);
     }

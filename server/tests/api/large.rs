@@ -41,6 +41,7 @@ fn a_long_queue_is_counted_paused_resumed_and_cancelled_as_a_whole() {
     let last = format!("T{}", STEPS + 1);
 
     server.act_on_all("dispatch");
+    server.wait_for("T2", "DONE");
     server.wait_for("T3", "IN_PROGRESS");
     for (action, obstacle, in_flight) in [("pause", "paused", 1), ("resume", "slot", STEPS - 1)] {
         server.act_on_all(action);
@@ -63,7 +64,7 @@ fn a_search_finds_any_part_of_a_word_follows_edits_and_says_when_it_stops_counti
     };
 
     assert_eq!(search("olish", "0"), (json!(1000), json!(true)));
-    assert_eq!(search("widget-", "1190"), (json!(STEPS), json!(false)));
+    assert_eq!(search("widget-", "1190"), (json!(STEPS + 1), json!(false)));
     assert_eq!(search("GET-77. po", "0").0, 1);
     for odd in [r#""widget" OR x"#, "wid*", "\0", "-:^("] {
         server.get_with("board", &[("q", odd)]);

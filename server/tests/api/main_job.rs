@@ -29,6 +29,7 @@ fn a_goal_is_merged_tagged_and_landed() {
     assert_eq!(project.resolve("sdlc/accepted/T1"), project.resolve(INTEGRATION));
     assert_eq!(project.resolve("main"), start);
     assert!(project.refs("refs/heads/sdlc/task").is_empty());
+    server.post("gc", json!({}));
     assert_eq!(project.git(&["worktree", "list"]).lines().count(), 1);
 
     let next = server.next_action();

@@ -9,7 +9,7 @@ fn with_setup(mut settings: Value) -> Project {
     project.commit("package.json", "{}");
     settings["setup"] =
         json!(["echo >> ~/setups; mkdir -p node_modules; cat package.json > node_modules/list"]);
-    settings["review"] = json!({"autoAcceptUpTo": "R3"});
+
     project.configure(settings);
     project
 }
@@ -30,7 +30,11 @@ fn setup_runs_again_only_when_its_inputs_change() {
     let server = project.serve();
 
     for (goal, expected) in [("Cold", 2), ("Warm", 2), ("Change the manifest", 3), ("Use it", 4)] {
-        server.wait_for(&server.run(goal), "DONE");
+        let id = server.run(goal);
+        if id == "T3" {
+            server.approve(&id);
+        }
+        server.wait_for(&id, "DONE");
         assert_eq!(setups(&project), expected, "{goal}");
     }
 
@@ -49,7 +53,7 @@ fn only_caches_reach_the_next_agent_and_nothing_reaches_a_gate() {
     );
     project.script(
         "T2",
-        r#"seen=$(git status --porcelain --ignored; git bisect log 2>&1 | grep -c start; git branch --show-current)
+        r#"seen=$(git status --porcelain --ignored; git bisect log 2>&1 | grep -c start || :; git branch --show-current)
         signal seen "$seen $(echo * node_modules/*) $(cat README.md)"; echo x > x.txt"#,
     );
     let server = project.serve();

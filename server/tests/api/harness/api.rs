@@ -49,7 +49,14 @@ fn answer(request: RequestBuilder) -> Result<Value, Refusal> {
 
 impl Api {
     pub(super) fn new(url: &str, token: &str, workspace: &Path) -> Self {
-        let http = Client::builder().no_proxy().redirect(Policy::none()).timeout(PATIENCE).build().unwrap();
+        let http = Client::builder()
+            .no_proxy()
+            .no_gzip()
+            .no_brotli()
+            .redirect(Policy::none())
+            .timeout(PATIENCE)
+            .build()
+            .unwrap();
         Self {
             url: url.to_owned(),
             token: token.to_owned(),
