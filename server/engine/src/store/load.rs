@@ -78,8 +78,7 @@ impl Tx {
     async fn load_context(&mut self, board: &mut Board) -> Result<()> {
         let unknown = board.unknown_prerequisites();
         if !unknown.is_empty() {
-            let query = "SELECT number, state FROM tasks
-                WHERE workspace = ? AND number IN (SELECT value FROM json_each(?))";
+            let query = "SELECT number, state FROM json_each(?2) CROSS JOIN tasks WHERE workspace = ?1 AND number = value";
             let query = sqlx::query_as(query).bind(&self.workspace).bind(numbers(unknown));
             for (number, state) in query.fetch_all(&mut *self.sql).await? as Vec<(u32, String)> {
                 board.know_states([(TaskId(number), word::<State>(&state)?)]);

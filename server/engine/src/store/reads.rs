@@ -117,7 +117,7 @@ impl Tx {
     }
 
     pub async fn escalations_of(&mut self, task: TaskId) -> Result<Vec<Escalation>> {
-        let query = "SELECT doc FROM escalations WHERE workspace = ? AND task = ? ORDER BY number";
+        let query = "SELECT doc FROM escalations WHERE workspace = ? AND task = ? ORDER BY +number";
         self.select(query, &[task.0.into()]).await
     }
 
