@@ -34,6 +34,8 @@ async function act({ say, tool, output, ask, write = {}, cost }, id) {
     send({ id, method: "session/request_permission", params: { sessionId, toolCall, options: OPTIONS } });
     const { outcome } = await new Promise((resolve) => awaited.set(id, resolve));
     appendFileSync("answers.md", `${ask}: ${outcome.optionId}\n`);
+    // An agent that stops at a denial would be prompted again.
+    if (outcome.optionId === "denied") update("agent_message_chunk", { content: text("Going on without.") });
   }
   for (const [name, contents] of Object.entries(write)) writeFileSync(name, contents);
 }

@@ -24,7 +24,7 @@ test("a pasted plan is previewed, added without its finished tasks, and exported
 
   await field(page, "Paste it").fill("Just some words");
   await button(page, "Preview").click();
-  await expect(page.getByRole("alert")).toContainText("The plan is not valid");
+  await expect(page.getByRole("alert")).toContainText("no format that can be imported");
   await field(page, "Paste it").fill(SPEC_KIT);
   await button(page, "Preview").click();
   await expect(preview).toContainText("Read as speckit: 3 new tasks (1 finished), 2 edges (1 inferred)");

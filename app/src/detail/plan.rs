@@ -25,7 +25,7 @@ pub(super) fn Plan(detail: Memo<TaskDetail>) -> impl IntoView {
     };
     view! {
         {when(move || detail.read().steps.clone(), |tasks| links("Steps", tasks))}
-        <p class="standing" hidden=move || detail.read().steps.is_empty()>
+        <p class="actions" hidden=move || detail.read().steps.is_empty()>
             <a href=place.plan_href(id)>"Show this plan as a graph"</a>
             <a href=download("json") download>"Export as JSON"</a>
             <a href=download("md") download>"Export as plan.md"</a>
