@@ -5,7 +5,7 @@ CREATE TABLE github_threads (
     number     INTEGER NOT NULL,
     task       INTEGER NOT NULL,
     since      TEXT NOT NULL,
-    PRIMARY KEY (workspace, repository, number)
+    PRIMARY KEY (repository, number, workspace)
 ) STRICT;
 
 -- The comments whose directive has been answered.

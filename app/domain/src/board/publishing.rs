@@ -24,13 +24,28 @@ impl Task {
     }
 }
 
+const NEEDS: &str = "A pull request needs GITHUB_TOKEN on the server, and a remote `origin` on that GitHub.";
+
 impl Board {
+    /// With no repository nothing follows a pull request, so a task that waits for one asks a person.
+    pub fn found_on_github(&mut self, repository: Option<String>) -> Result<()> {
+        let is_lost = repository.is_none();
+        self.workspace.github.repository = repository;
+        for id in self.workspace.github.pull_requests.clone().into_iter().filter(|_| is_lost) {
+            let task = self.task(id)?;
+            if !task.state.is_final() || task.is_opening_pull_request() {
+                self.fail_pull_request(id, Failure::new(crate::FailureCode::Internal, NEEDS))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn repository(&self) -> Result<String> {
+        self.workspace.github.repository.clone().ok_or_else(|| Error::refused(NEEDS))
+    }
+
     pub(super) fn open_pull_request(&mut self, id: TaskId) -> Result<String> {
-        let Some(repository) = self.workspace.github.repository.clone() else {
-            return Err(Error::refused(
-                "A pull request needs GITHUB_TOKEN on the server, and a remote `origin` on that GitHub.",
-            ));
-        };
+        let repository = self.repository()?;
         if !self.task(id)?.can_open_pull_request() {
             return Err(Error::refused(format!(
                 "{id} has a pull request already, or no merged work. Name a goal or plan that is done."
@@ -104,6 +119,10 @@ impl Board {
         if !self.still_wants_pull_request(id, version)? {
             return Ok(());
         }
+        self.fail_pull_request(id, failure)
+    }
+
+    fn fail_pull_request(&mut self, id: TaskId, failure: Failure) -> Result<()> {
         let pull = PullRequest {
             status: PullStatus::Failed,
             failure: Some(failure.clone()),
@@ -150,6 +169,7 @@ impl Board {
     }
 
     pub(super) fn retry_pull_request(&mut self, id: TaskId) -> Result<()> {
+        self.repository()?;
         if !self.task(id)?.state.is_final() {
             self.make(id, Move::Republish, Actor::Person, "Trying its pull request again")?;
         }

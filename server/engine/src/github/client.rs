@@ -172,8 +172,12 @@ impl GitHub {
         let Ok(Ok((status, headers, text))) = tokio::time::timeout(PATIENCE, call).await else {
             return Err(Fault::Later(format!("GitHub at {} does not answer", self.site)));
         };
-        if status < 400 {
+        if status < 300 || status == 304 {
             return Ok((status, headers, text));
+        }
+        if status < 400 {
+            let message = "The repository has moved. Point the remote `origin` at its new name".to_owned();
+            return Err(Fault::Refused { status, message });
         }
         let message = explanation(&text).replace(&self.token, "[hidden]");
         if let Some(until) = end_of_limit(status, &headers, &message) {

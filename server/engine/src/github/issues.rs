@@ -38,13 +38,16 @@ impl Liaison<'_> {
         for Issue { item, title, body, .. } in
             issues.into_iter().rev().filter(|issue| issue.pull_request.is_none())
         {
-            if workspace.read().await?.task_of_thread(repository, item.number).await?.is_some() {
+            if workspace.read().await?.is_taken(repository, item.number).await? {
                 continue;
             }
             workspace.bootstrap(Markers::Required).await?;
             let (inferred, thread) = (workspace.infer().await?, item.thread(repository));
             let text = format!("{title}\n\n{}", body.unwrap_or_default().replace("\r\n", "\n"));
             let (mut tx, mut board) = workspace.begin_creating(&[]).await?;
+            if tx.is_taken(repository, item.number).await? {
+                continue;
+            }
             let task = board.add_issue(thread.clone(), &text, &workspace.path, &inferred)?;
             board.workspace.github.hear_comments_from(&item.updated_at);
             tx.put_thread(&thread, task, &item.updated_at).await?;
@@ -63,6 +66,7 @@ impl Liaison<'_> {
             let families = tx.families(&Vec::from_iter(given.keys().copied())).await?;
             tx.board(&families).await?
         };
+        let mut outcome = Ok(());
         for (id, given) in given {
             let (wanted, issue) = (board.label(id)?, &board.task(id)?.issue);
             let Some(issue) = issue.as_ref().filter(|_| wanted != given || wanted.is_none()) else {
@@ -70,7 +74,11 @@ impl Liaison<'_> {
             };
             let is_gone = match self.set_label(issue, wanted).await {
                 Err(fault) if fault.is(&[404, 410]) => true,
-                outcome => outcome.map(|()| false)?,
+                Err(fault) => {
+                    outcome = Err(fault.into());
+                    continue;
+                }
+                Ok(()) => false,
             };
             self.change_state(|state| match wanted.filter(|_| !is_gone) {
                 Some(_) => _ = state.labels.insert(id, wanted),
@@ -78,7 +86,7 @@ impl Liaison<'_> {
             })
             .await?;
         }
-        Ok(())
+        outcome
     }
 
     /// Takes off our other labels, and leaves everyone else's.

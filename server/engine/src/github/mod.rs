@@ -56,10 +56,12 @@ impl Workspace {
             Some(github) => self.repo.origin().await.filter(|it| github.hosts(it)).map(|it| it.repository),
             None => None,
         };
-        if self.read().await?.workspace_state().await?.github.repository != repository {
-            let found = repository.clone();
-            self.edit(&[], |board| Ok(std::mem::replace(&mut board.workspace.github.repository, found)))
-                .await?;
+        let known = self.read().await?.workspace_state().await?.github;
+        if known.repository != repository {
+            self.edit(&Vec::from_iter(known.pull_requests), |board| {
+                board.found_on_github(repository.clone())
+            })
+            .await?;
         }
         Ok(repository)
     }

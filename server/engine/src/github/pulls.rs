@@ -35,16 +35,24 @@ impl Liaison<'_> {
     }
 
     pub(super) async fn follow_pull_requests(self) -> Result<()> {
+        let mut outcome = Ok(());
         for task in self.with_pull_requests().await? {
             let Some(thread) = task.pull_request.and_then(|pull| pull.thread) else { continue };
-            let Standing { state, merged } = self.github.get(&route(&thread, "pulls")).await?;
+            let Standing { state, merged } = match self.github.get(&route(&thread, "pulls")).await {
+                Ok(standing) => standing,
+                Err(fault) if fault.is(&[404, 410]) => Standing { state: "closed".to_owned(), merged: false },
+                Err(fault) => {
+                    outcome = Err(fault.into());
+                    continue;
+                }
+            };
             if state != "open" {
                 self.workspace
                     .edit(&[task.id], |it| it.pull_request_ended(task.id, thread.number, merged))
                     .await?;
             }
         }
-        Ok(())
+        outcome
     }
 
     pub(super) async fn open_pull_requests(self) -> Result<()> {
@@ -54,7 +62,8 @@ impl Liaison<'_> {
                 Ok(None) => continue,
                 Ok(Some(failure)) => failure,
                 Err(fault)
-                    if fault.is::<Stopped>() || matches!(fault.downcast_ref(), Some(Fault::Later(_))) =>
+                    if self.workspace.stopping.is_cancelled()
+                        || matches!(fault.downcast_ref(), Some(Fault::Later(_))) =>
                 {
                     return Err(fault);
                 }
@@ -129,9 +138,16 @@ impl Liaison<'_> {
         let repo = &self.workspace.repo;
         let mut tx = self.workspace.read().await?;
         let family = tx.families(&[task.id]).await?;
-        let mut merged = tx.tasks(family).await?;
+        let mut merged = Vec::new();
+        for step in tx.tasks(family).await?.into_iter().filter(|step| step.state == State::Done) {
+            // A revert that was itself reverted has brought the step back.
+            let (mut stands, mut revert) = (true, step.reverted_by);
+            while let Some(id) = revert {
+                (stands, revert) = (!stands, tx.tasks([id]).await?.pop().and_then(|it| it.reverted_by));
+            }
+            merged.extend(stands.then_some(step));
+        }
         drop(tx);
-        merged.retain(|step| step.state == State::Done && step.reverted_by.is_none());
         let merges: Vec<_> = merged.iter().filter_map(|step| step.merge_commit.as_ref()).collect();
 
         let mut branch = Branch { name: String::new(), tip: base.clone(), steps: Vec::new() };

@@ -19,6 +19,12 @@ impl Tx {
         Ok(query.fetch_optional(&mut *self.sql).await?.map(|(task, since)| (TaskId(task), since)))
     }
 
+    /// Several workspaces may be checkouts of one repository, and only one takes an issue.
+    pub async fn is_taken(&mut self, repository: &str, number: u64) -> Result<bool> {
+        let query = "SELECT EXISTS (SELECT 1 FROM github_threads WHERE repository = ? AND number = ?)";
+        Ok(sqlx::query_scalar(query).bind(repository).bind(number as i64).fetch_one(&mut *self.sql).await?)
+    }
+
     pub async fn put_thread(&mut self, thread: &Thread, task: TaskId, since: &str) -> Result<()> {
         let query = sqlx::query("REPLACE INTO github_threads VALUES (?, ?, ?, ?, ?)").bind(&self.workspace);
         let query = query.bind(&thread.repository).bind(thread.number as i64).bind(task.0).bind(since);
