@@ -29,6 +29,23 @@ const INSTALL_SETTINGS: [&str; 9] = [
     "rust-toolchain.toml",
 ];
 
+/// A setup command with one of these words makes something from the source, so every file is its input.
+const BUILD_WORDS: [&str; 10] =
+    ["build", "compile", "generate", "codegen", "make", "tsc", "package", "assemble", "prepare", "."];
+
+/// Where Cargo and Maven build. Fetching dependencies does not make it.
+pub fn is_build_output(path: &str) -> bool {
+    path.rsplit('/').nth(1) == Some("target")
+}
+
+fn reads_source(command: &Command) -> bool {
+    let text = command.to_string();
+    let words: Vec<_> = text.split([' ', ';', ':', '&', '\'', '"']).collect();
+    // An editable install links to the source and copies none of it.
+    words.windows(2).any(|pair| BUILD_WORDS.contains(&pair[1]) && !["-e", "--editable"].contains(&pair[0]))
+        || ["make", "tsc"].contains(&words[0])
+}
+
 /// `path` is as git lists an untracked directory, with a closing `/`.
 pub fn is_cache(path: &str) -> bool {
     let name = path.strip_suffix('/').and_then(|dir| dir.rsplit('/').next());
@@ -40,5 +57,7 @@ pub fn is_setup_input(path: &str, setup: &[Command]) -> bool {
     risk::is_manifest(path)
         || INSTALL_SETTINGS.contains(&name)
         || path.starts_with("patches/")
+        || name.ends_with(".prisma")
+        || setup.iter().any(reads_source)
         || setup.iter().any(|command| command.to_string().contains(name) || risk::is_run_by(command, path))
 }

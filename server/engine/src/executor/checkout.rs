@@ -32,7 +32,24 @@ pub(super) struct SetupRecord {
 }
 
 impl Preparation {
+    /// A setup may fail only because it meets its own caches, so it then gets a new worktree.
     pub(super) async fn make(
+        &self,
+        room: &Room,
+        site: Site<'_>,
+        (commit, warm): (&CommitId, Option<Warm>),
+        log: &Path,
+    ) -> Result<Result<Checkout, Failure>> {
+        if warm.is_some() {
+            match self.make_from(room, site, (commit, warm), log).await? {
+                Ok(checkout) => return Ok(Ok(checkout)),
+                Err(_) => site.repo.remove_worktree(&room.dir).await,
+            }
+        }
+        self.make_from(room, site, (commit, None), log).await
+    }
+
+    async fn make_from(
         &self,
         room: &Room,
         site: Site<'_>,
@@ -41,6 +58,7 @@ impl Preparation {
     ) -> Result<Result<Checkout, Failure>> {
         let failed =
             |detail: &str, evidence| Failure::new(FailureCode::SetupFailed, detail).with_evidence(evidence);
+        let has_only_installed = warm.as_ref().is_some_and(|warm| warm.setup.is_some());
         let mut checkout = match self.check_out(site, &room.dir, commit, warm).await {
             Ok(checkout) => checkout,
             Err(error) => {
@@ -61,7 +79,10 @@ impl Preparation {
         }
         let left = checkout.worktree.leftovers().await?;
         let is_copy = |path: &PathBuf| checkout.copied.iter().any(|name| path == Path::new(name));
-        if left.others.iter().all(is_copy) && !checkout.worktree.has_tracked_changes().await? {
+        // In a worktree whose setup built nothing before, build output is the agent's or the gates'.
+        let has_built = !has_only_installed
+            && left.caches.iter().any(|path| caches::is_build_output(&path.to_string_lossy()));
+        if !has_built && left.others.iter().all(is_copy) && !checkout.worktree.has_tracked_changes().await? {
             checkout.setup = Some(self.record(site, commit, left.caches));
         }
         Ok(Ok(checkout))
@@ -86,7 +107,7 @@ impl Preparation {
     ) -> Result<Checkout> {
         let mut reused = None;
         if let Some(Warm { mut worktree, setup, .. }) = warm {
-            match worktree.reset(commit).await {
+            match worktree.reset(site.repo, commit).await {
                 Ok(kept) => {
                     reused = Some((worktree, setup.filter(|it| it.caches.iter().all(|c| kept.contains(c)))))
                 }
