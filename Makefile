@@ -1,11 +1,12 @@
 # `make test` and `make test-agents` build the same packages, so the second compiles nothing.
 NATIVE := --locked --workspace --exclude frontend
+CLUSTER := --features sdlc/temporal
 WASM := --locked --package frontend --target wasm32-unknown-unknown
 
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 RELEASE := $(abspath $(TARGET_DIR)/release/sdlc)
 
-.PHONY: run demo dist test test-agents soak bench lint screenshots watch debug-binary release-binary
+.PHONY: run demo dist test test-agents test-cluster soak bench lint screenshots watch debug-binary release-binary
 
 # Serves the dashboard. For example: make run ARGS="~/code/app --port 4000"
 run:
@@ -32,19 +33,27 @@ test-agents: debug-binary
 	@scripts/install agents
 	end2end/agents/run
 
+# A server and workers around a real Temporal dev server. Linux only.
+test-cluster:
+	@scripts/install build temporal
+	cargo test $(NATIVE) $(CLUSTER) --no-run
+	node --test --test-reporter=spec --test-concurrency=1 end2end/cluster/*.test.js
+
 # The crash test at length. For example: make soak SEED=7
 soak: debug-binary
 	KILLS=500 node --test --test-reporter=spec end2end/crash/crash.test.js
 
 # For example: make bench ARGS="task size"
-bench: release-binary
-	@scripts/install end2end chromium sqlite
+bench:
+	@scripts/install build end2end chromium sqlite temporal
+	cargo build --locked --release $(CLUSTER)
 	SDLC_BIN=$(RELEASE) node end2end/bench/index.js $(ARGS)
 
 lint:
 	@scripts/install build linters end2end
 	cargo fmt --all --check
 	cargo clippy $(NATIVE) --all-targets -- -D warnings
+	cargo clippy $(NATIVE) $(CLUSTER) -- -D warnings
 	cargo clippy $(WASM) -- -D warnings
 	cd end2end && npm run --silent lint
 

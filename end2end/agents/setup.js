@@ -47,6 +47,7 @@ export async function serve(t, agent, script, { profile, sandbox = "off", permis
     [`agents.${agent.name}`]: { ...own, ...profile },
     "execution.permissions": permissions,
     "execution.sandbox": sandbox,
+    "review.autoAcceptUpTo": "R2",
   };
   await api.post("config", { version, changes });
   return { scratch, repository, api, model };

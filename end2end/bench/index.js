@@ -4,8 +4,9 @@ import { cpus, totalmem } from "node:os";
 
 import * as pipeline from "./pipeline.js";
 import { size } from "./size.js";
+import { crowd, workers } from "./workers.js";
 
-const BENCHMARKS = { ...pipeline, size };
+const BENCHMARKS = { ...pipeline, size, crowd, workers };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = names.find((name) => !(name in BENCHMARKS));
 if (unknown) throw new Error(`There is no benchmark ${unknown}. Name any of: ${Object.keys(BENCHMARKS).join(", ")}.`);

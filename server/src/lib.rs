@@ -6,6 +6,7 @@
 mod assets;
 mod auth;
 mod cli;
+mod cluster;
 mod demo;
 mod limits;
 mod mcp;

@@ -18,6 +18,7 @@ use tower_http::compression::predicate::{DefaultPredicate, NotForContentType, Pr
 use url::Url;
 
 use crate::auth::{self, Gatekeeper};
+use crate::cluster::{self, Cluster};
 use crate::{assets, mcp, pages, routes};
 
 const USUAL_PORT: u16 = 3000;
@@ -33,6 +34,8 @@ pub(crate) struct Listen {
     /// The address at which browsers reach the server, when it is behind a proxy or has a name
     #[arg(long, value_name = "URL", value_parser = parse_public_url)]
     public_url: Option<Url>,
+    #[command(flatten)]
+    cluster: Cluster,
 }
 
 fn parse_public_url(text: &str) -> Result<Url, &'static str> {
@@ -72,7 +75,10 @@ impl Server {
         let bound = listener.local_addr()?;
         let ip = if bound.ip().is_unspecified() { IpAddr::V4(Ipv4Addr::LOCALHOST) } else { bound.ip() };
         let url = format!("http://{}", SocketAddr::new(ip, bound.port()));
-        let engine = Engine::open(lock, mode).await?;
+        let engine = match &listen.cluster.temporal {
+            Some(address) => cluster::open_engine(lock, address, listen.cluster.worker_timeout).await?,
+            None => Engine::open(lock, mode).await?,
+        };
         engine.serve_tools_at(format!("{url}{}", mcp::PATH));
 
         let public =
@@ -106,7 +112,8 @@ fn router(gatekeeper: Arc<Gatekeeper>, address: SocketAddr) -> Router {
         .and(NotForContentType::const_new("application/wasm"));
     let open = Router::new().route("/sign-in", get(auth::sign_in)).with_state(gatekeeper.clone());
     // It takes the token of a run, which nothing else does.
-    let open = open.merge(mcp::router(gatekeeper.engine.clone()));
+    let open =
+        open.merge(mcp::router(gatekeeper.engine.clone())).merge(cluster::router(gatekeeper.engine.clone()));
     routes::router()
         .merge(pages::router(services.clone(), address))
         .merge(assets::dashboard())

@@ -62,6 +62,8 @@ record! {
         /// For a helper: the run that started it.
         pub spawned_by: Option<RunId>,
         pub session: Option<AgentSession>,
+/// With Temporal: the worker that has it, or had it last.
+pub worker: Option<String>,
     }
 
     /// An ACP session, which a repair may load.
@@ -111,6 +113,7 @@ impl Run {
             candidate: None,
             spawned_by: None,
             session: None,
+            worker: None,
         }
     }
 
@@ -122,6 +125,7 @@ impl Run {
             self.model.clone(),
             self.profile_rule.map(|rule| rule.label().to_owned()),
             overruled.map(|name| format!("in place of {name}")),
+            self.worker.as_ref().map(|worker| format!("on {worker}")),
         ];
         Some(parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
     }

@@ -1,6 +1,6 @@
 //! The figures and lists around the map.
 
-use domain::api::{NextKind, NextStep, Parallelism, Project, Totals};
+use domain::api::{NextKind, NextStep, Parallelism, Project, Totals, Worker};
 use domain::{State, text};
 use leptos::prelude::*;
 
@@ -55,10 +55,14 @@ fn progress(totals: Totals) -> impl IntoView {
     }
 }
 
-fn workers(Parallelism { configured, effective, active, saturated }: Parallelism) -> impl IntoView {
+fn workers(Parallelism { configured, effective, active, saturated, workers }: Parallelism) -> impl IntoView {
     let slot = |index| view! { <span class:is-in_progress={index < active}></span> };
+    let worker = |Worker { name, queue, slots, active, .. }| {
+        view! { <li>{format!("{name} ({queue}): {active} of {slots}")}</li> }
+    };
     let note = match (saturated, configured) {
         (true, _) => "Every slot is taken",
+        (_, None) if workers.is_some() => "The slots of all workers",
         (_, None) => "Limit set for this machine",
         (_, Some(_)) => "Limit set in the config",
     };
@@ -68,6 +72,7 @@ fn workers(Parallelism { configured, effective, active, saturated }: Parallelism
             {(0..effective.min(32)).map(slot).collect_view()}
         </div>
         <p class="muted">{note}</p>
+        {workers.map(|all| view! { <ul class="muted" data-empty="No worker is connected.">{all.into_iter().map(worker).collect_view()}</ul> })}
     }
 }
 

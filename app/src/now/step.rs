@@ -115,7 +115,7 @@ fn SetupBody(need: SetupNeed) -> impl IntoView {
     };
     match need {
         SetupNeed::Config => view! { <p class="muted">"This card goes away once the file is right."</p> }.into_any(),
-        SetupNeed::Checkout { command } => view! { <Output text=command /> }.into_any(),
+        SetupNeed::Checkout { command } | SetupNeed::Worker { command, .. } => view! { <Output text=command /> }.into_any(),
         SetupNeed::Agent { commands } => view! {
             <Output text=commands.join("\n") />
             <p class="muted">

@@ -41,9 +41,13 @@ const KEYS: [(&str, Kind); 21] = [
     ("budget.dailyUsd", Kind::Scalar),
     ("budget.taskTokens", Kind::Scalar),
 ];
-const GATE_KEYS: [(&str, Kind); 3] =
-    [("name", Kind::Text), ("command", Kind::Command), ("timeoutSeconds", Kind::Scalar)];
-const AGENT_KEYS: [(&str, Kind); 6] = [
+const GATE_KEYS: [(&str, Kind); 4] = [
+    ("name", Kind::Text),
+    ("command", Kind::Command),
+    ("timeoutSeconds", Kind::Scalar),
+    ("queue", Kind::Text),
+];
+const AGENT_KEYS: [(&str, Kind); 7] = [
     ("preset", Kind::Text),
     ("protocol", Kind::Text),
     ("command", Kind::Command),
@@ -51,6 +55,7 @@ const AGENT_KEYS: [(&str, Kind); 6] = [
     ("passEnv", Kind::Lines),
     // Not shown, but carried along when a profile is renamed.
     ("env", Kind::Command),
+    ("queue", Kind::Text),
 ];
 
 pub(super) type Texts = BTreeMap<&'static str, String>;

@@ -67,7 +67,7 @@ impl DataDir {
         write_whole(&self.server_file(), &serde_json::to_string_pretty(server)?)
     }
 
-    fn secret(&self, name: &str) -> Result<String> {
+    pub(crate) fn secret(&self, name: &str) -> Result<String> {
         let path = self.0.join(name);
         if !path.exists() {
             write_whole(&path, &crate::new_secret())?;
@@ -109,10 +109,10 @@ impl Drop for DataLock {
 }
 
 /// A reader sees the old file or the new one, never a part. A new file is private; an old one keeps its mode.
-pub(crate) fn write_whole(path: &Path, text: &str) -> Result<()> {
+pub(crate) fn write_whole(path: &Path, content: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
     let write = || -> Result<()> {
         let mut file = tempfile::NamedTempFile::new_in(path.parent().context("the path has no parent")?)?;
-        file.write_all(text.as_bytes())?;
+        file.write_all(content.as_ref())?;
         if let Ok(old) = fs::metadata(path) {
             file.as_file().set_permissions(old.permissions())?;
         }

@@ -2,6 +2,8 @@
 
 mod bootstrap;
 mod branches;
+#[cfg(feature = "temporal")]
+mod cluster;
 mod data_dir;
 mod directories;
 mod executor;
@@ -29,6 +31,8 @@ use tokio::sync::{Mutex, RwLock, SetOnce};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+#[cfg(feature = "temporal")]
+pub use cluster::{ClusterSettings, WorkerReply, WorkerSettings, work};
 pub use data_dir::{DataDir, DataLock, ServerInfo};
 
 use crate::executor::{Executor, LocalExecutor};
@@ -46,7 +50,7 @@ pub enum Mode {
 struct Shared {
     data: DataLock,
     store: Store,
-    executor: Box<dyn Executor>,
+    executor: Arc<dyn Executor>,
     machine: Machine,
     mode: Mode,
     shutdown: CancellationToken,
@@ -64,12 +68,33 @@ pub struct Engine {
     planner_model: Option<planner_model::PlannerModel>,
     /// Guesses at the PIN take turns, so that parallel ones are all counted.
     pin_turn: Mutex<()>,
+    #[cfg(feature = "temporal")]
+    cluster: Option<Arc<cluster::TemporalExecutor>>,
     /// The clones that are under way, by URL, each with its progress.
     clones: std::sync::Mutex<std::collections::HashMap<String, String>>,
 }
 
 impl Engine {
     pub async fn open(data: DataLock, mode: Mode) -> Result<Arc<Self>> {
+        let executor = Arc::new(LocalExecutor::new(&data.dir).await?);
+        Self::assemble(data, mode, executor, CancellationToken::new()).await.map(Arc::new)
+    }
+
+    /// Like [`Self::open`], with every agent and gate run on Temporal's workers.
+    #[cfg(feature = "temporal")]
+    pub async fn open_with_cluster(data: DataLock, settings: ClusterSettings) -> Result<Arc<Self>> {
+        let shutdown = CancellationToken::new();
+        let cluster = cluster::TemporalExecutor::start(&data, settings, shutdown.clone()).await?;
+        let engine = Self::assemble(data, Mode::Schedule, cluster.clone(), shutdown).await?;
+        Ok(Arc::new(Self { cluster: Some(cluster), ..engine }))
+    }
+
+    async fn assemble(
+        data: DataLock,
+        mode: Mode,
+        executor: Arc<dyn Executor>,
+        shutdown: CancellationToken,
+    ) -> Result<Self> {
         // A mistake in these variables must not keep anyone from reading or cancelling.
         let planner_model =
             if mode == Mode::Schedule { planner_model::PlannerModel::from_environment()? } else { None };
@@ -77,11 +102,11 @@ impl Engine {
         let github = if mode == Mode::Schedule { github? } else { github.unwrap_or(None) };
         let shared = Arc::new(Shared {
             store: Store::open(&data.dir.database()).await?,
-            executor: Box::new(LocalExecutor::new(&data.dir).await?),
+            executor,
             machine: host::machine(),
             data,
             mode,
-            shutdown: CancellationToken::new(),
+            shutdown,
             work: TaskTracker::new(),
             live_runs: Default::default(),
             tools_url: SetOnce::new(),
@@ -94,14 +119,16 @@ impl Engine {
             .map(|row| Workspace::start(shared.clone(), row))
             .collect();
         let highlighter = Arc::new(render::Highlighter::new());
-        Ok(Arc::new(Self {
+        Ok(Self {
             shared,
             workspaces: RwLock::new(workspaces),
             highlighter,
             planner_model,
             pin_turn: Mutex::default(),
             clones: Default::default(),
-        }))
+            #[cfg(feature = "temporal")]
+            cluster: None,
+        })
     }
 
     pub fn services(self: &Arc<Self>) -> Services {

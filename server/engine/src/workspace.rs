@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::branches::Unlanded;
-use crate::executor::Site;
+use crate::executor::{Fleet, Site};
 use crate::git::Repo;
 use crate::store::{Tx, WorkspaceRow};
 use crate::{Mode, Shared, locked, pipeline, run_files};
@@ -159,6 +159,25 @@ impl Workspace {
             Ok(())
         })
         .await
+    }
+
+    pub fn fleet(&self) -> Option<Fleet> {
+        self.shared.executor.fleet(self.site(&self.stopping))
+    }
+
+    /// At least one, so that a job waits in its queue and Now can say that no worker serves it.
+    fn fleet_slots(&self) -> Option<u32> {
+        Some(self.fleet()?.workers.iter().map(|worker| worker.slots).sum::<u32>().max(1))
+    }
+
+    pub fn agent_slots(&self, Config { execution, .. }: &Config) -> u32 {
+        let set = execution.max_parallel_workers.fixed().or_else(|| self.fleet_slots());
+        set.unwrap_or_else(|| execution.workers(self.shared.machine))
+    }
+
+    pub fn gate_runners(&self, Config { execution, .. }: &Config) -> u32 {
+        let set = execution.max_parallel_gates.fixed().or_else(|| self.fleet_slots());
+        set.unwrap_or_else(|| execution.gate_runners(self.shared.machine))
     }
 
     pub async fn is_sandboxed(&self, config: &Config) -> bool {

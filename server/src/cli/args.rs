@@ -73,6 +73,9 @@ pub(super) enum Command {
     Demo(Serve),
     /// Print the running server's sign-in link, and open it
     Open,
+    /// Run agents and gates for a server on another machine. It signs in with SDLC_WORKER_TOKEN
+    #[command(after_help = "Example:\n  sdlc worker --temporal hub:7233 --server http://hub:3000 --slots 4")]
+    Worker(crate::cluster::Worker),
     /// Print a completion script for a shell
     #[command(
         after_help = "Examples:\n  sdlc completions bash > ~/.local/share/bash-completion/completions/sdlc\n  \

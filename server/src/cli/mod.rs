@@ -55,6 +55,10 @@ async fn execute(Cli { global, command, serve }: Cli) -> Result<Exit> {
             clap_complete::generate(shell, &mut Cli::command(), "sdlc", &mut script);
             print::verbatim(&String::from_utf8(script)?);
         }
+        Command::Worker(worker) => {
+            crate::cluster::work(client::data_dir(&global)?, worker, serve::interruption()?, print::line)
+                .await?
+        }
         Command::Doctor => {
             let client = Client::connect(&global, Mode::RecordOnly, &Listen::on_any_port()).await?;
             let answer = client.post::<Diagnosis>("/api/sdlc.doctor", &json!({})).await?;

@@ -80,7 +80,9 @@ fn commands(step: &NextStep) -> Vec<String> {
     let id = step.task_id.map(|id| format!(" {id}")).unwrap_or_default();
     match (&step.setup, &step.action, step.kind) {
         (Some(SetupNeed::Agent { commands }), ..) => commands.clone(),
-        (Some(SetupNeed::Checkout { command }), ..) => vec![command.clone()],
+        (Some(SetupNeed::Checkout { command } | SetupNeed::Worker { command, .. }), ..) => {
+            vec![command.clone()]
+        }
         (Some(_), ..) | (.., NextKind::Watch) => Vec::new(),
         (_, Some(action), _) => vec![format!("sdlc {}{id}", action.action)],
         (.., NextKind::Start) => vec!["sdlc run \"YOUR GOAL\"".to_owned()],

@@ -147,6 +147,7 @@ pub struct Launch {
     pub mode: Option<String>,
     pub env: BTreeMap<String, String>,
     pub pass_env: Vec<String>,
+    pub queue: Option<String>,
     preset: Option<String>,
 }
 
@@ -188,6 +189,7 @@ impl Launch {
             model: profile.model,
             mode: preset.and_then(|preset| preset.mode).map(str::to_owned),
             env: profile.env,
+            queue: profile.queue,
             pass_env: config_variables.map(|&name| name.to_owned()).chain(profile.pass_env).collect(),
             preset: preset.map(|preset| preset.name.to_owned()),
         }

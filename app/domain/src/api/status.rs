@@ -75,6 +75,18 @@ record! {
         pub effective: u32,
         pub active: u32,
         pub saturated: bool,
+        /// Null unless jobs go to Temporal.
+        #[serde(default)]
+        pub workers: Option<Vec<Worker>>,
+    }
+
+    pub struct Worker {
+        pub name: String,
+        pub queue: String,
+        pub slots: u32,
+        /// The agents that it runs now, for any workspace.
+        pub active: u32,
+        pub sandboxed: bool,
     }
 
     pub struct NextAction {
@@ -108,6 +120,8 @@ record! {
         Gates { gates: Vec<Gate>, setup: Vec<String> },
         /// The integration branch is checked out, and this command frees it.
         Checkout { command: String },
+        /// Jobs wait in a queue that no worker serves, and this command starts one.
+        Worker { queue: String, command: String },
     }
 }
 

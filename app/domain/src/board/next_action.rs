@@ -14,6 +14,8 @@ pub struct Situation {
     pub agent_installs: Option<Vec<String>>,
     /// Where the integration branch is checked out.
     pub integration_checkout: Option<String>,
+    /// The queues in which a job of this workspace waits with no worker to take it.
+    pub unserved_queues: Vec<String>,
     pub base_branch: String,
     pub unlanded: usize,
     pub max_attempts: u32,
@@ -87,7 +89,16 @@ impl Board {
                 "As gates, they must pass before any change merges.",
             )
         });
-        config.chain(agent).chain(checkout).chain(gates).collect()
+        let workers = situation.unserved_queues.iter().map(|queue| {
+            let command = format!("sdlc worker --temporal ADDRESS --server URL --queue {queue}");
+            let need = SetupNeed::Worker { queue: queue.clone(), command };
+            NextStep::setup(
+                need,
+                &format!("The queue {queue} has no worker"),
+                "Its jobs wait until one starts.",
+            )
+        });
+        config.chain(agent).chain(checkout).chain(workers).chain(gates).collect()
     }
 
     fn step_for(&self, task: &Task, situation: &Situation) -> Option<NextStep> {

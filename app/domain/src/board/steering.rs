@@ -92,8 +92,17 @@ impl Board {
 
     /// Nobody is left to hear the answers.
     pub fn withdraw_questions(&mut self, run: RunId) {
-        let asked: Vec<_> =
-            self.open_escalations().filter(|open| open.run_id == Some(run)).map(|open| open.id).collect();
+        self.withdraw(run, |_| true);
+    }
+
+    /// Its agent will ask again. An open question stays, since its answer comes as a message.
+    pub fn withdraw_permissions(&mut self, run: RunId) {
+        self.withdraw(run, |kind| kind == EscalationKind::Permission);
+    }
+
+    fn withdraw(&mut self, run: RunId, matches: impl Fn(EscalationKind) -> bool) {
+        let asked = self.open_escalations().filter(|open| open.run_id == Some(run) && matches(open.kind));
+        let asked: Vec<_> = asked.map(|open| open.id).collect();
         for &id in &asked {
             self.resolve(id, None, None);
             self.update_wait_for_person(run.task);

@@ -17,6 +17,13 @@ pub use values::{AutoAccept, Command, Limit, Permissions, Protocol, Sandbox};
 
 pub const FILE: &str = ".sdlc/config.yml";
 
+/// The queue of every profile and gate that names none.
+pub const USUAL_QUEUE: &str = "sdlc";
+
+pub fn is_queue_name(name: &str) -> bool {
+    (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
+}
+
 /// The profiles that need no entry under `agents`, in the order in which they are looked for.
 pub const BUILT_IN_AGENTS: [&str; 5] = ["claude", "codex", "gemini", "opencode", "qwen"];
 
@@ -58,6 +65,8 @@ record! {
         pub model: Option<String>,
         pub env: BTreeMap<String, String>,
         pub pass_env: Vec<String>,
+        /// With Temporal: the workers that run it.
+        pub queue: Option<String>,
     }
 
     #[derive(Default)]
@@ -84,6 +93,9 @@ record! {
         pub command: Command,
         #[serde(default = "Gate::default_timeout")]
         pub timeout_seconds: u32,
+        /// With Temporal: the workers that run it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub queue: Option<String>,
     }
 
     #[serde(default, deny_unknown_fields)]
@@ -152,13 +164,16 @@ impl Gate {
             if gate.timeout_seconds != Self::default_timeout() {
                 written["timeoutSeconds"] = gate.timeout_seconds.into();
             }
+            if let Some(queue) = &gate.queue {
+                written["queue"] = queue.as_str().into();
+            }
             written
         };
         gates.iter().map(written).collect()
     }
 
     pub fn new(name: String, command: String) -> Self {
-        Self { name, command: Command::Shell(command), timeout_seconds: Self::default_timeout() }
+        Self { name, command: Command::Shell(command), timeout_seconds: Self::default_timeout(), queue: None }
     }
 }
 

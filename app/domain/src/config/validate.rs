@@ -16,6 +16,14 @@ impl Problems {
         }
     }
 
+    fn require_queue(&mut self, queue: Option<&str>, key: String) {
+        self.require(
+            queue.is_none_or(super::is_queue_name),
+            key,
+            "Use up to 64 letters, digits, `-` and `_`.",
+        );
+    }
+
     fn require_command(&mut self, command: &Command, key: String) {
         let is_empty = match command {
             Command::Shell(script) => script.trim().is_empty(),
@@ -46,6 +54,7 @@ pub(super) fn problems(config: &Config) -> Vec<Problem> {
 fn check_agents(config: &Config, found: &mut Problems) {
     for (name, profile) in &config.agents {
         let built_in = BUILT_IN_AGENTS.contains(&profile.preset.as_ref().unwrap_or(name).as_str());
+        found.require_queue(profile.queue.as_deref(), format!("agents.{name}.queue"));
         let presets = text::list(BUILT_IN_AGENTS);
         let command_key = format!("agents.{name}.command");
         if let Some(preset) = &profile.preset {
@@ -86,6 +95,7 @@ fn check_commands(config: &Config, found: &mut Problems) {
         found.require(!gate.name.trim().is_empty(), key("name"), "Give the gate a name.");
         found.require(is_first, key("name"), "Another gate has this name. Rename one.");
         found.require_command(&gate.command, key("command"));
+        found.require_queue(gate.queue.as_deref(), key("queue"));
         found.require(gate.timeout_seconds > 0, key("timeoutSeconds"), "Use 1 or more.");
     }
 }

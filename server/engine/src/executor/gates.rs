@@ -30,7 +30,7 @@ pub(super) async fn run(room: &Room, site: Site<'_>, job: &GateJob, mut slot: Sl
 async fn check(room: &Room, site: Site<'_>, job: &GateJob) -> Result<GateReport> {
     let mut results = job.skipped();
     for (index, gate) in job.gates.iter().enumerate() {
-        let name = format!("{}-{}.log", job.label, index + 1);
+        let name = format!("{}-{}.log", job.label, job.earlier + index + 1);
         let mut log = logs::Writer::create(&job.artifacts.join(&name))?;
         let began = Instant::now();
         let failed = room.check(&gate.command.argv(), &mut log, gate.timeout_seconds, site.stop).await?;

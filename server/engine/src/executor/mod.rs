@@ -18,7 +18,7 @@ use std::time::Duration;
 use anyhow::Result;
 use async_trait::async_trait;
 use domain::agents::Launch;
-use domain::api::LogEntry;
+use domain::api::{LogEntry, Worker};
 use domain::checklist::ItemStatus;
 use domain::config::{Command, Config, Gate, Machine, Sandbox};
 use domain::{AgentSession, CommitId, Failure, GateResult, GateStatus, Run, RunId, permission};
@@ -43,11 +43,31 @@ pub(crate) trait Executor: Send + Sync {
 
     async fn has_sandbox(&self) -> bool;
 
+    /// The machines that run this workspace's jobs, unless that is this one.
+    fn fleet(&self, _: Site<'_>) -> Option<Fleet> {
+        None
+    }
+
+    /// Whether a run that an earlier process started is still going on elsewhere.
+    fn still_runs(&self, _: Site<'_>, _: RunId) -> bool {
+        false
+    }
+
+    /// Like [`Self::run_agent`], for such a run.
+    async fn rejoin(&self, _: Site<'_>, _: RunId, _: Events) -> Result<AgentReport> {
+        Ok(AgentReport::of(Ending::Stopped))
+    }
+
     /// Removes the worktrees that have not been used for this long.
     async fn prune(&self, site: Site<'_>, idle_for: Duration);
 
     /// Saves what the jobs of an earlier process left behind, and clears their worktrees away.
     async fn recover(&self, site: Site<'_>) -> Result<()>;
+}
+
+pub(crate) struct Fleet {
+    pub workers: Vec<Worker>,
+    pub unserved_queues: Vec<String>,
 }
 
 /// What a job needs on the machine that runs it.
@@ -59,9 +79,9 @@ pub(crate) struct Site<'a> {
 }
 
 /// How a worktree is made ready.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Preparation {
-    copy_files: Vec<String>,
+    pub copy_files: Vec<String>,
     setup: Vec<Command>,
     pass_env: Vec<String>,
     timeout_seconds: u32,
@@ -82,7 +102,7 @@ impl From<&Config> for Preparation {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct AgentJob {
     pub start: CommitId,
     /// `start` without the task's earlier work.
@@ -100,7 +120,7 @@ pub(crate) struct AgentJob {
     pub result: RunCommit,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct ToolServer {
     pub url: String,
     pub token: String,
@@ -117,12 +137,26 @@ pub(crate) struct RunCommit {
 
 pub(crate) type Events = mpsc::Sender<AgentEvent>;
 
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Permission {
+    pub request: permission::Request,
+    /// On the machine that runs it.
+    pub is_sandboxed: bool,
+}
+
 pub(crate) enum AgentEvent {
     /// The process is spawned once this is answered.
     Starts(oneshot::Sender<()>),
     Opened(AgentSession),
     Said(LogEntry),
-    Asks(permission::Request, oneshot::Sender<bool>),
+    Asks(Permission, oneshot::Sender<bool>),
+    /// A worker has the run, with this token for its tools. Whoever had it before is out.
+    #[cfg_attr(not(feature = "temporal"), expect(dead_code))]
+    Placed {
+        worker: String,
+        token: String,
+        is_first: bool,
+    },
     /// The whole of the agent's own to-do list.
     Planned(Vec<(String, ItemStatus)>),
     /// The run's total so far.
@@ -168,7 +202,7 @@ pub(crate) struct Usage {
 }
 
 impl Usage {
-    fn add(&mut self, more: Tokens) {
+    pub fn add(&mut self, more: Tokens) {
         let sum = self.tokens.get_or_insert(Tokens { input: 0, output: 0, total: 0 });
         *sum = Tokens {
             input: sum.input + more.input,
@@ -193,7 +227,7 @@ pub(crate) struct Tokens {
     pub total: u64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct GateJob {
     pub commit: CommitId,
     pub preparation: Preparation,
@@ -202,6 +236,8 @@ pub(crate) struct GateJob {
     pub artifacts: PathBuf,
     /// Starts the name of each log, such as `gate` or `merge`.
     pub label: String,
+    /// How many gates of the config come before these.
+    pub earlier: usize,
 }
 
 impl GateJob {
@@ -213,10 +249,11 @@ impl GateJob {
             gates: config.gates.clone(),
             artifacts,
             label: label.to_owned(),
+            earlier: 0,
         }
     }
 
-    fn skipped(&self) -> Vec<GateResult> {
+    pub fn skipped(&self) -> Vec<GateResult> {
         self.gates.iter().map(|gate| GateResult::not_run(gate.name.clone(), GateStatus::Skipped)).collect()
     }
 }
@@ -227,6 +264,11 @@ pub(crate) struct GateReport {
     /// A gate or a setup command failed.
     pub failure: Option<Failure>,
 }
+
+/// The error of a job that goes on elsewhere while the server stops.
+#[derive(Debug, thiserror::Error)]
+#[error("The job goes on without this server")]
+pub(crate) struct Detached;
 
 /// The error of a job that was told to stop.
 #[derive(Debug, thiserror::Error)]

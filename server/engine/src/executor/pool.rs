@@ -27,7 +27,7 @@ pub(super) const GATES: &str = "gates";
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Reuse {
     /// How many worktrees the pool may keep.
-    most: usize,
+    pub most: usize,
     /// A repair of one of these may want its worktree back, for the agent's session.
     pub unfinished: Vec<TaskId>,
 }

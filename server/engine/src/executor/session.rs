@@ -12,7 +12,7 @@ use tokio::process::Command;
 use tokio::sync::oneshot;
 
 use super::process::{Room, Supervised, next_batch};
-use super::{AgentEvent, AgentJob, Events, Usage};
+use super::{AgentEvent, AgentJob, Events, Permission, Usage};
 use crate::data_dir::write_whole;
 
 const KEPT_OUTPUT: usize = 8 * 1024;
@@ -114,7 +114,8 @@ impl<'a> Session<'a> {
         if let permission::Wants::Command(command) = &mut request.wants {
             *command = mask.whole(command);
         }
-        self.request(|answer| AgentEvent::Asks(request, answer)).await.unwrap_or(false)
+        let asked = Permission { request, is_sandboxed: self.room.sandbox.is_some() };
+        self.request(|answer| AgentEvent::Asks(asked, answer)).await.unwrap_or(false)
     }
 
     /// What to tell an agent that has ended its turn, if it is not done yet.

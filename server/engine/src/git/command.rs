@@ -78,6 +78,18 @@ impl Git {
         self
     }
 
+    #[cfg(feature = "temporal")]
+    pub fn read_from(mut self, file: std::fs::File) -> Self {
+        self.command.stdin(file);
+        self
+    }
+
+    #[cfg(feature = "temporal")]
+    pub async fn write_to(mut self, file: std::fs::File) -> Result<()> {
+        self.command.stdout(file);
+        self.run().await
+    }
+
     fn spawn(&mut self) -> Result<Child> {
         let dir = self.dir.display();
         self.command.spawn().with_context(|| format!("Cannot run git in {dir}. Check that both still exist"))

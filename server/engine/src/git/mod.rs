@@ -3,6 +3,8 @@
 mod command;
 mod diff;
 mod history;
+#[cfg(feature = "temporal")]
+mod pack;
 pub(crate) mod refs;
 mod remote;
 mod reuse;

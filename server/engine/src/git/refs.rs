@@ -28,6 +28,11 @@ pub(crate) fn run(run: RunId) -> String {
     format!("refs/sdlc/runs/{run}")
 }
 
+/// The files of a run on another machine, as they last reached the server.
+pub(crate) fn checkpoint(run: RunId) -> String {
+    saved(run, "checkpoint")
+}
+
 pub(crate) fn saved(owner: impl std::fmt::Display, name: &str) -> String {
     format!("refs/sdlc/saved/{owner}/{name}")
 }
@@ -68,6 +73,14 @@ impl Repo {
 
     pub async fn resolve(&self, name: &str) -> Result<Option<CommitId>> {
         Ok(self.git().args(["rev-parse", "--verify", "--quiet", name]).answer().await?.map(CommitId))
+    }
+
+    /// The commit of a run that has ended, or failing that its last checkpoint.
+    pub async fn left_by(&self, id: RunId) -> Option<CommitId> {
+        match self.resolve(&run(id)).await {
+            Ok(None) => self.resolve(&checkpoint(id)).await.ok()?,
+            found => found.ok()?,
+        }
     }
 
     /// All of the updates, or none.

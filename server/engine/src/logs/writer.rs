@@ -7,6 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use domain::api::{EntryKind, LogEntry};
+use rustix::fs::{Mode, OFlags};
 
 const MOST_BYTES: usize = 128 * 1024 * 1024;
 const KEPT_END: usize = 256 * 1024;
@@ -27,8 +28,25 @@ impl Writer {
     pub fn create(path: &Path) -> Result<Self> {
         std::fs::remove_file(path).ok();
         let file = File::create_new(path).with_context(|| format!("Cannot write {}", path.display()))?;
-        let is_transcript = path.ends_with(super::TRANSCRIPT);
-        Ok(Self { file, is_transcript, room: MOST_BYTES, is_cut: false, end: Default::default() })
+        Self::of(file, path)
+    }
+
+    /// Adds to a transcript, which an earlier server may have begun.
+    pub fn go_on(path: &Path) -> Result<Self> {
+        let flags = OFlags::WRONLY | OFlags::APPEND | OFlags::CREATE | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        let file = rustix::fs::open(path, flags, Mode::from_raw_mode(0o666));
+        Self::of(file.with_context(|| format!("Cannot write {}", path.display()))?.into(), path)
+    }
+
+    fn of(file: File, path: &Path) -> Result<Self> {
+        let room = MOST_BYTES.saturating_sub(file.metadata()?.len() as usize);
+        Ok(Self {
+            file,
+            is_transcript: path.ends_with(super::TRANSCRIPT),
+            room,
+            is_cut: false,
+            end: Default::default(),
+        })
     }
 
     pub fn write(&mut self, text: &str) -> Result<()> {

@@ -5,9 +5,9 @@ use domain::agents::Routing;
 use domain::api::FLOW_TASKS;
 use domain::checklist::Checklist;
 use domain::prompt::{self, Surroundings};
-use domain::{AgentSession, CommitId, Role, Run, RunId, State, Task};
+use domain::{AgentSession, CommitId, Role, Run, RunId, RunStatus, State, Task};
 
-use super::live::{Brief, LiveRun};
+use super::live::{Brief, LiveRun, Order};
 use super::{Job, conclude};
 use crate::now;
 use crate::workspace::Workspace;
@@ -36,6 +36,21 @@ pub(super) async fn run(job: Job, id: RunId, routing: Routing) -> Result<()> {
     let runs =
         briefs.into_iter().map(async |brief| LiveRun::begin(&job, &routing, &brief).drive(brief).await);
     let outcomes = futures::future::join_all(runs).await.into_iter().collect::<Result<_>>()?;
+    conclude::attempt(&job, outcomes).await
+}
+
+/// Goes on with the runs that an earlier server left on other machines.
+pub(super) async fn rejoin(job: Job, routing: Routing) -> Result<()> {
+    let task = job.workspace.read().await?.task(job.task).await?;
+    let runs = job.workspace.read().await?.runs(job.task).await?;
+    let leads = runs.iter().filter(|run| run.status == RunStatus::Running && run.role != Role::Helper);
+    let leads = leads.map(async |run| {
+        let brief = Brief { run: run.clone(), task: task.clone(), order: None };
+        let live = LiveRun::begin(&job, &routing, &brief);
+        live.adopt_helpers(&runs, &task).await;
+        live.drive(brief).await
+    });
+    let outcomes = futures::future::join_all(leads).await.into_iter().collect::<Result<_>>()?;
     conclude::attempt(&job, outcomes).await
 }
 
@@ -81,7 +96,7 @@ async fn brief(job: &Job, mut run: Run, mut task: Task, around: &Surroundings) -
     let about = if run.role == Role::Architect { prompt::architect } else { prompt::worker };
     let list = prompt::checklist(&run.checklist, earlier.as_ref().map(|run| &run.checklist));
     let resume = earlier.filter(|it| (&it.profile, &it.model) == (&run.profile, &run.model));
-    Ok(Brief {
+    let order = Order {
         prompt: about(&task, around, &job.config.gates) + &list,
         start: start.commit,
         resume: resume.and_then(|Run { session, cost_usd, .. }| {
@@ -91,9 +106,8 @@ async fn brief(job: &Job, mut run: Run, mut task: Task, around: &Surroundings) -
                 ..session
             })
         }),
-        run,
-        task,
-    })
+    };
+    Ok(Brief { run, task, order: Some(order) })
 }
 
 async fn checklist(workspace: &Workspace, task: &Task, around: &Surroundings) -> Result<Checklist> {

@@ -8,7 +8,7 @@ use domain::{CommitId, Failure, FailureCode, Role, Run, RunId, RunStatus, Task, 
 
 use super::Job;
 use crate::executor::{AgentReport, Ending};
-use crate::git::refs;
+
 use crate::workspace::Workspace;
 use crate::{logs, now};
 
@@ -199,7 +199,7 @@ pub(super) async fn recover(workspace: &Workspace, id: TaskId) -> Result<()> {
     let runs = workspace.read().await?.runs(id).await?;
     for started in runs.iter().filter(|run| run.status == RunStatus::Running) {
         // A repository that is gone must not leave the task looking as if it ran.
-        let commit = workspace.repo.resolve(&refs::run(started.id)).await.unwrap_or_default();
+        let commit = workspace.repo.left_by(started.id).await;
         let left = Left::read(workspace, &task, started, commit.clone()).await;
         let left = left.unwrap_or(Left { commit, changes: Vec::new() });
         let closed = workspace.edit_run(started.id, |run, board| {

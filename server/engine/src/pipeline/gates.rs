@@ -43,7 +43,7 @@ impl Drop for Slot<'_> {
 
 impl Workspace {
     async fn run_gates(&self, job: GateJob, config: &Config, stop: &CancellationToken) -> Result<GateReport> {
-        let limit = config.execution.gate_runners(self.shared.machine);
+        let limit = self.gate_runners(config);
         let _slot = stop.run_until_cancelled(self.gate_slots.take(limit)).await.ok_or(Stopped)?;
         self.shared.executor.run_gates(self.site(stop), job).await
     }

@@ -24,7 +24,7 @@ pub(crate) use gates::Slots;
 pub(crate) use live::{LiveRun, LiveRuns};
 pub(crate) use scheduler::run;
 
-use crate::executor::Stopped;
+use crate::executor::{Detached, Stopped};
 use crate::workspace::Workspace;
 
 /// How often to look for what sends no event: a new commit, an edited config, the end of a rate limit.
@@ -47,7 +47,7 @@ struct Job {
 /// The job was stopped, or its task moved on without it.
 fn is_silent(fault: &anyhow::Error) -> bool {
     let is_outdated = |error: &domain::Error| error.code == ErrorCode::InvalidTransition;
-    fault.is::<Stopped>() || fault.downcast_ref().is_some_and(is_outdated)
+    fault.is::<Stopped>() || fault.is::<Detached>() || fault.downcast_ref().is_some_and(is_outdated)
 }
 
 fn internal_failure(fault: &anyhow::Error) -> Failure {

@@ -7,11 +7,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use domain::agents::Routing;
 use domain::board::{Board, Lane};
 use domain::config::Config;
-use domain::{CommitId, RunId, State, Task, TaskId};
+use domain::{CommitId, Role, Run, RunId, State, Task, TaskId, WaitingOn};
 use tokio::task::{self, JoinSet};
 
 use super::{BUSY_TICK, Job, attempt, conclude, merge, verify};
@@ -22,6 +22,9 @@ const IDLE_TICK: Duration = Duration::from_secs(15);
 /// While jobs run, a new tip is searched for gates no more often than this.
 const BETWEEN_SEARCHES: Duration = Duration::from_secs(10);
 const BETWEEN_PRUNINGS: Duration = Duration::from_secs(3600);
+
+/// Every change loads the tasks that a usage limit holds, so past this many the rest stay in their lane.
+const MOST_HELD: usize = 200;
 
 struct Scheduler {
     workspace: Arc<Workspace>,
@@ -92,7 +95,20 @@ impl Scheduler {
         let running = board.open_tasks().filter(|task| task.state.is_running()).map(|task| task.id);
         let abandoned: BTreeSet<_> = running.chain(unfinished_runs.iter().map(|run| run.id.task)).collect();
         for &task in abandoned.difference(&busy) {
-            conclude::recover(&workspace, task).await?;
+            let is_elsewhere = |run: &Run| {
+                let site = workspace.site(&workspace.stopping);
+                run.id.task == task
+                    && run.role != Role::Helper
+                    && workspace.shared.executor.still_runs(site, run.id)
+            };
+            match board
+                .task(task)
+                .ok()
+                .filter(|it| it.state.is_running() && unfinished_runs.iter().any(is_elsewhere))
+            {
+                Some(task) => self.rejoin(task)?,
+                None => conclude::recover(&workspace, task).await?,
+            }
         }
         if workspace.is_bootstrapped().await? {
             let has_queue = lanes.contains_key(&Lane::Slot) || lanes.contains_key(&Lane::Paused);
@@ -102,20 +118,21 @@ impl Scheduler {
         Ok(if is_waiting || lanes.contains_key(&Lane::Slot) { BUSY_TICK } else { IDLE_TICK })
     }
 
+    fn rejoin(&mut self, task: &Task) -> Result<()> {
+        let config = self.workspace.config()?;
+        let routing = Routing::of(&config, host::installed_agent).context("The config names no agent")?;
+        let job = self.workspace.job(task, &config, &[]);
+        self.spawn(vec![job.clone()], attempt::rejoin(job, routing));
+        Ok(())
+    }
+
     async fn start_jobs(&mut self, board: &Board, busy: &BTreeSet<TaskId>, has_queue: bool) -> Result<()> {
         let workspace = self.workspace.clone();
         let config = workspace.config()?;
         let integration = workspace.sync(&config).await?.integration;
         let in_flight: Vec<_> =
             board.open_tasks().filter(|task| task.is_in_flight()).map(|task| task.id).collect();
-        let job = |task: &Task| Job {
-            workspace: workspace.clone(),
-            config: config.clone(),
-            task: task.id,
-            replans: task.replans,
-            in_flight: in_flight.clone(),
-            stop: workspace.stopping.child_token(),
-        };
+        let job = |task: &Task| workspace.job(task, &config, &in_flight);
 
         let is_unverified = |task: &&Task| task.state == State::Verifying && !task.waits_for_review();
         for job in board.open_tasks().filter(is_unverified).filter(|task| !busy.contains(&task.id)).map(job) {
@@ -178,18 +195,25 @@ impl Scheduler {
 }
 
 impl Workspace {
+    fn job(self: &Arc<Self>, task: &Task, config: &Config, in_flight: &[TaskId]) -> Job {
+        let (workspace, config, stop) = (self.clone(), config.clone(), self.stopping.child_token());
+        Job { workspace, config, task: task.id, replans: task.replans, in_flight: in_flight.to_vec(), stop }
+    }
+
     async fn assign(
         &self,
         config: &Config,
         routing: Option<&Routing>,
         is_held: bool,
     ) -> Result<Vec<(RunId, Task)>> {
-        let workers = config.execution.workers(self.shared.machine);
+        let workers = self.agent_slots(config);
         let mut tx = self.write().await?;
         let mut board = tx.board(&[]).await?;
+        let held = board.open_tasks().filter(|task| task.waiting_on == Some(WaitingOn::RateLimit)).count();
+        let next = if held < MOST_HELD { workers } else { 0 };
         // A pause, and its end, change what every waiting task waits for.
         let mut waiting =
-            tx.first_in(Lane::Slot, if board.workspace.paused { u32::MAX } else { workers }).await?;
+            tx.first_in(Lane::Slot, if board.workspace.paused { u32::MAX } else { next }).await?;
         if !board.workspace.paused {
             waiting.extend(tx.first_in(Lane::Paused, u32::MAX).await?);
         }

@@ -51,9 +51,21 @@ impl Engine {
         };
         let assumed = config.clone().unwrap_or_default();
         let mut checks = vec![git().await];
-        checks.extend(agents(&assumed, workspace.as_ref().map_or(Path::new("/"), |it| &it.repo.root)));
+        match workspace.as_ref().and_then(|workspace| workspace.fleet()) {
+            Some(fleet) if fleet.workers.is_empty() => {
+                checks.push(bad("workers", "None is connected.", "Run `sdlc worker`."))
+            }
+            Some(fleet) => {
+                checks.push(good("workers", text::list(fleet.workers.iter().map(|worker| &worker.name))))
+            }
+            None => {
+                checks.extend(agents(&assumed, workspace.as_ref().map_or(Path::new("/"), |it| &it.repo.root)))
+            }
+        }
         checks.extend([self.sandbox(&assumed).await, verdict]);
-        if let Some((workspace, config)) = workspace.zip(config) {
+        if let Some((workspace, config)) =
+            workspace.zip(config).filter(|(it, _)| it.fleet().is_none_or(|fleet| !fleet.workers.is_empty()))
+        {
             checks.push(gates(workspace, config).await?);
         }
         Ok(Diagnosis { checks })

@@ -36,6 +36,7 @@ impl Workspace {
         let config = parsed.unwrap_or_default();
         let routing = Routing::of(&config, host::installed_agent);
         situation.agent_installs = (is_valid && routing.is_none()).then(host::install_commands);
+        situation.unserved_queues = self.fleet().map(|fleet| fleet.unserved_queues).unwrap_or_default();
         situation.max_attempts = config.execution.max_attempts;
 
         let integration_commit = match self.branches(&config).await {
@@ -77,7 +78,7 @@ impl Workspace {
         board.workspace.proposal = board.workspace.proposal.take().and_then(|found| found.beyond(config));
         let (next_action, needs_you) = board.next_action(situation);
         let by_state = counts.by_state;
-        let (effective, active) = (config.execution.workers(self.shared.machine), board.active_workers());
+        let (effective, active) = (self.agent_slots(config), board.active_workers());
         let configured = config.execution.max_parallel_workers.fixed();
         let totals = Totals {
             tasks: by_state.values().sum(),
@@ -86,7 +87,13 @@ impl Workspace {
             in_review: board.open_tasks().filter(|task| task.waits_for_review()).count(),
             needs_you,
             spend: tx.total_spend().await?,
-            parallelism: Parallelism { configured, effective, active, saturated: active >= effective },
+            parallelism: Parallelism {
+                configured,
+                effective,
+                active,
+                saturated: active >= effective,
+                workers: self.fleet().map(|fleet| fleet.workers),
+            },
         };
         let project = Project {
             id: self.id.clone(),

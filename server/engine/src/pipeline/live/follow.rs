@@ -5,13 +5,13 @@ use std::sync::atomic::Ordering;
 
 use anyhow::Result;
 use domain::api::{EntryKind, LogEntry};
-use domain::{Disposition, Escalation, Role, permission, prompt, text};
+use domain::{Disposition, Escalation, Role, prompt, text};
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use tokio::sync::{mpsc, oneshot};
 
 use super::LiveRun;
-use crate::executor::{AgentEvent, Ending, Usage};
+use crate::executor::{AgentEvent, Ending, Permission, Usage};
 use crate::logs;
 
 impl LiveRun {
@@ -19,7 +19,7 @@ impl LiveRun {
     pub(super) async fn follow(self: &Arc<Self>, mut events: mpsc::Receiver<AgentEvent>) -> Result<()> {
         let dir = self.job.workspace.run_dir(self.id);
         tokio::fs::create_dir_all(&dir).await?;
-        let mut transcript = logs::Writer::create(&dir.join(logs::TRANSCRIPT))?;
+        let mut transcript = logs::Writer::go_on(&dir.join(logs::TRANSCRIPT))?;
         let note = |text| LogEntry::new(EntryKind::Note, text);
         // Each ends in a note for the transcript. They are tasks, so that none stalls inside a transaction.
         let mut waits = FuturesUnordered::new();
@@ -55,7 +55,7 @@ impl LiveRun {
         }
     }
 
-    async fn record(&self, event: AgentEvent, transcript: &mut logs::Writer) -> Result<()> {
+    async fn record(self: &Arc<Self>, event: AgentEvent, transcript: &mut logs::Writer) -> Result<()> {
         match event {
             AgentEvent::Said(entry) => transcript.write(&logs::transcript_lines(entry)?)?,
             AgentEvent::Starts(go) => {
@@ -73,6 +73,20 @@ impl LiveRun {
                 merged.await?;
             }
             AgentEvent::Spent(usage) => self.spend(usage).await?,
+            AgentEvent::Placed { worker, token, is_first } => {
+                self.answer_to(token);
+                if !is_first {
+                    // Whatever was asked or told before may not have reached this agent.
+                    self.heard.store(0, Ordering::Relaxed);
+                    let note = LogEntry::new(EntryKind::Note, format!("Going on with the worker {worker}"));
+                    transcript.write(&logs::transcript_lines(note)?)?;
+                }
+                let placed = self.job.workspace.edit_run(self.id, |run, board| {
+                    board.withdraw_permissions(run.id);
+                    Ok(run.worker.replace(worker))
+                });
+                placed.await?;
+            }
             AgentEvent::Asks(..) | AgentEvent::TurnEnded(_) => {}
         }
         Ok(())
@@ -93,7 +107,7 @@ impl LiveRun {
 
     async fn permit(
         &self,
-        request: permission::Request,
+        Permission { request, is_sandboxed }: Permission,
         answer: oneshot::Sender<bool>,
     ) -> Result<Option<String>> {
         let Self { job, id, .. } = self;
@@ -104,7 +118,7 @@ impl LiveRun {
             .always_allow
             .extend(job.workspace.config().unwrap_or_default().execution.always_allow);
         let (title, rule) = (text::title(&request.title), request.rule());
-        if !request.needs_person(&config, job.workspace.is_sandboxed(&config).await) {
+        if !request.needs_person(&config, is_sandboxed) {
             answer.send(true).ok();
             return Ok(Some(format!("Allowed by policy: {title}")));
         }

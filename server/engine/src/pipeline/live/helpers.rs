@@ -4,11 +4,12 @@
 use anyhow::{Result, ensure};
 use domain::checklist::Checklist;
 use domain::tools::MOST_HELPERS;
-use domain::{Error, Role, Run, RunId, prompt};
+use domain::{Error, Role, Run, RunId, RunStatus, Task, prompt};
 use serde_json::{Value, json};
 
-use super::{Brief, LiveRun};
+use super::{Brief, LiveRun, Order};
 use crate::logs;
+use crate::pipeline::is_silent;
 
 impl LiveRun {
     pub(super) async fn spawn_helper(&self, brief: String, request: Option<String>) -> Result<Value> {
@@ -45,12 +46,29 @@ impl LiveRun {
 
         let answer = describe(&run, None);
         let prompt = prompt::helper(&task, &brief) + &prompt::checklist(&run.checklist, None);
-        let brief = Brief { run, task, start, prompt, resume: None };
-        let helper = LiveRun::begin(job, &self.routing, &brief);
-        self.children.spawn(async move {
-            helper.drive(brief).await.inspect_err(|fault| tracing::warn!("A helper failed: {fault:#}")).ok();
-        });
+        self.drive_helper(Brief { run, task, order: Some(Order { start, prompt, resume: None }) });
         Ok(answer)
+    }
+
+    /// After a restart: takes its helpers back, and goes on following those that still run.
+    pub(in crate::pipeline) async fn adopt_helpers(&self, runs: &[Run], task: &Task) {
+        for run in runs.iter().filter(|run| run.spawned_by == Some(self.id)) {
+            self.helpers.lock().await.push(run.id);
+            if run.status == RunStatus::Running {
+                self.drive_helper(Brief { run: run.clone(), task: task.clone(), order: None });
+            }
+        }
+    }
+
+    fn drive_helper(&self, brief: Brief) {
+        let helper = LiveRun::begin(&self.job, &self.routing, &brief);
+        self.children.spawn(async move {
+            if let Err(fault) = helper.drive(brief).await
+                && !is_silent(&fault)
+            {
+                tracing::warn!("A helper failed: {fault:#}");
+            }
+        });
     }
 
     pub(super) async fn describe_helper(&self, id: RunId) -> Result<Value> {

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use domain::agents::{Launch, Routing};
-use domain::{AgentSession, CommitId, Failure, FailureCode, Role, Run, RunId, Task};
+use domain::{AgentSession, CommitId, Failure, FailureCode, Role, Run, RunId, State, Task};
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
@@ -19,14 +19,19 @@ use tokio_util::task::TaskTracker;
 
 use super::Job;
 use super::conclude::{self, Outcome};
-use crate::executor::{AgentJob, AgentReport, Ending, Reuse, RunCommit, ToolServer};
-use crate::git::refs;
+use crate::executor::{AgentJob, AgentReport, Detached, Ending, Reuse, RunCommit, Stopped, ToolServer};
+
 use crate::{digest, locked, new_secret};
 
 /// A run whose row is stored, and all that its agent needs.
 pub(super) struct Brief {
     pub run: Run,
     pub task: Task,
+    /// `None` for a run that is already going on elsewhere.
+    pub order: Option<Order>,
+}
+
+pub(super) struct Order {
     pub start: CommitId,
     pub prompt: String,
     pub resume: Option<AgentSession>,
@@ -39,7 +44,7 @@ pub(crate) struct LiveRun {
     pub(crate) role: Role,
     id: RunId,
     profile: String,
-    token: String,
+    token: Mutex<String>,
     /// How much of the task's feedback the agent has been given.
     heard: AtomicUsize,
     /// Why the engine stopped it, if that was for a cause of the run's own.
@@ -63,17 +68,19 @@ impl LiveRuns {
 }
 
 impl LiveRun {
-    pub(super) fn begin(job: &Job, routing: &Routing, Brief { run, task, .. }: &Brief) -> Arc<Self> {
+    pub(super) fn begin(job: &Job, routing: &Routing, Brief { run, task, order }: &Brief) -> Arc<Self> {
         Arc::new(Self {
             job: Job { stop: job.stop.child_token(), ..job.clone() },
             routing: routing.clone(),
             role: run.role,
             id: run.id,
             profile: run.profile.clone().unwrap_or_default(),
-            token: new_secret(),
+            token: Mutex::default(),
             heard: AtomicUsize::new(task.feedback.len()),
             cutoff: OnceLock::new(),
-            has_started: Default::default(),
+            has_started: tokio::sync::SetOnce::new_with(
+                (order.is_none() && task.state == State::InProgress).then_some(()),
+            ),
             plan: Mutex::default(),
             gates: Default::default(),
             helpers: Default::default(),
@@ -84,11 +91,16 @@ impl LiveRun {
     /// Returns once the agent and all that it started have ended, and its row says so.
     pub(super) async fn drive(self: Arc<Self>, brief: Brief) -> Result<Outcome> {
         let (job, shared) = (&self.job, &self.job.workspace.shared);
-        let agent_job = self.agent_job(&brief, shared.tools_url.wait().await.clone());
-        locked(&shared.live_runs.0).insert(digest(&self.token), self.clone());
-
         let (events, incoming) = mpsc::channel(16);
-        let execution = shared.executor.run_agent(job.workspace.site(&job.stop), agent_job, events);
+        let site = job.workspace.site(&job.stop);
+        let execution = match &brief.order {
+            Some(order) => {
+                let tools = ToolServer { url: shared.tools_url.wait().await.clone(), token: new_secret() };
+                self.answer_to(tools.token.clone());
+                shared.executor.run_agent(site, self.agent_job(&brief, order, tools), events)
+            }
+            None => shared.executor.rejoin(site, self.id, events),
+        };
         let following = async {
             let followed = tokio::select! {
                 followed = self.follow(incoming) => followed,
@@ -98,15 +110,16 @@ impl LiveRun {
         };
         let (report, followed) = tokio::join!(execution, following);
 
-        locked(&shared.live_runs.0).remove(&digest(&self.token));
+        locked(&shared.live_runs.0).remove(&digest(&*locked(&self.token)));
         job.stop.cancel();
         self.children.close();
         self.children.wait().await;
 
         let mut report = match followed.and(report) {
             Ok(report) => report,
+            Err(fault) if fault.is::<Detached>() => return Err(Stopped.into()),
             Err(fault) => AgentReport {
-                commit: job.workspace.repo.resolve(&refs::run(self.id)).await.unwrap_or_default(),
+                commit: job.workspace.repo.left_by(self.id).await,
                 ..AgentReport::of(Ending::Failed(super::internal_failure(&fault)))
             },
         };
@@ -115,6 +128,13 @@ impl LiveRun {
         }
         report.plan = locked(&self.plan).take().or(report.plan);
         conclude::run(job, &brief.task, self.id, report, self.heard.load(Ordering::Relaxed)).await
+    }
+
+    /// From now on only this token reaches the run's tools.
+    fn answer_to(self: &Arc<Self>, token: String) {
+        let mut runs = locked(&self.job.workspace.shared.live_runs.0);
+        runs.remove(&digest(std::mem::replace(&mut *locked(&self.token), token.clone())));
+        runs.insert(digest(token), self.clone());
     }
 
     fn cut_off(&self, cause: Ending) {
@@ -136,8 +156,8 @@ impl LiveRun {
         Ok(())
     }
 
-    fn agent_job(&self, Brief { run, task, start, prompt, resume }: &Brief, url: String) -> AgentJob {
-        let (id, profile) = (run.id, &self.profile);
+    fn agent_job(&self, Brief { run, task, .. }: &Brief, order: &Order, tools: ToolServer) -> AgentJob {
+        let (id, profile, Order { start, prompt, resume }) = (run.id, &self.profile, order);
         let variables = [
             ("SDLC_TASK_ID", task.id.to_string()),
             ("SDLC_STEP_ID", task.source_id.clone().unwrap_or_default()),
@@ -160,7 +180,7 @@ impl LiveRun {
             wants_plan: run.role == Role::Architect,
             prompt: prompt.clone(),
             env: BTreeMap::from(variables.map(|(name, value)| (name.to_owned(), value))),
-            tools: ToolServer { url, token: self.token.clone() },
+            tools,
             resume: resume.clone(),
             result: RunCommit {
                 run: id,

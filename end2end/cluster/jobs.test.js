@@ -1,0 +1,167 @@
+// A job on a worker behaves as it does on the server, and its tokens open nothing else.
+
+import assert from "node:assert/strict";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import test from "node:test";
+
+import { Cluster } from "../support/cluster.js";
+import { acpAgent } from "../support/dashboard.js";
+import { waitFor } from "../support/index.js";
+
+const WRITE = 'echo "$WORKER" > "$SDLC_TASK_ID.md"';
+
+async function serve(t, config = {}) {
+  const cluster = new Cluster();
+  t.after(() => cluster.remove());
+  const usual = { agents: { scripted: { command: ["agent"] } }, gates: [{ name: "check", command: "true" }] };
+  const served = await cluster.serve({ "README.md": "# Shop\n" }, { ...usual, ...config });
+  const landed = (file) => served.repository.git("show", `sdlc/integration:${file}`);
+  return { cluster, landed, ...served };
+}
+
+const post = (server, route, token, body, headers = {}) =>
+  fetch(server.url + route, {
+    method: "POST",
+    headers: { authorization: `Bearer ${token}`, "content-type": "application/json", ...headers },
+    body: JSON.stringify(body),
+  });
+
+test("transcript, tools and messages are live, and Temporal stores no secret", async (t) => {
+  const { cluster, server, api, landed } = await serve(t, {
+    agents: { scripted: { command: ["agent"], passEnv: ["MODEL_KEY"] } },
+    gates: [{ name: "check", command: "! grep -s BROKEN draft.md" }],
+  });
+  const agent = `
+    if [ "$SDLC_ROLE" = helper ]; then echo "I read $(cat draft.md)"; exit; fi
+    if grep -q "Use tabs" "$SDLC_PROMPT_FILE"; then echo tabs > draft.md; exit; fi
+    echo BROKEN > draft.md; echo "Thinking aloud"
+    echo "$SDLC_RUN_TOKEN $SDLC_MCP_URL $MODEL_KEY \${SDLC_WORKER_TOKEN:-unset}" > ~/new; mv ~/new ~/seen
+    until [ -e ~/go ]; do sleep 0.1; done`;
+  const { scratch } = await cluster.worker("one", agent, { slots: 1, env: { MODEL_KEY: "the-model-key" } });
+  const id = await api.run("Write the confidential draft");
+  const seen = path.join(scratch.home, "seen");
+  await waitFor("the agent", () => existsSync(seen));
+  const [runToken, url, key, workerToken] = readFileSync(seen, "utf8").trim().split(" ");
+  assert.deepEqual([url, key, workerToken], [`${server.url}/mcp`, "the-model-key", "unset"]);
+  const call = async (name, args) => {
+    const message = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args } };
+    const headers = { accept: "application/json, text/event-stream", "mcp-protocol-version": "2025-06-18" };
+    return (await (await post(server, "/mcp", runToken, message, headers)).json()).result.structuredContent;
+  };
+
+  const log = async () => (await api.get("log", { run: "T1-1" })).entries;
+  await waitFor("the transcript", async () => (await log()).some(({ text }) => text.includes("Thinking aloud")));
+  assert.equal((await call("run_gates", {})).status, "fail");
+  const { session_id } = await call("spawn_session", { prompt: "Read it" });
+  await waitFor("the helper", async () => (await call("get_session", { session_id })).state === "completed");
+  assert.equal((await call("get_session", { session_id })).last_message, "I read BROKEN");
+  await api.act("message", { taskId: id, text: "Use tabs" });
+  writeFileSync(path.join(scratch.home, "go"), "");
+
+  const { runs } = await api.waitForTask(id, "DONE");
+  assert.deepEqual([landed("draft.md"), runs.length, runs[0].worker], ["tabs", 2, "one"]);
+  const history = cluster.history();
+  assert.ok(history.includes("T1-1"), "the job is in what is searched");
+  for (const secret of [runToken, key, cluster.workerToken, server.token, "confidential"]) {
+    assert.ok(!history.includes(secret), secret);
+  }
+});
+
+test("a permission request waits for a person, through a restart of the server", async (t) => {
+  const scripted = acpAgent({ ask: "make deploy" }, { cost: 0.25 });
+  const { cluster, server, api, landed } = await serve(t, { agents: { scripted }, execution: { permissions: "ask" } });
+  await cluster.worker("one", "");
+  const id = await api.run("Deploy");
+  const open = ({ escalations }) => escalations.find(({ resolution }) => !resolution);
+  const first = open(await api.waitForTask(id, open));
+
+  await server.restart();
+  const isAskedAgain = (detail) => open(detail) && open(detail).id !== first.id;
+  await api.act("decide", { escalationId: open(await api.waitForTask(id, isAskedAgain)).id, disposition: "allow" });
+
+  const { runs } = await api.waitForTask(id, "DONE");
+  assert.deepEqual([landed("answers.md"), runs.length, runs[0].costUsd], ["make deploy: allowed", 1, 0.25]);
+});
+
+test("cancel ends the agent and keeps its work", async (t) => {
+  const { cluster, repository, api } = await serve(t);
+  const { scratch } = await cluster.worker("one", `${WRITE}; sleep 600`);
+  const sleepers = () => scratch.processes().filter((line) => line.startsWith("sleep"));
+  const id = await api.run("Hang");
+  await waitFor("the agent", () => sleepers().length);
+
+  await api.act("cancel", { taskId: id });
+
+  await api.waitForTask(id, ({ runs }) => runs[0].status === "cancelled");
+  assert.deepEqual([sleepers(), repository.git("show", "refs/sdlc/runs/T1-1:T1.md")], [[], "one"]);
+});
+
+test("a worker that is stopped hands its files on", async (t) => {
+  const { cluster, api, landed } = await serve(t);
+  const first = await cluster.worker("first", "echo half > half.md; sleep 600");
+  const id = await api.run("Write");
+  await waitFor("the agent", () => first.scratch.processes().some((line) => line.startsWith("sleep")));
+
+  first.kill("SIGTERM");
+  await waitFor("the worker to exit", () => first.exitCode === 0);
+  await cluster.worker("second", WRITE);
+
+  const { runs } = await api.waitForTask(id, "DONE");
+  assert.deepEqual([landed("half.md"), landed("T1.md"), runs.length], ["half", "second", 1]);
+});
+
+test("a gate finds the queue that it names, and Now says when that has no worker", async (t) => {
+  const gates = [
+    { name: "plain", command: "touch ~/plain" },
+    { name: "render", command: "touch ~/render", queue: "gpu" },
+  ];
+  const { cluster, api } = await serve(t, { gates });
+  const usual = await cluster.worker("usual", WRITE);
+  const id = await api.run("Write");
+  const says = async () => JSON.stringify((await api.get("status")).nextAction);
+  await waitFor("Now to miss the worker", async () => (await says()).includes("The queue gpu has no worker"));
+
+  const gpu = await cluster.worker("big", "", { options: ["--queue", "gpu"] });
+
+  await api.waitForTask(id, "DONE");
+  const ran = ({ scratch }) => ["plain", "render"].filter((name) => existsSync(path.join(scratch.home, name)));
+  assert.deepEqual([ran(usual), ran(gpu)], [["plain"], ["render"]]);
+  assert.doesNotMatch(await says(), /has no worker/);
+});
+
+test("the worker token only claims, and a job's token ends when the job is delivered again", async (t) => {
+  const { cluster, server, repository, api } = await serve(t, { execution: { maxParallelWorkers: 1 } });
+  await api.run("Write");
+  const listed = () => JSON.parse(cluster.temporal("activity", "list", "--output", "json"))[0];
+  const { activityId: job } = await waitFor("the job", listed);
+  const version = (await cluster.scratch.cli(["--version"])).stdout.trim().split(" ")[1];
+  const claim = (token, delivery) => post(server, "/worker/claim", token, { version, job, delivery, worker: "w/1/open" });
+  const status = async (route, token, body = []) => (await post(server, route, token, body)).status;
+
+  assert.equal((await claim(server.token, 1)).status, 401);
+  for (const route of ["/worker/fetch", "/worker/push", "/worker/call", "/mcp", "/api/sdlc.action"]) {
+    assert.equal(await status(route, cluster.workerToken), 401, route);
+  }
+  const { token } = await (await claim(cluster.workerToken, 1)).json();
+  assert.deepEqual([await status("/worker/fetch", token), await status("/api/sdlc.action", token)], [200, 401]);
+  assert.equal((await claim(token, 2)).status, 401);
+
+  const refs = () => repository.git("for-each-ref", "--format=%(refname) %(objectname)").split("\n");
+  const before = refs();
+  const checkpoint = { Checkpoint: [repository.git("rev-parse", "main"), 0] };
+  assert.equal(await status("/worker/call", token, checkpoint), 200);
+  const moved = refs().filter((line) => !before.includes(line));
+  assert.deepEqual(moved.map((line) => line.split(" ")[0]), ["refs/sdlc/saved/T1-1/checkpoint"]);
+  assert.equal(await status("/worker/call", token, { Checkpoint: ["--all", 0] }), 400);
+
+  await claim(cluster.workerToken, 2);
+  assert.equal(await status("/worker/call", token, checkpoint), 401);
+  assert.equal(await (await claim(cluster.workerToken, 1)).json(), null);
+});
+
+test("a worker with the wrong token says what to set", async (t) => {
+  const { cluster } = await serve(t);
+
+  await assert.rejects(cluster.worker("one", "", { env: { SDLC_WORKER_TOKEN: "wrong" } }), /Set SDLC_WORKER_TOKEN/);
+});

@@ -1,0 +1,103 @@
+//! A worker's line to the server. A server that is away is waited for, since it takes its jobs up again.
+
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use domain::CommitId;
+use reqwest::{RequestBuilder, Response};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use crate::cluster::protocol::{Answer, Call};
+
+const BETWEEN_TRIES: Duration = Duration::from_millis(500);
+/// Longer than the server holds a call.
+const SILENCE: Duration = Duration::from_secs(300);
+/// How long a job that is being stopped still tries to hand its work in.
+const LAST_TRIES: Duration = Duration::from_secs(3);
+
+#[derive(Clone)]
+pub(super) struct Link {
+    http: reqwest::Client,
+    pub server: String,
+    token: String,
+    stop: CancellationToken,
+}
+
+impl Link {
+    pub fn new(server: &str, token: String, stop: CancellationToken) -> Result<Self> {
+        let http = reqwest::Client::builder().no_proxy().no_gzip().read_timeout(SILENCE).build()?;
+        Ok(Self { http, server: server.trim_end_matches('/').to_owned(), token, stop })
+    }
+
+    pub fn for_job(&self, token: Option<String>, stop: &CancellationToken) -> Self {
+        Self { token: token.unwrap_or_else(|| self.token.clone()), stop: stop.clone(), ..self.clone() }
+    }
+
+    async fn post(
+        &self,
+        operation: &str,
+        body: impl Fn(RequestBuilder) -> Result<RequestBuilder>,
+    ) -> Result<Response> {
+        let mut deadline = None;
+        loop {
+            let request =
+                self.http.post(format!("{}/worker/{operation}", self.server)).bearer_auth(&self.token);
+            let cause = match body(request)?.send().await {
+                Ok(response) if response.status().is_success() => return Ok(response),
+                Ok(response) if !(502..=504).contains(&response.status().as_u16()) => {
+                    let status = response.status();
+                    let refusal: domain::Error =
+                        response.json().await.context(format!("The server answered {status}"))?;
+                    return Err(refusal.into());
+                }
+                Ok(response) => response.status().to_string(),
+                Err(error) => error.to_string(),
+            };
+            if self.stop.is_cancelled()
+                && *deadline.get_or_insert(Instant::now() + LAST_TRIES) < Instant::now()
+            {
+                anyhow::bail!(
+                    "The server at {} does not answer ({cause}). Start it, or correct --server",
+                    self.server
+                );
+            }
+            tokio::time::sleep(BETWEEN_TRIES).await;
+        }
+    }
+
+    pub async fn send<T: DeserializeOwned>(&self, operation: &str, message: &impl Serialize) -> Result<T> {
+        Ok(self.post(operation, |request| Ok(request.json(message))).await?.json().await?)
+    }
+
+    pub async fn call(&self, call: &Call) -> Result<Answer> {
+        loop {
+            match self.send("call", call).await? {
+                Answer::Pending => {}
+                answer => return Ok(answer),
+            }
+        }
+    }
+
+    pub async fn upload(&self, operation: &str, file: File) -> Result<()> {
+        let with_file = |request: RequestBuilder| {
+            (&file).rewind()?;
+            Ok(request.body(tokio::fs::File::from_std(file.try_clone()?)))
+        };
+        self.post(operation, with_file).await.map(drop)
+    }
+
+    /// A pack of the job's commits, less what `ours` hold.
+    pub async fn fetch(&self, ours: &[CommitId]) -> Result<File> {
+        let mut response = self.post("fetch", |request| Ok(request.json(ours))).await?;
+        let mut pack = tempfile::tempfile()?;
+        while let Some(chunk) = response.chunk().await? {
+            pack.write_all(&chunk)?;
+        }
+        Ok(pack)
+    }
+}
