@@ -46,8 +46,14 @@ soak: debug-binary
 # For example: make bench ARGS="task size"
 bench:
 	@scripts/install build end2end chromium sqlite temporal
+ifneq ($(filter-out workers crowd,$(or $(ARGS),all)),)
+	cargo build --locked --release
+	SDLC_BIN=$(RELEASE) node end2end/bench/index.js $(filter-out workers crowd,$(ARGS))
+endif
+ifneq ($(filter workers crowd,$(or $(ARGS),workers)),)
 	cargo build --locked --release $(CLUSTER)
-	SDLC_BIN=$(RELEASE) node end2end/bench/index.js $(ARGS)
+	SDLC_BIN=$(RELEASE) node end2end/bench/index.js $(filter workers crowd,$(or $(ARGS),workers crowd))
+endif
 
 lint:
 	@scripts/install build linters end2end

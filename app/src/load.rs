@@ -1,5 +1,9 @@
 //! Data that a view fetches for itself, and views that are rebuilt only when their data really changed.
 
+use std::any::Any;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::sync::Arc;
+
 use domain::Error;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -90,35 +94,68 @@ impl<T: Data> Loaded<T> {
     }
 }
 
+/// Any `Data`. The reactive code is compiled once for this, where once for each type made the wasm much larger.
+#[derive(Clone)]
+struct Erased {
+    value: Arc<dyn Any + Send + Sync>,
+    is_same: fn(&Erased, &Erased) -> bool,
+}
+
+impl Erased {
+    fn new<T: Data>(value: T) -> Self {
+        Self { value: Arc::new(value), is_same: |a, b| a.get::<T>() == b.get::<T>() }
+    }
+
+    fn get<T: Data>(&self) -> &T {
+        self.value.downcast_ref().expect("it is read as the type that it was made from")
+    }
+}
+
+impl PartialEq for Erased {
+    fn eq(&self, other: &Self) -> bool {
+        (self.is_same)(self, other)
+    }
+}
+
+type Render<T> = Box<dyn Fn(&T) -> AnyView + Send + Sync>;
+
 /// Renders what `read` gives, and again only when that changes. So a poll leaves focus and typing alone.
 pub(crate) fn when<T: Data, V: IntoView + 'static>(
     read: impl Fn() -> T + Send + Sync + 'static,
     render: impl Fn(T) -> V + Send + Sync + 'static,
 ) -> AnyView {
-    let value = Memo::new(move |_| read());
-    (move || {
-        let value = value.get();
-        untrack(|| render(value).into_any())
-    })
-    .into_any()
+    fn erased(read: Box<dyn Fn() -> Erased + Send + Sync>, render: Render<Erased>) -> AnyView {
+        let value = Memo::new(move |_| read());
+        (move || {
+            let value = value.get();
+            untrack(|| render(&value))
+        })
+        .into_any()
+    }
+    erased(
+        Box::new(move || Erased::new(read())),
+        Box::new(move |value| render(value.get::<T>().clone()).into_any()),
+    )
 }
 
 /// A list whose items keep their elements for as long as their key stays. Each follows its own data.
-pub(crate) fn each<T: Data, K, V: IntoView + 'static>(
+pub(crate) fn each<T: Data, K: Data + Hash, V: IntoView + 'static>(
     read: impl Fn() -> Vec<T> + Send + Sync + 'static,
     key: fn(&T) -> K,
-    render: impl Fn(Memo<T>) -> V + Clone + Send + Sync + 'static,
-) -> AnyView
-where
-    K: Data + Eq + std::hash::Hash,
-{
-    let items = Memo::new(move |_| read());
-    let item = move |first: T| {
-        let current = move |last: Option<&T>| {
-            let items = items.read();
-            items.iter().find(|item| key(item) == key(&first)).or(last).unwrap_or(&first).clone()
+    render: impl Fn(Memo<T>) -> V + Send + Sync + 'static,
+) -> AnyView {
+    fn erased(keys: Box<dyn Fn() -> Vec<u64> + Send + Sync>, render: Render<u64>) -> AnyView {
+        let render = Arc::new(render);
+        view! { <For each=keys key=|key| *key children=move |key| untrack(|| render(&key)) /> }.into_any()
+    }
+    let hash = move |item: &T| BuildHasherDefault::<DefaultHasher>::new().hash_one(key(item));
+    let items = Memo::new(move |_| read().into_iter().map(|item| (hash(&item), item)).collect::<Vec<_>>());
+    let item = move |&wanted: &u64| {
+        let find = move || items.read().iter().find(|(key, _)| *key == wanted).map(|(_, item)| item.clone());
+        let follow = |first: T| {
+            Memo::new(move |last: Option<&T>| find().unwrap_or_else(|| last.unwrap_or(&first).clone()))
         };
-        untrack(|| render(Memo::new(current)).into_any())
+        find().map(follow).map_or_else(|| ().into_any(), |item| render(item).into_any())
     };
-    view! { <For each=move || items.get() key=key children=item /> }.into_any()
+    erased(Box::new(move || items.read().iter().map(|(key, _)| *key).collect()), Box::new(item))
 }

@@ -7,7 +7,8 @@ import { size } from "./size.js";
 import { crowd, workers } from "./workers.js";
 
 const BENCHMARKS = { ...pipeline, size, crowd, workers };
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+// The other two need a binary with the feature `temporal`.
+const names = process.argv.length > 2 ? process.argv.slice(2) : [...Object.keys(pipeline), "size"];
 const unknown = names.find((name) => !(name in BENCHMARKS));
 if (unknown) throw new Error(`There is no benchmark ${unknown}. Name any of: ${Object.keys(BENCHMARKS).join(", ")}.`);
 

@@ -16,7 +16,7 @@ const WORDS = ["export", "parser", "billing", "search", "upload", "session", "re
 function plan(tasks) {
   const step = (_, n) => ({
     id: `s${n}`,
-    summary: `Improve the ${WORDS[n % 7]} module, part ${n}\n\nKeep its tests green, and update the guide.`,
+    summary: `Improve the ${WORDS[n % 7]} module, part ${n === 500 ? "omega" : n}\n\nKeep its tests green, and update the guide.`,
     depends_on: n % 10 ? [`s${n - 1}`] : [],
     done: n < tasks * 0.9 - 1,
   });
@@ -57,7 +57,7 @@ async function routes({ 1000: small, 100000: large }) {
     ["`flow`", "flow"],
     ["`board`", "board"],
     ["Search for a common word", "board?q=module"],
-    ["Search for one task", "board?q=777+part"],
+    ["Search for one task", "board?q=omega+part"],
   ]) {
     const works = [call(large, `/api/sdlc.${route}`), call(small, `/api/sdlc.${route}`), call(large, "/health")];
     const [ofLarge, ofSmall, health] = await sideBySide(501, works);
@@ -76,8 +76,10 @@ async function footprint({ 10000: { server } }) {
   const ticks = () => read("stat").split(" ").slice(13, 15).reduce((sum, field) => sum + Number(field), 0);
   const before = ticks();
   await sleep(30_000);
-  const resident = read("status").match(/VmHWM:\s*(\d+)/)[1] / 1024;
-  report("Peak memory at 10,000 tasks", resident, 40, " MiB", `idle CPU: ${(ticks() - before) * 10} ms in 30 s`);
+  const mib = (field) => read("status").match(`${field}:\\s*(\\d+)`)[1] / 1024;
+  const mapped = `${mib("RssFile").toFixed(0)} MiB of it mapped from files`;
+  const idle = `idle CPU: ${(ticks() - before) * 10} ms in 30 s`;
+  report("Peak memory at 10,000 tasks", mib("VmHWM"), 40, " MiB", `${mapped}; ${idle}`);
 }
 
 async function starts({ 0: empty, 100000: large }) {

@@ -27,7 +27,7 @@ async function withWorkers(count, agent, options, tasks, use) {
     for (let index = 0; index < count; index++) await cluster.worker(`w${index}`, agent, options);
     const totals = async () => (await api.get("status")).totals;
     await waitFor("the workers", async () => (await totals()).parallelism.workers.length === count);
-    const steps = Array.from({ length: tasks }, (_, index) => ({ id: `s${index}`, title: `Step ${index}` }));
+    const steps = Array.from({ length: tasks }, (_, index) => ({ id: `s${index}`, summary: `Step ${index}` }));
     const { parentId } = await api.post("import", { content: JSON.stringify({ steps }) });
     return await use({ server, api, totals, parentId });
   } finally {

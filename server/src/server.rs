@@ -90,7 +90,8 @@ impl Server {
             bound_name: listen.host.clone(),
             is_loopback: bound.ip().is_loopback(),
         });
-        let router = router(gatekeeper, bound);
+        // A bare router would be copied whole for each connection.
+        let router = router(gatekeeper, bound).into_make_service();
         let listening = tokio::spawn(async move {
             axum::serve(listener.tap_io(|socket| drop(socket.set_nodelay(true))), router).await
         });
@@ -123,5 +124,7 @@ fn router(gatekeeper: Arc<Gatekeeper>, address: SocketAddr) -> Router {
         .layer(from_fn_with_state(gatekeeper.clone(), auth::require_caller))
         .merge(open.merge(assets::public()).route("/health", get(routes::health)))
         .layer(from_fn_with_state(gatekeeper, auth::require_own_origin))
-        .layer(CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(is_worth_compressing))
+        .layer(
+            CompressionLayer::new().quality(CompressionLevel::Precise(4)).compress_when(is_worth_compressing),
+        )
 }

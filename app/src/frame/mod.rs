@@ -76,10 +76,25 @@ async fn first_page(
     FirstPage { workspaces, flow, preloaded }
 }
 
+impl std::fmt::Display for FirstPage {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&serde_json::to_string(self).map_err(|_| std::fmt::Error)?)
+    }
+}
+
+/// From bytes, as server functions read, so that the wasm holds each type's reader once.
+impl std::str::FromStr for FirstPage {
+    type Err = serde_json::Error;
+
+    fn from_str(json: &str) -> Result<Self, Self::Err> {
+        serde_json::from_slice(json.as_bytes())
+    }
+}
+
 #[component]
 pub(crate) fn Frame() -> impl IntoView {
     let place = Place::provide();
-    let first = Resource::new_blocking(
+    let first = Resource::new_str_blocking(
         || (),
         move |()| {
             untrack(|| first_page(place.workspace(), place.panel.get(), place.task(), tasks::query(place)))

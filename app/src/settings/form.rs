@@ -90,7 +90,7 @@ impl Kind {
     /// Text that is not of its kind goes as it is, for the server to say what is wrong with it.
     fn read(self, text: &str) -> Value {
         let json = |fits: fn(&Value) -> bool| {
-            serde_json::from_str(text).ok().filter(fits).unwrap_or_else(|| json!(text.trim()))
+            serde_json::from_slice(text.as_bytes()).ok().filter(fits).unwrap_or_else(|| json!(text.trim()))
         };
         match self {
             _ if text.trim().is_empty() => Value::Null,

@@ -152,16 +152,15 @@ fn gc_with_no_server_saves_what_a_crash_left_before_it_frees_the_worktree() {
 
 #[test]
 fn a_setup_that_builds_runs_again_for_every_change() {
-    let copy = "mkdir -p $OUT; cat version > $OUT/version";
+    let copy = "mkdir -p $OUT; cat v* > $OUT/copy";
     for setup in
         [copy.replace("$OUT", "target"), format!(": build; {}", copy.replace("$OUT", "node_modules"))]
     {
         let project = Project::new();
         project.commit(".gitignore", "target/\nnode_modules/\n");
         project.commit("version", "1");
-        project.configure(
-            json!({"setup": [setup], "gates": [{"name": "test", "command": "cmp version */version"}]}),
-        );
+        let gates = json!([{"name": "test", "command": "[ $(cat v*) = $(cat */copy) ]"}]);
+        project.configure(json!({"setup": [setup], "gates": gates, "review": {"autoAcceptUpTo": "R3"}}));
         project.script("T2", "echo 2 > version");
         let server = project.serve();
 
@@ -177,7 +176,9 @@ fn a_setup_that_builds_runs_again_for_every_change() {
 fn a_setup_that_trips_over_its_own_cache_gets_a_new_worktree() {
     let project = Project::new();
     project.commit(".gitignore", "vendor/\n");
-    project.configure(json!({"setup": ["mkdir vendor && touch vendor/library"]}));
+    project.configure(
+        json!({"setup": ["mkdir vendor && echo > vendor/library"], "review": {"autoAcceptUpTo": "R3"}}),
+    );
     project.script("T2", "echo 20 > .nvmrc");
     let server = project.serve();
 
@@ -193,15 +194,18 @@ fn a_nested_repository_and_old_line_endings_do_not_reach_the_next_agent() {
     let project = Project::new();
     project.commit("src/run.sh", "echo\n");
     project.commit(".gitattributes", "*.sh eol=crlf\n");
-    project.configure(json!({}));
+    project.configure(json!({"review": {"autoAcceptUpTo": "R3"}}));
+    ["ls", "wc"].into_iter().for_each(|tool| project.allow_tool(tool));
     project.script("T1", "echo > one; git init -q src");
-    project.script("T2", "ls -A src > listed; rm .gitattributes");
+    project.script("T2", "ls -A src > listed");
     project.script("T3", "wc -c < src/run.sh > size");
     let server = project.serve();
 
-    for goal in ["Nest", "Drop the attributes", "Look"] {
+    for goal in ["Nest", "Look"] {
         server.wait_for(&server.run(goal), "DONE");
     }
+    project.commit(".gitattributes", "");
+    server.wait_for(&server.run("Measure"), "DONE");
 
     assert_eq!([project.show(INTEGRATION, "listed"), project.show(INTEGRATION, "size")], ["run.sh", "5"]);
 }

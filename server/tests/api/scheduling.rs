@@ -15,7 +15,8 @@ fn the_longest_chain_takes_the_only_slot() {
 
     server.wait_on("T2", "slot");
     project.await_signal("T3");
-    let parallelism = json!({"configured": 1, "effective": 1, "active": 1, "saturated": true});
+    let parallelism =
+        json!({"configured": 1, "effective": 1, "active": 1, "saturated": true, "workers": null});
     assert_eq!(server.get("status")["totals"]["parallelism"], parallelism);
     project.signal("go");
     server.wait_for("T1", "DONE");

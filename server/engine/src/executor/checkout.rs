@@ -107,7 +107,7 @@ impl Preparation {
     ) -> Result<Checkout> {
         let mut reused = None;
         if let Some(Warm { mut worktree, setup, .. }) = warm {
-            match worktree.reset(site.repo, commit).await {
+            match worktree.reset(commit).await {
                 Ok(kept) => {
                     reused = Some((worktree, setup.filter(|it| it.caches.iter().all(|c| kept.contains(c)))))
                 }

@@ -1,5 +1,6 @@
 //! Makes a used worktree as good as a new one, apart from its dependency and build caches.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -8,7 +9,7 @@ use anyhow::{Result, ensure};
 use domain::{CommitId, caches};
 use tokio::fs;
 
-use super::{Repo, Worktree};
+use super::Worktree;
 use crate::data_dir::write_whole;
 
 /// What git has no track of. A directory that holds nothing tracked is one entry.
@@ -17,9 +18,17 @@ pub(crate) struct Leftovers {
     pub others: Vec<PathBuf>,
 }
 
-fn paths(listing: &[u8]) -> impl Iterator<Item = PathBuf> {
-    let paths = listing.split(|&byte| byte == 0).filter(|path| !path.is_empty());
-    paths.map(|path| PathBuf::from(OsStr::from_bytes(path)))
+#[derive(Default)]
+pub(super) struct Listing {
+    untracked: Vec<PathBuf>,
+    /// Each `.git` in a tracked directory, which git does not count as untracked.
+    nested: Vec<PathBuf>,
+    /// The index's entries for `.gitattributes` files.
+    pub attributes: String,
+}
+
+fn path(name: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(name))
 }
 
 async fn remove(path: &Path) -> Result<()> {
@@ -43,7 +52,7 @@ impl Worktree {
     }
 
     /// Returns the caches that it kept. After an error the worktree must be made anew.
-    pub async fn reset(&mut self, repo: &Repo, start: &CommitId) -> Result<Vec<PathBuf>> {
+    pub async fn reset(&mut self, start: &CommitId) -> Result<Vec<PathBuf>> {
         // Whatever else is here, such as a half-done rebase or a sparse checkout, was the last user's.
         for entry in std::fs::read_dir(&self.git_dir)? {
             let path = entry?.path();
@@ -55,48 +64,62 @@ impl Worktree {
         }
         remove(&self.dir.join(".git")).await?;
         fs::write(self.dir.join(".git"), format!("gitdir: {}\n", self.git_dir.display())).await?;
-        let earlier = std::mem::replace(&mut self.start, start.clone());
+        self.start = start.clone();
         self.detach()?;
         self.check_out().await?;
-        let changed = async {
-            if earlier == *start { Ok(Vec::new()) } else { repo.changed_paths(&earlier, start).await }
-        };
-        let (Leftovers { caches, others }, nested, changed) =
-            tokio::try_join!(self.leftovers(), self.nested_repositories(), changed)?;
+        let Listing { untracked, nested, attributes } = self.list().await?;
         // Git rewrites only the files that changed, so the others would keep their old line endings.
-        ensure!(!changed.iter().any(|path| path.ends_with(".gitattributes")), "The attributes differ");
+        ensure!(attributes == self.attributes, "The attributes differ");
+        let Leftovers { caches, others } = self.sort_out(untracked).await?;
         for path in others.into_iter().chain(nested) {
             remove(&self.dir.join(path.components().as_path())).await?;
         }
         Ok(caches)
     }
 
-    /// Git lists no `.git` among the untracked files.
-    async fn nested_repositories(&self) -> Result<Vec<PathBuf>> {
-        let listing =
-            self.git().args(["ls-tree", "-r", "-d", "-z", "--name-only", &self.start]).bytes().await?;
-        Ok(paths(&listing)
-            .map(|dir| dir.join(".git"))
-            .filter(|path| self.dir.join(path).symlink_metadata().is_ok())
-            .collect())
+    pub(super) async fn list(&self) -> Result<Listing> {
+        let all = ["ls-files", "-z", "-t", "--stage", "--others", "--directory"];
+        let (mut listing, mut dirs) = (Listing::default(), HashSet::new());
+        let entries = self.indexed().args(all).bytes().await?;
+        for entry in entries.split(|&byte| byte == 0) {
+            if let Some(name) = entry.strip_prefix(b"? ") {
+                listing.untracked.push(path(name).to_owned());
+            } else if let Some(name) = entry.splitn(2, |&byte| byte == b'\t').nth(1) {
+                if name.ends_with(b".gitattributes") {
+                    listing.attributes += &String::from_utf8_lossy(entry);
+                }
+                dirs.extend(path(name).parent());
+            }
+        }
+        let dirs: HashSet<_> =
+            dirs.into_iter().flat_map(Path::ancestors).filter(|dir| *dir != Path::new("")).collect();
+        let nested = dirs.into_iter().map(|dir| dir.join(".git"));
+        listing.nested = nested.filter(|path| self.dir.join(path).symlink_metadata().is_ok()).collect();
+        Ok(listing)
+    }
+
+    pub async fn leftovers(&self) -> Result<Leftovers> {
+        self.sort_out(self.list().await?.untracked).await
     }
 
     /// A directory that git does not ignore is no cache, since it would be taken for the next agent's work.
-    pub async fn leftovers(&self) -> Result<Leftovers> {
-        let mut others = self.untracked(&[], &[]).await?;
+    async fn sort_out(&self, mut others: Vec<PathBuf>) -> Result<Leftovers> {
         let mut caches: Vec<_> =
             others.extract_if(.., |path| caches::is_cache(&path.to_string_lossy())).collect();
         if !caches.is_empty() {
-            let visible = self.untracked(&["--exclude-standard", "--no-empty-directory"], &caches).await?;
+            let visible = self.unignored(&caches).await?;
             others.extend(caches.extract_if(.., |path| visible.contains(path)));
         }
         Ok(Leftovers { caches, others })
     }
 
-    async fn untracked(&self, options: &[&str], within: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        let git = self.indexed().args(["ls-files", "-z", "--others", "--directory"]).args(options);
+    async fn unignored(&self, within: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let git = self
+            .indexed()
+            .args(["ls-files", "-z", "--others", "--directory"])
+            .args(["--exclude-standard", "--no-empty-directory"]);
         let listing = git.args(["--"]).args(within).bytes().await?;
-        Ok(paths(&listing).collect())
+        Ok(listing.split(|&byte| byte == 0).map(|name| path(name).to_owned()).collect())
     }
 
     pub async fn has_tracked_changes(&self) -> Result<bool> {

@@ -17,6 +17,9 @@ pub(crate) struct Worktree {
     pub dir: PathBuf,
     pub(super) git_dir: PathBuf,
     pub start: CommitId,
+    /// The `.gitattributes` under which its files were written.
+    #[serde(default)]
+    pub(super) attributes: String,
 }
 
 impl Repo {
@@ -26,9 +29,11 @@ impl Repo {
         add.args([dir]).args([&**start]).run().await?;
         drop(turn);
         let git_dir = Git::new(dir).args(["rev-parse", "--absolute-git-dir"]).text().await?.into();
-        let worktree = Worktree { dir: dir.to_owned(), git_dir, start: start.clone() };
+        let mut worktree =
+            Worktree { dir: dir.to_owned(), git_dir, start: start.clone(), attributes: String::new() };
         fs::remove_dir_all(worktree.git_dir.join("logs")).await.ok();
         worktree.check_out().await?;
+        worktree.attributes = worktree.list().await?.attributes;
         Ok(worktree)
     }
 
