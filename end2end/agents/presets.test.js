@@ -62,7 +62,7 @@ for (const agent of AGENTS) {
       entries.flatMap((entry) => entry.tool?.status ?? []),
       ["completed", "completed", "completed"],
     );
-    assert.match(texts("tool")[0], /export const farewell/);
+    assert.match(texts("tool")[0], agent.hidesEdits ? /Wrote file/ : /export const farewell/);
     assert.match(texts("tool")[2], /^\$ npm test/);
     assert.equal(texts("message").at(-1), DONE.text);
     assert.ok(texts("note").includes("Allowed by policy: npm test"), "the agent asked");

@@ -165,3 +165,24 @@ test("a worker with the wrong token says what to set", async (t) => {
 
   await assert.rejects(cluster.worker("one", "", { env: { SDLC_WORKER_TOKEN: "wrong" } }), /Set SDLC_WORKER_TOKEN/);
 });
+
+test("an agent that waits for a missing queue leaves the other workers their slots", async (t) => {
+  const agents = { scripted: { command: ["agent"] }, heavy: { command: ["agent"], queue: "gpu" } };
+  const { cluster, api } = await serve(t, { agents, tiers: { cheap: "scripted", base: "scripted" } });
+  await cluster.worker("usual", WRITE, { slots: 1 });
+  await api.waitForTask(await api.run("Train", { profile: "heavy" }), "ASSIGNED");
+
+  await api.waitForTask(await api.run("Write"), "DONE");
+
+  assert.equal((await api.task("T1")).task.state, "ASSIGNED");
+});
+
+test("a worker that cannot keep a copy of the repository fails the run, with its name", async (t) => {
+  const { cluster, api } = await serve(t);
+  const { scratch } = await cluster.worker("cramped", WRITE);
+  writeFileSync(path.join(scratch.dataDir, "mirrors"), "not a folder");
+
+  const { task } = await api.waitForTask(await api.run("Write"), "FAILED");
+
+  assert.match(JSON.stringify(task.failure), /On the worker cramped/);
+});

@@ -23,7 +23,7 @@ words! {
         ConfirmMinimal = "CONFIRM_MINIMAL",
         AlreadySubmitted = "ALREADY_SUBMITTED",
         HasDependents = "HAS_DEPENDENTS",
-NotReady = "NOT_READY",
+        NotReady = "NOT_READY",
         TooLarge = "TOO_LARGE",
         InvalidConfig = "INVALID_CONFIG",
         LockedOut = "LOCKED_OUT",

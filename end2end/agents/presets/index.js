@@ -7,6 +7,7 @@
 //   env(url)              variables that have no place in those files
 //   model, modelOnWire    a model other than its own, and how it asks for that one if not by the same name
 //   usdPerCall            what it says one call to that model costs, if it reports cost
+//   hidesEdits            its report of a written file leaves the text out
 //   countsLastCallOnly    it reports the tokens of a turn's last call as those of the turn
 //   write, shell, mcp     the model's calls to its tools; it asks before it runs a `shell`
 //

@@ -14,6 +14,7 @@ export const opencode = {
   model: "scripted/model-of-the-profile",
   modelOnWire: "model-of-the-profile",
   usdPerCall: 0.00125,
+  hidesEdits: true,
   countsLastCallOnly: true,
 
   env: () => ({

@@ -167,7 +167,10 @@ impl Workspace {
 
     /// At least one, so that a job waits in its queue and Now can say that no worker serves it.
     fn fleet_slots(&self) -> Option<u32> {
-        Some(self.fleet()?.workers.iter().map(|worker| worker.slots).sum::<u32>().max(1))
+        let Fleet { workers, stranded, .. } = self.fleet()?;
+        // Up to a hundred jobs may wait for a missing worker without keeping the others idle.
+        let slots = workers.iter().map(|worker| worker.slots).reduce(|a, b| a + b);
+        Some(slots.map_or(1, |slots| slots + stranded.min(100) as u32))
     }
 
     pub fn agent_slots(&self, Config { execution, .. }: &Config) -> u32 {

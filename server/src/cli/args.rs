@@ -227,7 +227,8 @@ pub(super) enum Request {
     /// Fast-forward the base branch to sdlc/integration
     Land,
     /// Open a pull request with a finished task's work, and nothing else
-    OpenPullRequest { id: TaskId },
+    #[command(name = "open-pull-request")]
+    Publish { id: TaskId },
     /// Remove idle worktrees, and the old gate logs of finished tasks
     Gc,
     /// Copy the database to a new file, even while the server runs

@@ -45,7 +45,7 @@ pub(super) async fn send(client: &Client, request: Request) -> Result<()> {
             let made = client.post::<serde::de::IgnoredAny>("/backup", &backup).await?;
             client.show(&made, |_| format!("The database is copied to {}.", backup.path));
         }
-        Request::OpenPullRequest { id } => act(client, Action::new(Kind::OpenPullRequest, Some(id))).await?,
+        Request::Publish { id } => act(client, Action::new(Kind::OpenPullRequest, Some(id))).await?,
         Request::Import { path, dry_run, leave_out_finished } => {
             let import =
                 Import { path: Some(absolute(&path)?), dry_run, leave_out_finished, ..Import::default() };

@@ -142,7 +142,8 @@ fn a_usage_limit_makes_the_task_wait_however_the_agent_reports_it() {
         "update({sessionUpdate: 'session_info_update', _meta: {codex: {threadStatus: {type: 'systemError'}}}});
          say('exceeded retry limit, last status: 429 Too Many Requests');",
     ] {
-        let project = with_turn(&format!("write('half.txt', 'half'); {report}"), json!({})); let server = project.serve();
+        let project = with_turn(&format!("write('half.txt', 'half'); {report}"), json!({}));
+        let server = project.serve();
         let task = &server.wait_on(&server.run("Write a note"), "rate_limit")["task"];
         assert_includes(task, json!({"state": "READY", "attemptsUsed": 0}));
     }

@@ -17,7 +17,8 @@ words! {
         Revert = "revert",
         Pause = "pause",
         Resume = "resume",
-        Land = "land", OpenPullRequest = "open_pull_request",
+        Land = "land",
+        OpenPullRequest = "open_pull_request",
     }
 }
 

@@ -224,6 +224,11 @@ impl Executor for TemporalExecutor {
         self.run_record(site, run, Record::new(queue.as_deref(), kind, Work::Agent(job.into())), events).await
     }
 
+    fn awaits_worker(&self, site: Site<'_>, run: RunId) -> bool {
+        let posting = locked(&self.posted).get(&format!("{}{run}", self.prefix(site))).cloned();
+        posting.is_some_and(|posting| posting.holder().is_none())
+    }
+
     fn still_runs(&self, site: Site<'_>, run: RunId) -> bool {
         self.record_file(&format!("{}{run}", self.prefix(site))).exists()
     }

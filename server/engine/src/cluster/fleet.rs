@@ -67,7 +67,11 @@ impl TemporalExecutor {
             postings.iter().filter(|posting| posting.id.starts_with(prefix)).map(|posting| &posting.queue);
         let is_unserved =
             |queue: &&String| pollers.contains_key(*queue) && workers.iter().all(|it| it.queue != **queue);
-        let unserved: BTreeSet<_> = ours.filter(is_unserved).cloned().collect();
-        Fleet { workers, unserved_queues: unserved.into_iter().collect() }
+        let stranded: Vec<_> = ours.filter(is_unserved).cloned().collect();
+        Fleet {
+            workers,
+            stranded: stranded.len(),
+            unserved_queues: BTreeSet::from_iter(stranded).into_iter().collect(),
+        }
     }
 }

@@ -48,6 +48,10 @@ pub(crate) trait Executor: Send + Sync {
         None
     }
 
+    fn awaits_worker(&self, _site: Site<'_>, _run: RunId) -> bool {
+        false
+    }
+
     /// Whether a run that an earlier process started is still going on elsewhere.
     fn still_runs(&self, _: Site<'_>, _: RunId) -> bool {
         false
@@ -68,6 +72,8 @@ pub(crate) trait Executor: Send + Sync {
 pub(crate) struct Fleet {
     pub workers: Vec<Worker>,
     pub unserved_queues: Vec<String>,
+    /// How many jobs wait in those.
+    pub stranded: usize,
 }
 
 /// What a job needs on the machine that runs it.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use domain::api::ActionOutcome;
 use domain::config::Config;
-use domain::{Error, Task, TaskKind, text};
+use domain::{Error, State, Task, TaskKind, text};
 
 use crate::Mode;
 use crate::branches::Branches;
@@ -22,7 +22,20 @@ impl Workspace {
         let outcome = |message, commit| ActionOutcome { message, changed: Vec::new(), commit: Some(commit) };
         let (from, to) = (&base.commit, &integration.commit);
         if self.repo.is_ancestor(to, from).await? {
-            return Ok(outcome(format!("{base_name} already has everything."), base.commit));
+            let board = self.read().await?.board(&[]).await?;
+            let queued: Vec<_> = board
+                .open_tasks()
+                .filter(|task| matches!(task.state, State::Accepted | State::Merging))
+                .map(|task| task.id)
+                .collect();
+            let message = match &queued[..] {
+                [] => format!("{base_name} already has everything."),
+                ids => format!(
+                    "Nothing landed. Still to be merged, which needs `sdlc serve` running: {}. Then land again.",
+                    text::list(ids)
+                ),
+            };
+            return Ok(outcome(message, base.commit));
         }
         if !self.repo.is_ancestor(from, to).await? {
             return Err(Error::refused(format!("{base_name} has just got new commits. Land again.")).into());

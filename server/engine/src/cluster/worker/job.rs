@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use domain::{CommitId, RunId};
 use tokio::sync::mpsc;
 
 use super::Crew;
-use super::link::Link;
+use super::link::{Link, is_disowned};
 use super::relay::{LARGEST_BATCH, relay};
 use crate::cluster::protocol::{Answer, Call, Outcome, Work};
-use crate::executor::{AgentJob, Executor, Site, Stopped};
+use crate::executor::{AgentJob, Executor, Site};
 use crate::git::refs::{self, Update};
 
 /// Up to sixteen commits that were fetched lately, by which the server knows what to leave out.
@@ -28,23 +28,16 @@ pub(super) struct Job<'a> {
 
 impl Job<'_> {
     pub async fn run(&self, work: Work) -> Result<()> {
-        let outcome = match self.carry_out(work).await {
-            Ok(outcome) => outcome,
-            // Stopped, or no longer ours.
-            Err(fault) if self.site.stop.is_cancelled() || fault.is::<Stopped>() => return Err(fault),
-            Err(fault) => Outcome::Fault(format!("On the worker {}: {fault:#}", self.crew.name)),
-        };
+        let outcome = self.carry_out(work).await?;
         for log in std::fs::read_dir(&self.artifacts).into_iter().flatten().flatten() {
             let name = log.file_name().to_string_lossy().into_owned();
             if name.ends_with(".log") && domain::github::Remote::is_plain(&name) && log.file_type()?.is_file()
             {
-                self.link.upload(&format!("log/{name}"), std::fs::File::open(log.path())?).await?;
+                let sent = self.link.upload(&format!("log/{name}"), std::fs::File::open(log.path())?).await;
+                sent.unwrap_or_else(|fault| tracing::warn!("The server did not take {name}: {fault:#}"));
             }
         }
-        match self.link.call(&Call::Finish(outcome.into())).await? {
-            Answer::Yes => Ok(()),
-            _ => bail!("This worker was stopped, so another goes on from its files"),
-        }
+        self.link.finish(outcome).await
     }
 
     async fn carry_out(&self, work: Work) -> Result<Outcome> {
@@ -109,9 +102,18 @@ impl Job<'_> {
                 tokio::time::sleep(std::time::Duration::from_millis(200)).await;
                 continue;
             };
-            self.push(std::slice::from_ref(&commit), &shared).await?;
-            self.link.call(&Call::Checkpoint(commit.clone(), number)).await?;
-            (answered, shared) = (number, [&self.shared[..], &[commit]].concat());
+            let send = async {
+                self.push(std::slice::from_ref(&commit), &shared).await?;
+                self.link.call(&Call::Checkpoint(commit.clone(), number)).await
+            };
+            match send.await {
+                Ok(_) => (answered, shared) = (number, [&self.shared[..], &[commit]].concat()),
+                Err(fault) if is_disowned(&fault) => return Err(fault),
+                Err(fault) => {
+                    tracing::warn!("The server did not take a checkpoint of {run}: {fault:#}");
+                    tokio::time::sleep(self.crew.checkpoint_every).await;
+                }
+            }
         }
     }
 

@@ -12,13 +12,22 @@ use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use crate::cluster::protocol::{Answer, Call};
+use crate::cluster::protocol::{Answer, Call, Outcome};
 
 const BETWEEN_TRIES: Duration = Duration::from_millis(500);
 /// Longer than the server holds a call.
 const SILENCE: Duration = Duration::from_secs(300);
 /// How long a job that is being stopped still tries to hand its work in.
 const LAST_TRIES: Duration = Duration::from_secs(3);
+
+/// A job that cannot be claimed soon goes back to Temporal, since other workers may reach the server.
+const CLAIMING: Duration = Duration::from_secs(30);
+const LONGEST_OUTAGE: Duration = Duration::from_secs(900);
+
+/// The job has ended, or gone to another worker.
+pub(super) fn is_disowned(fault: &anyhow::Error) -> bool {
+    fault.downcast_ref::<domain::Error>().is_some_and(|error| error.code == domain::ErrorCode::Unauthorized)
+}
 
 #[derive(Clone)]
 pub(super) struct Link {
@@ -43,7 +52,7 @@ impl Link {
         operation: &str,
         body: impl Fn(RequestBuilder) -> Result<RequestBuilder>,
     ) -> Result<Response> {
-        let mut deadline = None;
+        let mut deadline = Instant::now() + if operation == "claim" { CLAIMING } else { LONGEST_OUTAGE };
         loop {
             let request =
                 self.http.post(format!("{}/worker/{operation}", self.server)).bearer_auth(&self.token);
@@ -58,9 +67,10 @@ impl Link {
                 Ok(response) => response.status().to_string(),
                 Err(error) => error.to_string(),
             };
-            if self.stop.is_cancelled()
-                && *deadline.get_or_insert(Instant::now() + LAST_TRIES) < Instant::now()
-            {
+            if self.stop.is_cancelled() {
+                deadline = deadline.min(Instant::now() + LAST_TRIES);
+            }
+            if deadline < Instant::now() {
                 anyhow::bail!(
                     "The server at {} does not answer ({cause}). Start it, or correct --server",
                     self.server
@@ -83,6 +93,15 @@ impl Link {
         }
     }
 
+    pub async fn finish(&self, outcome: Outcome) -> Result<()> {
+        let answer = self.call(&Call::Finish(outcome.into())).await?;
+        anyhow::ensure!(
+            matches!(answer, Answer::Yes),
+            "This worker was stopped, so another goes on from its files"
+        );
+        Ok(())
+    }
+
     pub async fn upload(&self, operation: &str, file: File) -> Result<()> {
         let with_file = |request: RequestBuilder| {
             (&file).rewind()?;
@@ -93,11 +112,18 @@ impl Link {
 
     /// A pack of the job's commits, less what `ours` hold.
     pub async fn fetch(&self, ours: &[CommitId]) -> Result<File> {
-        let mut response = self.post("fetch", |request| Ok(request.json(ours))).await?;
-        let mut pack = tempfile::tempfile()?;
-        while let Some(chunk) = response.chunk().await? {
-            pack.write_all(&chunk)?;
+        let once = async || {
+            let mut response = self.post("fetch", |request| Ok(request.json(ours))).await?;
+            let mut pack = tempfile::tempfile()?;
+            while let Some(chunk) = response.chunk().await? {
+                pack.write_all(&chunk)?;
+            }
+            anyhow::Ok(pack)
+        };
+        match once().await {
+            // The server went away in the middle of the pack.
+            Err(fault) if fault.is::<reqwest::Error>() => once().await,
+            fetched => fetched,
         }
-        Ok(pack)
     }
 }

@@ -14,11 +14,11 @@ use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use self::job::Job;
-use self::link::Link;
+use self::link::{Link, is_disowned};
 use super::fleet::identity;
-use super::protocol::{Claim, Grant, VERSION};
+use super::protocol::{Claim, Grant, Outcome, VERSION};
 use super::temporal::Temporal;
-use crate::executor::{Executor, LocalExecutor, Site};
+use crate::executor::{Executor, LocalExecutor, Site, Stopped};
 use crate::git::Repo;
 use crate::{DataLock, digest, locked};
 
@@ -101,10 +101,31 @@ impl Crew {
             turns.insert(id.to_owned(), Arc::downgrade(&turn));
             turn
         };
-        let Some(Grant { token, work, repository, files }) = self.claim(id, delivery, stop).await? else {
-            return Ok(());
-        };
-        let _turn = turn.lock().await;
+        // A refusal is of this worker's token or release, and would meet every job that it took.
+        let claimed = self.claim(id, delivery, stop).await;
+        let claimed = claimed.inspect_err(|fault| {
+            if fault.is::<domain::Error>() {
+                self.stopping.cancel()
+            }
+        });
+        let Some(grant) = claimed? else { return Ok(()) };
+        let (_turn, link) = (turn.lock().await, self.link.for_job(Some(grant.token.clone()), stop));
+        match self.carry_out(id, grant, link.clone(), stop).await {
+            // It would happen again on the next delivery, unseen.
+            Err(fault) if !stop.is_cancelled() && !fault.is::<Stopped>() && !is_disowned(&fault) => {
+                link.finish(Outcome::Fault(format!("On the worker {}: {fault:#}", self.name))).await
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn carry_out(
+        &self,
+        id: &str,
+        Grant { work, repository, files, .. }: Grant,
+        link: Link,
+        stop: &CancellationToken,
+    ) -> Result<()> {
         ensure!(Remote::is_plain(&repository), "The server named no workspace");
         let (shared, worktrees) = (work.commits(), self.data.dir.worktrees(&repository));
         let repo = self.mirror(&repository, &shared[0], stop).await?;
@@ -117,8 +138,7 @@ impl Crew {
             }
         }
 
-        let (site, link) =
-            (Site { repo: &repo, worktrees: &worktrees, stop }, self.link.for_job(Some(token), stop));
+        let site = Site { repo: &repo, worktrees: &worktrees, stop };
         let artifacts = self.data.dir.runs(&repository).join(&digest(id)[..16]);
         let outcome = Job { crew: self, link, site, artifacts: artifacts.clone(), shared }.run(work).await;
         job::clear(&artifacts);

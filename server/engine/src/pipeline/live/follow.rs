@@ -169,7 +169,8 @@ impl LiveRun {
         was_reminded: &std::sync::atomic::AtomicBool,
     ) -> Result<Option<String>> {
         let is_own_question = |it: &Escalation| it.run_id == Some(self.id) && it.offers(Disposition::Answer);
-        if self.answered(is_own_question).await?.is_none() {
+        // A lost worker must not use up what its successor should hear.
+        if self.answered(is_own_question).await?.is_none() || next.is_closed() {
             return Ok(None);
         }
         let said = self.news().await?;

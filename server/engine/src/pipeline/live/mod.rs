@@ -50,7 +50,7 @@ pub(crate) struct LiveRun {
     /// Why the engine stopped it, if that was for a cause of the run's own.
     cutoff: OnceLock<Ending>,
     has_started: tokio::sync::SetOnce<()>,
-    plan: Mutex<Option<String>>,
+
     gates: tokio::sync::Mutex<Option<JoinHandle<Result<Value>>>>,
     helpers: tokio::sync::Mutex<Vec<RunId>>,
     /// Tool calls, trial gates and helpers. The run is over only when they are.
@@ -76,12 +76,12 @@ impl LiveRun {
             id: run.id,
             profile: run.profile.clone().unwrap_or_default(),
             token: Mutex::default(),
-            heard: AtomicUsize::new(task.feedback.len()),
+            heard: AtomicUsize::new(if order.is_some() { task.feedback.len() } else { 0 }),
             cutoff: OnceLock::new(),
             has_started: tokio::sync::SetOnce::new_with(
                 (order.is_none() && task.state == State::InProgress).then_some(()),
             ),
-            plan: Mutex::default(),
+
             gates: Default::default(),
             helpers: Default::default(),
             children: TaskTracker::new(),
@@ -126,8 +126,13 @@ impl LiveRun {
         if let (Ending::Stopped, Some(cause)) = (&report.ending, self.cutoff.get()) {
             report.ending = cause.clone();
         }
-        report.plan = locked(&self.plan).take().or(report.plan);
+        report.plan = std::fs::read_to_string(self.submitted_plan()).ok().or(report.plan);
         conclude::run(job, &brief.task, self.id, report, self.heard.load(Ordering::Relaxed)).await
+    }
+
+    /// A file, since a worker's agent may outlive this server.
+    fn submitted_plan(&self) -> std::path::PathBuf {
+        self.job.workspace.run_dir(self.id).join("submitted-plan.json")
     }
 
     /// From now on only this token reaches the run's tools.
@@ -142,14 +147,17 @@ impl LiveRun {
         self.job.stop.cancel();
     }
 
-    /// Time in which the task waits for a person does not count.
+    /// Time in which the task waits for a person or a worker does not count.
     async fn keep_time(&self) -> Result<()> {
         let limit = self.job.config.execution.run_timeout_seconds;
         self.has_started.wait().await;
         let mut seconds = 0;
         while seconds < limit {
             tokio::time::sleep(Duration::from_secs(1)).await;
-            seconds += u32::from(!self.job.workspace.read().await?.has_open_escalation(self.id.task).await?);
+            let workspace = &self.job.workspace;
+            let waits = workspace.shared.executor.awaits_worker(workspace.site(&self.job.stop), self.id)
+                || workspace.read().await?.has_open_escalation(self.id.task).await?;
+            seconds += u32::from(!waits);
         }
         let detail = format!("The agent was stopped after {seconds} s (execution.runTimeoutSeconds).");
         self.cut_off(Ending::Failed(Failure::new(FailureCode::Timeout, detail)));

@@ -11,7 +11,7 @@ use domain::{Error, GateStatus, Role};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::{LiveRun, locked};
+use super::LiveRun;
 use crate::pipeline::conclude;
 use crate::run_files;
 
@@ -61,7 +61,7 @@ impl LiveRun {
         let text = plan.as_str().map_or_else(|| plan.to_string(), str::to_owned);
         let plan = conclude::read_plan(Some(text.clone()), &self.job.config)
             .map_err(|failure| domain::ErrorCode::InvalidPlan.because(failure.detail))?;
-        *locked(&self.plan) = Some(text);
+        crate::data_dir::write_whole(&self.submitted_plan(), &text)?;
         Ok(json!({"steps": plan.step_count(), "warnings": plan.warnings}))
     }
 
