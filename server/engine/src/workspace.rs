@@ -166,20 +166,21 @@ impl Workspace {
     }
 
     /// At least one, so that a job waits in its queue and Now can say that no worker serves it.
-    fn fleet_slots(&self) -> Option<u32> {
-        let Fleet { workers, stranded, .. } = self.fleet()?;
+    fn fleet_slots(&self, stranded: fn(&Fleet) -> usize) -> Option<u32> {
+        let fleet = self.fleet()?;
         // Up to a hundred jobs may wait for a missing worker without keeping the others idle.
-        let slots = workers.iter().map(|worker| worker.slots).reduce(|a, b| a + b);
-        Some(slots.map_or(1, |slots| slots + stranded.min(100) as u32))
+        let slots = fleet.workers.iter().map(|worker| worker.slots).reduce(|a, b| a + b);
+        Some(slots.map_or(1, |slots| slots + stranded(&fleet).min(100) as u32))
     }
 
     pub fn agent_slots(&self, Config { execution, .. }: &Config) -> u32 {
-        let set = execution.max_parallel_workers.fixed().or_else(|| self.fleet_slots());
+        let set =
+            execution.max_parallel_workers.fixed().or_else(|| self.fleet_slots(|it| it.stranded_agents));
         set.unwrap_or_else(|| execution.workers(self.shared.machine))
     }
 
     pub fn gate_runners(&self, Config { execution, .. }: &Config) -> u32 {
-        let set = execution.max_parallel_gates.fixed().or_else(|| self.fleet_slots());
+        let set = execution.max_parallel_gates.fixed().or_else(|| self.fleet_slots(|it| it.stranded_gates));
         set.unwrap_or_else(|| execution.gate_runners(self.shared.machine))
     }
 

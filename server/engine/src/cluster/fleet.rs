@@ -63,15 +63,17 @@ impl TemporalExecutor {
         }
         let workers = active.iter().filter_map(|((queue, identity), &count)| worker(queue, identity, count));
         let workers: Vec<_> = workers.collect();
-        let ours =
-            postings.iter().filter(|posting| posting.id.starts_with(prefix)).map(|posting| &posting.queue);
         let is_unserved =
-            |queue: &&String| pollers.contains_key(*queue) && workers.iter().all(|it| it.queue != **queue);
-        let stranded: Vec<_> = ours.filter(is_unserved).cloned().collect();
+            |queue: &String| pollers.contains_key(queue) && workers.iter().all(|it| it.queue != *queue);
+        let stranded: Vec<_> =
+            postings.iter().filter(|it| it.id.starts_with(prefix) && is_unserved(&it.queue)).collect();
+        let queues: BTreeSet<_> = stranded.iter().map(|posting| posting.queue.clone()).collect();
+        let count = |kind| stranded.iter().filter(|posting| posting.kind == kind).count();
         Fleet {
+            unserved_queues: queues.into_iter().collect(),
+            stranded_agents: count(Kind::Agents),
+            stranded_gates: count(Kind::Gates),
             workers,
-            stranded: stranded.len(),
-            unserved_queues: BTreeSet::from_iter(stranded).into_iter().collect(),
         }
     }
 }

@@ -73,7 +73,8 @@ pub(crate) struct Fleet {
     pub workers: Vec<Worker>,
     pub unserved_queues: Vec<String>,
     /// How many jobs wait in those.
-    pub stranded: usize,
+    pub stranded_agents: usize,
+    pub stranded_gates: usize,
 }
 
 /// What a job needs on the machine that runs it.
