@@ -111,7 +111,7 @@ impl TemporalExecutor {
     }
 
     fn find(&self, id: &str) -> Result<Option<Arc<Posting>>> {
-        let posting = locked(&self.posted).get(id).cloned();
+        let posting = self.posting(id);
         ensure!(posting.is_some() || !self.record_file(id).exists(), try_later());
         Ok(posting)
     }

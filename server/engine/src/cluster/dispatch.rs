@@ -65,14 +65,20 @@ impl TemporalExecutor {
         format!("{}_{}_", self.instance, site.worktrees.file_name().unwrap_or_default().display())
     }
 
+    fn job_id(&self, site: Site<'_>, run: RunId) -> String {
+        format!("{}{run}", self.prefix(site))
+    }
+
+    pub(super) fn posting(&self, id: &str) -> Option<Arc<Posting>> {
+        locked(&self.posted).get(id).cloned()
+    }
+
     pub(super) fn record_file(&self, id: &str) -> PathBuf {
         self.records.join(digest(id))
     }
 
     fn stored(&self, id: &str) -> Option<Record> {
-        serde_json::from_slice::<(String, Record)>(&std::fs::read(self.record_file(id)).ok()?)
-            .ok()
-            .map(|it| it.1)
+        Record::read(&self.record_file(id)).map(|(_, record)| record)
     }
 
     pub(super) fn postings(&self) -> Vec<Arc<Posting>> {
@@ -83,8 +89,7 @@ impl TemporalExecutor {
         tokio::time::sleep(REJOINING).await;
         for file in std::fs::read_dir(&self.records).into_iter().flatten().flatten().map(|entry| entry.path())
         {
-            let stored = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-            let Some::<(String, Record)>((id, _)) = stored else { continue };
+            let Some((id, _)) = Record::read(&file) else { continue };
             let is_orphan = {
                 let posted = locked(&self.posted);
                 !posted.contains_key(&id) && std::fs::remove_file(file).is_ok()
@@ -183,8 +188,7 @@ impl TemporalExecutor {
         record: Record,
         events: Events,
     ) -> Result<AgentReport> {
-        let (posting, outcome) =
-            self.post(site, format!("{}{run}", self.prefix(site)), record, Some(&events)).await?;
+        let (posting, outcome) = self.post(site, self.job_id(site, run), record, Some(&events)).await?;
         let record = posting.record.lock().await;
         if let Some(commit) = &record.checkpoint {
             posting.close(run, commit).await?;
@@ -225,16 +229,16 @@ impl Executor for TemporalExecutor {
     }
 
     fn awaits_worker(&self, site: Site<'_>, run: RunId) -> bool {
-        let posting = locked(&self.posted).get(&format!("{}{run}", self.prefix(site))).cloned();
+        let posting = self.posting(&self.job_id(site, run));
         posting.is_some_and(|posting| posting.holder().is_none())
     }
 
     fn still_runs(&self, site: Site<'_>, run: RunId) -> bool {
-        self.record_file(&format!("{}{run}", self.prefix(site))).exists()
+        self.record_file(&self.job_id(site, run)).exists()
     }
 
     async fn rejoin(&self, site: Site<'_>, run: RunId, events: Events) -> Result<AgentReport> {
-        match self.stored(&format!("{}{run}", self.prefix(site))) {
+        match self.stored(&self.job_id(site, run)) {
             Some(record) => self.run_record(site, run, record, events).await,
             None => {
                 Ok(AgentReport { commit: site.repo.left_by(run).await, ..AgentReport::of(Ending::Stopped) })
@@ -243,7 +247,7 @@ impl Executor for TemporalExecutor {
     }
 
     async fn checkpoint(&self, site: Site<'_>, run: RunId) -> Result<CommitId> {
-        let posting = locked(&self.posted).get(&format!("{}{run}", self.prefix(site))).cloned();
+        let posting = self.posting(&self.job_id(site, run));
         let posting = posting.context("The run has ended")?;
         // The clock keeps the numbers rising across a restart, which a worker lives through.
         posting.requested.send_modify(|number| *number = (*number + 1).max(crate::now() as u64));

@@ -1,7 +1,7 @@
 //! A job that is out with the workers. Its record is on disk, so that a restarted server can take it up again.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -69,6 +69,11 @@ impl Record {
         let queue = queue.unwrap_or(domain::config::USUAL_QUEUE).to_owned();
         let [earlier_usage, usage] = Default::default();
         Self { queue, kind, work, claim: None, checkpoint: None, earlier_usage, usage }
+    }
+
+    /// What [`Posting::store`] wrote: the job's id, and its record.
+    pub fn read(file: &Path) -> Option<(String, Self)> {
+        serde_json::from_slice(&std::fs::read(file).ok()?).ok()
     }
 
     pub fn agent(&self) -> Result<&AgentJob> {
