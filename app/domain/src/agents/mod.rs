@@ -63,7 +63,8 @@ pub const PRESETS: [Preset; 5] = [
         model_choice: ModelChoice::SettingsVariable("CODEX_CONFIG"),
         config_variables: &["CODEX_HOME"],
         state_paths: &[".codex/"],
-        env: &[],
+        // Otherwise it soon begins its turn without MCP servers that are still connecting.
+        env: &[("CODEX_CONFIG", r#"{"mcp_optional_startup_grace_ms":10000}"#)],
     },
     Preset {
         name: BUILT_IN_AGENTS[2],
@@ -101,7 +102,8 @@ pub const PRESETS: [Preset; 5] = [
         model_choice: ModelChoice::Flag("-m"),
         config_variables: &["QWEN_HOME"],
         state_paths: &[".qwen/"],
-        env: &[],
+        // Otherwise it calls the model while its MCP servers are still connecting.
+        env: &[("QWEN_CODE_LEGACY_MCP_BLOCKING", "1")],
     },
 ];
 
@@ -154,24 +156,24 @@ pub struct Launch {
 impl Launch {
     /// `name` is a profile of a valid config.
     pub fn of(config: &Config, name: &str) -> Self {
-        let mut profile = config.agents.get(name).cloned().unwrap_or_default();
+        let profile = config.agents.get(name).cloned().unwrap_or_default();
         let preset = find_preset(profile.preset.as_deref().unwrap_or(name));
         let mut model_words = Vec::new();
-        match preset.map(|preset| preset.model_choice).zip(profile.model.as_ref()) {
+        let defaults = preset.iter().flat_map(|preset| preset.env);
+        let mut env: BTreeMap<_, _> =
+            defaults.map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
+        match preset.map(|preset| preset.model_choice).zip(profile.model.as_deref()) {
             Some((ModelChoice::Flag(flag), _)) => model_words.extend([flag, "{model}"]),
-            Some((ModelChoice::SettingsVariable(variable), model))
-                if !profile.pass_env.iter().any(|passed| passed == variable) =>
-            {
-                let settings = serde_json::json!({ "model": model });
-                profile.env.entry(variable.to_owned()).or_insert(settings.to_string());
+            Some((ModelChoice::SettingsVariable(variable), model)) => {
+                let text = env.entry(variable.to_owned()).or_default();
+                let mut settings: serde_json::Value = text.parse().unwrap_or_default();
+                settings["model"] = model.into();
+                *text = settings.to_string();
             }
             _ => {}
         }
-        for &(name, value) in preset.iter().flat_map(|preset| preset.env) {
-            if !profile.pass_env.iter().any(|passed| passed == name) {
-                profile.env.entry(name.to_owned()).or_insert(value.to_owned());
-            }
-        }
+        env.retain(|name, _| !profile.pass_env.contains(name));
+        env.extend(profile.env);
         let command = profile.command.unwrap_or_else(|| {
             let words = preset.map_or(&[][..], |preset| preset.command).iter().copied();
             Command::Direct(words.chain(model_words).map(str::to_owned).collect())
@@ -188,7 +190,7 @@ impl Launch {
             command,
             model: profile.model,
             mode: preset.and_then(|preset| preset.mode).map(str::to_owned),
-            env: profile.env,
+            env,
             queue: profile.queue,
             pass_env: config_variables.map(|&name| name.to_owned()).chain(profile.pass_env).collect(),
             preset: preset.map(|preset| preset.name.to_owned()),
@@ -232,10 +234,13 @@ mod tests {
             let config = parse(&format!("agents: {{ codex: {profile} }}")).unwrap();
             Launch::of(&config, "codex").env.remove("CODEX_CONFIG")
         };
-        assert_eq!(settings("{ model: m }").unwrap(), r#"{"model":"m"}"#);
+        assert_eq!(
+            settings("{ model: m }").unwrap(),
+            r#"{"mcp_optional_startup_grace_ms":10000,"model":"m"}"#
+        );
         assert_eq!(settings("{ model: m, env: { CODEX_CONFIG: mine } }").unwrap(), "mine");
         assert_eq!(settings("{ model: m, passEnv: [CODEX_CONFIG] }"), None);
-        assert_eq!(settings("{}"), None);
+        assert!(!settings("{}").unwrap().contains("model"));
     }
 
     #[test]
