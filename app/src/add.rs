@@ -57,20 +57,35 @@ pub(crate) fn AddDirectory(#[prop(optional)] create: bool) -> impl IntoView {
                 </p>
                 <label class="field">
                     "Directory"
-                    <input node_ref=input class="mono" list="directories" placeholder="~/code/my-project" autofocus
-                        autocomplete="off" spellcheck="false" on:input=move |event| path.set(event_target_value(&event)) />
+                    <input node_ref=input class="mono" list="directories"
+                        placeholder="~/code/my-project" autofocus
+                        autocomplete="off" spellcheck="false"
+                        on:input=move |event| path.set(event_target_value(&event)) />
                 </label>
                 <datalist id="directories">
-                    {when(completions, |all| all.into_iter().map(|path| view! { <option value=path></option> }).collect_view())}
+                    {when(completions, |all| all.into_iter().map(|path| view! {
+                        <option value=path></option>
+                    }).collect_view())}
                 </datalist>
-                <div class="feedback" role="status">{when(move || check.get(), move |check| check.map(|check| feedback(check, create)))}</div>
-                <label class="check"><input type="checkbox" bind:checked=protected />"Protect it: every change needs the PIN"</label>
+                <div class="feedback" role="status">
+                    {when(move || check.get(), move |check| check.map(|check| feedback(check, create)))}
+                </div>
+                <label class="check">
+                    <input type="checkbox" bind:checked=protected />"Protect it: every change needs the PIN"
+                </label>
                 <Show when=move || protected.get()>
-                    <label class="field">"PIN (the first one that you give sets it)" <input type="password" required bind:value=pin /></label>
+                    <label class="field">
+                        "PIN (the first one that you give sets it)"
+                        <input type="password" required bind:value=pin />
+                    </label>
                 </Show>
                 <div class="actions">
                     <Button command primary=true>
-                        {move || if create { "Create the project" } else if needs_init() { "Run git init and add" } else { "Add directory" }}
+                        {move || match create {
+                            true => "Create the project",
+                            false if needs_init() => "Run git init and add",
+                            false => "Add directory",
+                        }}
                     </Button>
                     <a href=other_href>{other}</a>
                     <a href="/clone">"Clone from GitHub"</a>
@@ -101,5 +116,9 @@ fn feedback(PathCheck { status, resolved, .. }: PathCheck, create: bool) -> impl
             (false, format!("{resolved} exists, and can be used only if it is empty."))
         }
     };
-    view! { <p class="caution" class:good=is_good><Icon glyph=if is_good { Glyph::CircleTick } else { Glyph::Warning } />{text}</p> }
+    view! {
+        <p class="caution" class:good=is_good>
+            <Icon glyph=if is_good { Glyph::CircleTick } else { Glyph::Warning } />{text}
+        </p>
+    }
 }

@@ -1,18 +1,51 @@
 //! The server functions. Each passes its arguments to a service, where every rule and permission check is.
 
 use domain::api::{Action, Storage, *};
-use domain::config::Gate;
+use domain::config::{Gate, Problem};
 use domain::{Error, ErrorCode, RunId, TaskId};
+use futures::TryFutureExt;
+use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
 use leptos::server_fn::codec::{Json, JsonEncoding};
 use leptos::server_fn::error::{FromServerFnError, ServerFnErrorErr};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 /// Has the JSON of the routes' errors, so that a refusal by the sign-in check reads like any other.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Refused(pub Error);
 
 pub(crate) type Answer<T> = Result<T, Refused>;
+
+/// A request under way. It gives what is to be done with its answer.
+pub(crate) type Pending = LocalBoxFuture<'static, Answer<Box<dyn FnOnce()>>>;
+
+/// Hides the answer's type, so that the code that waits for it is in the wasm only once.
+pub(crate) fn pending<T: 'static>(
+    request: impl Future<Output = Answer<T>> + 'static,
+    then: impl FnOnce(T) + 'static,
+) -> Pending {
+    Box::pin(request.map_ok(|answer| Box::new(move || then(answer)) as _))
+}
+
+/// A [`ConfigFile`] as the form reads it. The browser needs none of the config's types.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    /// Null when the file cannot be read as a config.
+    pub config: Value,
+    pub version: String,
+    pub validation: Vec<Problem>,
+}
+
+impl From<ConfigFile> for Settings {
+    fn from(ConfigFile { config, version, validation }: ConfigFile) -> Self {
+        let mut written = json!(config);
+        if let Some(config) = config {
+            written["gates"] = Gate::as_written(&config.gates);
+        }
+        Self { config: written, version, validation }
+    }
+}
 
 impl Refused {
     pub fn unreachable() -> Self {
@@ -113,15 +146,15 @@ pub(crate) async fn starting_point(workspace: String) -> Result<StartingPoint, R
 }
 
 #[server(name = ConfigCall, prefix = "/fn", endpoint = "config", input = Json)]
-pub(crate) async fn config(workspace: String) -> Result<ConfigFile, Refused> {
+pub(crate) async fn config(workspace: String) -> Result<Settings, Refused> {
     let (services, caller) = context()?;
-    services.settings.config(&caller, &workspace).await.map_err(Refused)
+    services.settings.config(&caller, &workspace).await.map(Settings::from).map_err(Refused)
 }
 
 #[server(name = SaveConfigCall, prefix = "/fn", endpoint = "save_config", input = Json)]
-pub(crate) async fn save_config(workspace: String, changes: ConfigChanges) -> Result<ConfigFile, Refused> {
+pub(crate) async fn save_config(workspace: String, changes: ConfigChanges) -> Result<Settings, Refused> {
     let (services, caller) = context()?;
-    services.settings.save(&caller, &workspace, changes).await.map_err(Refused)
+    services.settings.save(&caller, &workspace, changes).await.map(Settings::from).map_err(Refused)
 }
 
 #[server(name = HostCall, prefix = "/fn", endpoint = "host", input = Json)]
@@ -137,8 +170,10 @@ pub(crate) async fn use_host(workspace: String) -> Result<Host, Refused> {
 }
 
 #[server(name = TryGateCall, prefix = "/fn", endpoint = "try_gate", input = Json)]
-pub(crate) async fn try_gate(workspace: String, gate: Gate) -> Result<GateTrial, Refused> {
+pub(crate) async fn try_gate(workspace: String, gate: Value) -> Result<GateTrial, Refused> {
     let (services, caller) = context()?;
+    let malformed = |_| Refused(Error::bad_request("Give a command, and a whole number as the time limit."));
+    let gate = serde_json::from_value(gate).map_err(malformed)?;
     services.settings.try_gate(&caller, &workspace, gate).await.map_err(Refused)
 }
 

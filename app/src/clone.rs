@@ -109,7 +109,9 @@ fn Picker(picked: RwSignal<Option<Repository>>) -> impl IntoView {
     };
     let list = move |found: Memo<Repositories>| {
         view! {
-            <label class="field">"Search your GitHub repositories" <input type="search" on:input=typed /></label>
+            <label class="field">
+                "Search your GitHub repositories" <input type="search" on:input=typed />
+            </label>
             <ul class="rows picker" aria-label="Repositories" data-empty="None matches.">
                 {each(move || found.get().repositories, |it| it.name.clone(), row)}
             </ul>

@@ -8,7 +8,7 @@ use domain::Error;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::api::Answer;
+use crate::api::{self, Answer, Pending};
 use crate::widgets::Notice;
 
 pub(crate) trait Data: Clone + PartialEq + Send + Sync + 'static {}
@@ -36,23 +36,37 @@ where
     F: Future<Output = Answer<T>> + 'static,
 {
     let loaded = Loaded { value: RwSignal::new(first), error: RwSignal::new(None), again: Trigger::new() };
+    let show = move |value| loaded.value.set(Some(value));
+    follow(loaded.again, loaded.error, Box::new(move || api::pending(fetch(), show)));
+    loaded
+}
+
+fn follow(again: Trigger, error: RwSignal<Option<Error>>, fetch: Box<dyn Fn() -> Pending>) {
     let shown = StoredValue::new(0);
     Effect::new(move |earlier: Option<u32>| {
-        loaded.again.track();
+        again.track();
         let (request, number) = (fetch(), earlier.unwrap_or(0) + 1);
         spawn_local(async move {
             let answer = request.await;
             // An answer that was overtaken, or whose view is gone, is dropped.
             if shown.try_get_value().is_some_and(|shown| shown < number) {
                 shown.set_value(number);
-                loaded
-                    .error
-                    .set(answer.map(|value| loaded.value.set(Some(value))).err().map(|refused| refused.0));
+                error.set(answer.map(|show| show()).err().map(|refused| refused.0));
             }
         });
         number
     });
-    loaded
+}
+
+fn failure(error: RwSignal<Option<Error>>, again: Trigger) -> AnyView {
+    let notice = move |error: Error| {
+        view! {
+            <Notice text=error.detail>
+                <button type="button" class="button" on:click=move |_| again.notify()>"Try again"</button>
+            </Notice>
+        }
+    };
+    when(move || error.get(), move |error| error.map(notice))
 }
 
 impl<T: Data> Loaded<T> {
@@ -65,19 +79,6 @@ impl<T: Data> Loaded<T> {
         self,
         render: impl Fn(Memo<T>) -> V + Send + Sync + 'static,
     ) -> AnyView {
-        let error = when(
-            move || self.error.get(),
-            move |error| {
-                let retry = move |_| self.reload();
-                error.map(|error| {
-                    view! {
-                        <Notice text=error.detail>
-                            <button type="button" class="button" on:click=retry>"Try again"</button>
-                        </Notice>
-                    }
-                })
-            },
-        );
         let content = when(
             move || (self.value.read().is_some(), self.value.read().is_none() && self.error.read().is_none()),
             move |(has_value, is_loading)| {
@@ -85,12 +86,12 @@ impl<T: Data> Loaded<T> {
                 let value =
                     first.map(|first| Memo::new(move |_| self.value.get().unwrap_or_else(|| first.clone())));
                 (
-                    value.map(&render),
+                    value.map(|value| render(value).into_any()),
                     is_loading.then(|| view! { <p class="loading" role="status">"Loading…"</p> }),
                 )
             },
         );
-        (error, content).into_any()
+        (failure(self.error, self.again), content).into_any()
     }
 }
 
@@ -117,14 +118,15 @@ impl PartialEq for Erased {
     }
 }
 
-type Render<T> = Box<dyn Fn(&T) -> AnyView + Send + Sync>;
+type Source<T> = Box<dyn Fn() -> T + Send + Sync>;
+type Render = Box<dyn Fn(&Erased) -> AnyView + Send + Sync>;
 
 /// Renders what `read` gives, and again only when that changes. So a poll leaves focus and typing alone.
 pub(crate) fn when<T: Data, V: IntoView + 'static>(
     read: impl Fn() -> T + Send + Sync + 'static,
     render: impl Fn(T) -> V + Send + Sync + 'static,
 ) -> AnyView {
-    fn erased(read: Box<dyn Fn() -> Erased + Send + Sync>, render: Render<Erased>) -> AnyView {
+    fn erased(read: Source<Erased>, render: Render) -> AnyView {
         let value = Memo::new(move |_| read());
         (move || {
             let value = value.get();
@@ -144,18 +146,27 @@ pub(crate) fn each<T: Data, K: Data + Hash, V: IntoView + 'static>(
     key: fn(&T) -> K,
     render: impl Fn(Memo<T>) -> V + Send + Sync + 'static,
 ) -> AnyView {
-    fn erased(keys: Box<dyn Fn() -> Vec<u64> + Send + Sync>, render: Render<u64>) -> AnyView {
-        let render = Arc::new(render);
-        view! { <For each=keys key=|key| *key children=move |key| untrack(|| render(&key)) /> }.into_any()
-    }
-    let hash = move |item: &T| BuildHasherDefault::<DefaultHasher>::new().hash_one(key(item));
-    let items = Memo::new(move |_| read().into_iter().map(|item| (hash(&item), item)).collect::<Vec<_>>());
-    let item = move |&wanted: &u64| {
+    let entry =
+        move |item: T| (BuildHasherDefault::<DefaultHasher>::new().hash_one(key(&item)), Erased::new(item));
+    keyed(
+        Box::new(move || read().into_iter().map(entry).collect()),
+        Box::new(move |item| render(Memo::new(move |_| item().get::<T>().clone())).into_any()),
+    )
+}
+
+fn keyed(
+    read: Source<Vec<(u64, Erased)>>,
+    render: Box<dyn Fn(Source<Erased>) -> AnyView + Send + Sync>,
+) -> AnyView {
+    let (items, render) = (Memo::new(move |_| read()), Arc::new(render));
+    let keys = move || items.read().iter().map(|(key, _)| *key).collect::<Vec<_>>();
+    let item = move |wanted: u64| {
         let find = move || items.read().iter().find(|(key, _)| *key == wanted).map(|(_, item)| item.clone());
-        let follow = |first: T| {
-            Memo::new(move |last: Option<&T>| find().unwrap_or_else(|| last.unwrap_or(&first).clone()))
-        };
-        find().map(follow).map_or_else(|| ().into_any(), |item| render(item).into_any())
+        let Some(first) = untrack(find) else { return ().into_any() };
+        // An item that has left the list is still read until its elements are gone.
+        let item =
+            Memo::new(move |last: Option<&Erased>| find().unwrap_or_else(|| last.unwrap_or(&first).clone()));
+        untrack(|| render(Box::new(move || item.get())))
     };
-    erased(Box::new(move || items.read().iter().map(|(key, _)| *key).collect()), Box::new(item))
+    view! { <For each=keys key=|key| *key children=item /> }.into_any()
 }

@@ -45,7 +45,9 @@ pub(crate) fn LockedBar() -> impl IntoView {
     view! {
         <Show when=move || state.value.get().is_some_and(|pin| pin.unlocked_until.is_none())>
             <section class="locked-bar" aria-label="Protected workspace">
-                <p class="standing"><Icon glyph=Glyph::Lock />"This workspace is protected. Changes need the PIN."</p>
+                <p class="standing">
+                    <Icon glyph=Glyph::Lock />"This workspace is protected. Changes need the PIN."
+                </p>
                 <PinForm state is_new=false />
             </section>
         </Show>
@@ -104,9 +106,11 @@ pub(crate) fn PinForm(state: Loaded<PinState>, is_new: bool) -> impl IntoView {
         let until =
             state.value.read().as_ref()?.locked_out_until.filter(|_| command.error.read().is_none())?;
         let seconds = ((until - live?.now.get()) / 1000).max(1);
-        Some(
-            view! { <p class="caution"><Icon glyph=Glyph::Lock />{format!("Locked out for {seconds} more seconds.")}</p> },
-        )
+        Some(view! {
+            <p class="caution">
+                <Icon glyph=Glyph::Lock />{format!("Locked out for {seconds} more seconds.")}
+            </p>
+        })
     };
     let completion = if is_new { "new-password" } else { "current-password" };
     view! {
@@ -116,7 +120,9 @@ pub(crate) fn PinForm(state: Loaded<PinState>, is_new: bool) -> impl IntoView {
                 <input type="password" autocomplete=completion required bind:value=pin />
             </label>
             {is_new.then(|| view! {
-                <label class="field">"Once more" <input type="password" autocomplete=completion required bind:value=repeated /></label>
+                <label class="field">
+                    "Once more" <input type="password" autocomplete=completion required bind:value=repeated />
+                </label>
             })}
             <Button command primary=true>{if is_new { "Set the PIN" } else { "Unlock" }}</Button>
             <Refusal command />

@@ -77,7 +77,8 @@ fn SearchBox() -> impl IntoView {
     view! {
         <label class="search">
             <Icon glyph=Glyph::Search />
-            <input id=SEARCH_BOX node_ref=input type="search" aria-label="Search tasks" placeholder="Search tasks"
+            <input id=SEARCH_BOX node_ref=input type="search" aria-label="Search tasks"
+                placeholder="Search tasks"
                 value=words.get_untracked() on:input=search />
             <kbd aria-hidden="true">"/"</kbd>
         </label>
@@ -92,15 +93,15 @@ fn Groups(board: Memo<Columns>) -> impl IntoView {
         groups.sort_by_key(|column| (window_rank(column.state), !column.state.is_stuck()));
         groups
     });
-    let nothing = move |(is_empty, has_tasks)| {
-        match (is_empty, has_tasks) {
+    let nothing = move |(is_empty, has_tasks)| match (is_empty, has_tasks) {
         (false, _) => ().into_any(),
         (true, true) => view! {
-            <Empty glyph=Glyph::Search title="No task matches"><a href=place.href(Panel::Tasks)>"Show all tasks"</a></Empty>
+            <Empty glyph=Glyph::Search title="No task matches">
+                <a href=place.href(Panel::Tasks)>"Show all tasks"</a>
+            </Empty>
         }
         .into_any(),
         (true, false) => view! { <NoTasksYet /> }.into_any(),
-    }
     };
     view! {
         {when(move || (groups.read().is_empty(), live.totals.read().tasks > 0), nothing)}
@@ -116,7 +117,10 @@ pub(crate) fn NoTasksYet() -> impl IntoView {
     let [goal, import] = [Panel::Now, Panel::Import].map(|panel| Place::here().href(panel));
     view! {
         <Empty glyph=Glyph::Graph title="No tasks yet">
-            <a href=goal>"Start from a goal"</a> ", or " <a href=import>"bring a plan from another tool"</a> "."
+            <a href=goal>"Start from a goal"</a>
+            ", or "
+            <a href=import>"bring a plan from another tool"</a>
+            "."
         </Empty>
     }
 }
@@ -132,18 +136,24 @@ fn Group(column: Memo<Column>) -> impl IntoView {
             view! { <a class="button" href=href>{label}</a> }
         };
         let end = offset.saturating_add(PAGE) as usize;
-        (offset > 0 || end < total).then(|| view! {
-            <div class="actions pager">
-                <span class="muted">{format!("{} to {} of {total}", (offset as usize + 1).min(total), end.min(total))}</span>
-                {(offset > 0).then(|| link(offset.saturating_sub(PAGE), "Newer"))}
-                {(end < total).then(|| link(offset + PAGE, "Older"))}
-            </div>
+        (offset > 0 || end < total).then(|| {
+            view! {
+                <div class="actions pager">
+                    <span class="muted">
+                        {format!("{} to {} of {total}", (offset as usize + 1).min(total), end.min(total))}
+                    </span>
+                    {(offset > 0).then(|| link(offset.saturating_sub(PAGE), "Newer"))}
+                    {(end < total).then(|| link(offset + PAGE, "Older"))}
+                </div>
+            }
         })
     };
     view! {
         <section class="group" aria-label=state.label()>
             <h2><StateBadge state /><span class="count">{move || column.read().total}</span></h2>
-            <ul class="rows">{each(move || column.get().tasks, |task| task.id, |task| view! { <TaskRow task /> })}</ul>
+            <ul class="rows">
+                {each(move || column.get().tasks, |task| task.id, |task| view! { <TaskRow task /> })}
+            </ul>
             {when(move || (place.param("offset").unwrap_or(0), column.read().total), pages)}
         </section>
     }

@@ -171,6 +171,11 @@ test("a large graph folds finished plans, and says what is hidden", async ({ pag
   await dashboard.poll();
   await expect(page.getByText("Not drawn: 16 more tasks.")).toBeVisible();
   await expect(page.locator(".node")).toHaveCount(200);
+  // From this far no text could be read.
+  await expect(page.locator(".node text")).toHaveCount(0);
+  await expect(page.getByRole("link", { name: /^T\d+: Step 148\./ })).toBeVisible();
+  for (let step = 0; step < 12; step++) await button(page, "Zoom in").click();
+  await expect(page.locator(".node-title", { hasText: "Step 148" })).toHaveCount(1);
   await page.getByRole("link", { name: "Find them in Tasks" }).click();
   const cancelled = page.getByRole("region", { name: "Cancelled" });
   await cancelled.getByRole("link", { name: "Older" }).click();

@@ -270,6 +270,7 @@ test("HTML, ANSI escapes and shell syntax stay text", async ({ page, scratch, da
   await expectOnlyText();
   await dashboard.visit("Flow");
   await expect(page.locator('[data-task="T1"]')).toHaveAccessibleName(`T1: ${title}. Waits for review`);
+  await dashboard.reload();
   await expectOnlyText();
   await dashboard.visit("Tasks");
   await page.getByRole("searchbox").fill(html);

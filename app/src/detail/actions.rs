@@ -44,7 +44,8 @@ pub(super) fn Actions(detail: Memo<TaskDetail>) -> impl IntoView {
             let is_open = move || open_form.get() == Some(kind);
             let toggle = move |_| open_form.set((!is_open()).then_some(kind));
             view! {
-                <button type="button" class="button" aria-expanded=move || is_open().to_string() on:click=toggle>
+                <button type="button" class="button" aria-expanded=move || is_open().to_string()
+                    on:click=toggle>
                     {action_label(kind)}
                 </button>
             }

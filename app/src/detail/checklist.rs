@@ -16,7 +16,9 @@ pub(crate) fn Checklist(run: Memo<Run>, #[prop(optional)] only_unfinished: bool)
         items
     };
     let list = |items: Vec<Item>| {
-        view! { <ul class="run-checklist" aria-label="Checklist">{items.into_iter().map(row).collect_view()}</ul> }
+        view! {
+            <ul class="run-checklist" aria-label="Checklist">{items.into_iter().map(row).collect_view()}</ul>
+        }
     };
     when(items, move |items| (!items.is_empty()).then(|| list(items)))
 }

@@ -39,9 +39,14 @@ pub(crate) fn BreakdownForm(
             <label class="field" hidden=move || { candidates.read().len() < 2 }>
                 "Task" <Choice options value=picked on_pick=move |id| picked.set(id) />
             </label>
-            <label class="field">"Steps, one on each line. They run in this order." <textarea rows="4" bind:value=text></textarea></label>
+            <label class="field">
+                "Steps, one on each line. They run in this order."
+                <textarea rows="4" bind:value=text></textarea>
+            </label>
             <div class="actions">
-                <Button command primary=true off=Signal::derive(move || text.read().trim().is_empty())>"Create the steps"</Button>
+                <Button command primary=true off=Signal::derive(move || text.read().trim().is_empty())>
+                    "Create the steps"
+                </Button>
                 <Refusal command />
             </div>
         </form>
@@ -86,9 +91,15 @@ pub(super) fn EditForm(task: Task, #[prop(into)] on_done: Callback<()>) -> impl 
         <form class="inset stack" on:submit=send>
             <label class="field">"Title" <input bind:value=title /></label>
             <label class="field">"Objective" <textarea rows="4" bind:value=objective></textarea></label>
-            <label class="field">"Acceptance criteria, one on each line" <textarea rows="3" bind:value=criteria></textarea></label>
-            <label class="field">"Paths, one on each line" <textarea class="mono" rows="2" bind:value=paths></textarea></label>
-            <label class="field">"Prerequisites" <input bind:value=prerequisites placeholder="T2, T5" /></label>
+            <label class="field">
+                "Acceptance criteria, one on each line" <textarea rows="3" bind:value=criteria></textarea>
+            </label>
+            <label class="field">
+                "Paths, one on each line" <textarea class="mono" rows="2" bind:value=paths></textarea>
+            </label>
+            <label class="field">
+                "Prerequisites" <input bind:value=prerequisites placeholder="T2, T5" />
+            </label>
             <div class="actions"><Button command primary=true>"Save"</Button><Refusal command /></div>
         </form>
     }
@@ -125,7 +136,9 @@ pub(super) fn ArchitectForm(
     };
     view! {
         <div class="inset stack">
-            <label class="field">"A note for the Architect (optional)" <textarea rows="2" bind:value=note></textarea></label>
+            <label class="field">
+                "A note for the Architect (optional)" <textarea rows="2" bind:value=note></textarea>
+            </label>
             <Show when=move || lacks_stack.get()>
                 <label class="field">"Languages" <input bind:value=languages /></label>
                 <label class="field">"Frameworks" <input bind:value=frameworks placeholder="none" /></label>

@@ -44,19 +44,27 @@ pub(super) fn Log(run: RunId, file: Option<String>) -> impl IntoView {
         false,
     );
     page.view(move |page| {
-        let turn = move |name: &'static str, to: fn(&LogPage) -> Position, is_possible: fn(&LogPage) -> bool| {
-            view! {
-                <button type="button" class="button" disabled=move || !page.with(is_possible)
-                    on:click=move |_| position.set(page.with(to))>{name}</button>
-            }
-        };
+        let turn =
+            move |name: &'static str, to: fn(&LogPage) -> Position, is_possible: fn(&LogPage) -> bool| {
+                view! {
+                    <button type="button" class="button" disabled=move || !page.with(is_possible)
+                        on:click=move |_| position.set(page.with(to))>{name}</button>
+                }
+            };
         let nothing = move || if page.read().live { "Waiting for output…" } else { "There was no output." };
         view! {
             <div class="output from-end log" role="group" aria-label=label tabindex="0">
-                <div data-empty=nothing>{each(move || keyed(&page.read()), |(key, _)| key.clone(), entry)}</div>
+                <div data-empty=nothing>
+                    {each(move || keyed(&page.read()), |(key, _)| key.clone(), entry)}
+                </div>
             </div>
-            <div class="actions pager" hidden=move || page.with(|page| page.start == 0 && page.end == page.size)>
-                <span class="muted">{move || page.with(|page| format!("{} to {} of {} kB", page.start / 1000, page.end / 1000, page.size / 1000))}</span>
+            <div class="actions pager"
+                hidden=move || page.with(|page| page.start == 0 && page.end == page.size)>
+                <span class="muted">
+                    {move || page.with(|page| {
+                        format!("{} to {} of {} kB", page.start / 1000, page.end / 1000, page.size / 1000)
+                    })}
+                </span>
                 {turn("Start", |_| Position::From(0), |page| page.start > 0)}
                 {turn("Earlier", |page| Position::Before(page.start), |page| page.start > 0)}
                 {turn("Later", |page| Position::From(page.end), |page| page.end < page.size)}

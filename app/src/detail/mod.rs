@@ -53,7 +53,8 @@ pub(crate) fn TaskPanel(id: TaskId) -> impl IntoView {
         <aside id="task-detail" class="detail stack" aria-label=format!("Task {id}") tabindex="-1">
             <div class="section-head">
                 <span class="id">{id.to_string()}</span>
-                <a class="quiet" href=move || place.with([("task", None)]) aria-label="Close the task" data-noscroll>
+                <a class="quiet" href=move || place.with([("task", None)])
+                    aria-label="Close the task" data-noscroll>
                     <Icon glyph=Glyph::Cross />
                 </a>
             </div>
@@ -71,7 +72,11 @@ fn Detail(detail: Memo<TaskDetail>) -> impl IntoView {
     let question = |escalation: Memo<Escalation>| {
         let escalation = escalation.get();
         let (title, text) = (escalation.title.clone(), sentence(&escalation.detail));
-        view! { <section class="callout is-escalated stack"><h3>{title}</h3><p>{text}</p><DecisionForm escalation /></section> }
+        view! {
+            <section class="callout is-escalated stack">
+                <h3>{title}</h3><p>{text}</p><DecisionForm escalation />
+            </section>
+        }
     };
     let on_github = |(issue, pull): (Option<_>, Option<_>)| {
         (issue.is_some() || pull.is_some()).then(|| {
@@ -87,21 +92,29 @@ fn Detail(detail: Memo<TaskDetail>) -> impl IntoView {
         <h2 class="headline">{move || task.read().title.clone()}</h2>
         <Standing task />
         {when(move || task.with(|task| (task.issue.clone(), task.pull_request.clone())), on_github)}
-        {when(move || detail.with(stepper::Progress::of), |progress| progress.map(|progress| view! { <Stepper progress /> }))}
+        {when(move || detail.with(stepper::Progress::of), |progress| progress.map(|progress| view! {
+            <Stepper progress />
+        }))}
         {each(open, |escalation| escalation.id, question)}
         {when(failure, |failure| failure.map(last_failure))}
         <Actions detail />
-        {when(objective, |text| text.map(|text| view! { <section><h3>"Objective"</h3><p class="prose">{text}</p></section> }))}
+        {when(objective, |text| text.map(|text| view! {
+            <section><h3>"Objective"</h3><p class="prose">{text}</p></section>
+        }))}
         <Report detail />
         {when(move || task.read().spec.clone(), spec)}
-        {when(move || task.read().paths.clone(), move |paths| bullets(if task.read().paths_are_guessed { "Expected to change" } else { "May change only" }, paths))}
+        {when(move || task.read().paths.clone(), move |paths| {
+            bullets(if task.read().paths_are_guessed { "Expected to change" } else { "May change only" }, paths)
+        })}
         {when(move || task.read().risk_reasons.clone(), |reasons| bullets("Why this risk", reasons))}
         {when(move || task.read().feedback.clone(), |said| bullets("Told to the agent", said))}
         {when(move || detail.read().prerequisites.clone(), |tasks| links("Prerequisites", tasks))}
         {when(move || detail.read().dependents.clone(), |tasks| links("Needed by", tasks))}
         <plan::Plan detail />
         <Runs detail />
-        <section><h3>"History"</h3><History events=Signal::derive(move || detail.read().events.clone()) most=50 /></section>
+        <section>
+            <h3>"History"</h3><History events=Signal::derive(move || detail.read().events.clone()) most=50 />
+        </section>
     }
 }
 
@@ -151,7 +164,13 @@ fn spec(spec: TaskSpec) -> impl IntoView {
 /// The agent's final message, for a task whose output is a report. It was sanitised on the server.
 #[component]
 pub(crate) fn Report(detail: Memo<TaskDetail>) -> impl IntoView {
-    let report = |html| view! { <section class="card" aria-label="Report"><div class="markdown report" inner_html=html></div></section> };
+    let report = |html| {
+        view! {
+            <section class="card" aria-label="Report">
+                <div class="markdown report" inner_html=html></div>
+            </section>
+        }
+    };
     when(move || detail.read().report_html.clone(), move |html| html.map(report))
 }
 
@@ -171,12 +190,18 @@ fn links(heading: &'static str, tasks: Vec<TaskLink>) -> impl IntoView {
         view! {
             <li>
                 <a class="task-row" href=move || place.task_href(id) data-noscroll>
-                    <span class="id">{id.to_string()}</span><span class="title">{title}</span><StateBadge state />
+                    <span class="id">{id.to_string()}</span>
+                    <span class="title">{title}</span>
+                    <StateBadge state />
                 </a>
             </li>
         }
     };
     (!tasks.is_empty()).then(|| {
-        view! { <section><h3>{heading}</h3><ul class="rows">{tasks.into_iter().map(row).collect_view()}</ul></section> }
+        view! {
+            <section>
+                <h3>{heading}</h3><ul class="rows">{tasks.into_iter().map(row).collect_view()}</ul>
+            </section>
+        }
     })
 }

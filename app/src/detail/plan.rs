@@ -31,7 +31,9 @@ pub(super) fn Plan(detail: Memo<TaskDetail>) -> impl IntoView {
             <a href=download("md") download>"Export as plan.md"</a>
         </p>
         {when(move || detail.read().plan.clone(), notes)}
-        {when(move || detail.read().earlier_plans.clone(), move |all| all.into_iter().enumerate().map(earlier).collect_view())}
+        {when(move || detail.read().earlier_plans.clone(), move |all| {
+            all.into_iter().enumerate().map(earlier).collect_view()
+        })}
     }
 }
 

@@ -33,7 +33,9 @@ fn Fold(open: bool, #[prop(into)] summary: ViewFn, children: ChildrenFn) -> impl
     view! {
         <details open=open on:toggle=toggled>
             <summary><Icon glyph=Glyph::Chevron />{summary.run()}</summary>
-            {when(move || is_open.get(), move |is_open| is_open.then(|| view! { <div class="stack">{children()}</div> }))}
+            {when(move || is_open.get(), move |is_open| is_open.then(|| view! {
+                <div class="stack">{children()}</div>
+            }))}
         </details>
     }
 }
@@ -94,7 +96,11 @@ pub(crate) fn Gates(run: Memo<Run>) -> impl IntoView {
     let line = move |result: Memo<(GateResult, bool)>| {
         when(move || result.get(), move |(result, merged)| gate(id, result, merged))
     };
-    view! { <div class="folds gates">{each(results, |(result, merged)| (result.gate.clone(), *merged), line)}</div> }
+    view! {
+        <div class="folds gates">
+            {each(results, |(result, merged)| (result.gate.clone(), *merged), line)}
+        </div>
+    }
 }
 
 fn gate(run: RunId, result: GateResult, is_merged: bool) -> AnyView {
@@ -102,7 +108,11 @@ fn gate(run: RunId, result: GateResult, is_merged: bool) -> AnyView {
     let name = if is_merged { format!("{gate}, once merged") } else { gate };
     let took = if cached { Some("same tree as before".to_owned()) } else { duration_ms.map(text::duration) };
     let summary = move || {
-        view! { <span class="title">{name.clone()}</span><span class="muted">{took.clone()}</span><GateMark status=Some(status) /> }
+        view! {
+            <span class="title">{name.clone()}</span>
+            <span class="muted">{took.clone()}</span>
+            <GateMark status=Some(status) />
+        }
     };
     match log {
         Some(log) => view! { <Fold open=false summary><Log run file=Some(log.clone()) /></Fold> }.into_any(),

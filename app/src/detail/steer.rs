@@ -19,7 +19,9 @@ pub(super) fn MessageForm(id: TaskId, #[prop(into)] on_done: Callback<()>) -> im
     view! {
         <form class="inset stack" on:submit=send>
             <label class="field">"Message" <textarea rows="3" bind:value=text></textarea></label>
-            <p class="muted">"A running agent gets it when its turn ends. A waiting task runs again with it."</p>
+            <p class="muted">
+                "A running agent gets it when its turn ends. A waiting task runs again with it."
+            </p>
             <div class="actions"><Button command primary=true>"Send"</Button><Refusal command /></div>
         </form>
     }

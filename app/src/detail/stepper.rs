@@ -41,5 +41,9 @@ pub(super) fn Stepper(progress: Progress) -> impl IntoView {
         };
         view! { <li class=class aria-current=is_current.then_some("step")>{name}</li> }
     };
-    view! { <ol class="stepper" aria-label="Stages">{STAGES.into_iter().enumerate().map(stage).collect_view()}</ol> }
+    view! {
+        <ol class="stepper" aria-label="Stages">
+            {STAGES.into_iter().enumerate().map(stage).collect_view()}
+        </ol>
+    }
 }

@@ -21,6 +21,11 @@ impl Camera {
         (self.width / width).max(self.height / height)
     }
 
+    /// On a laptop, a node's text would be under four pixels high.
+    pub fn is_far(self) -> bool {
+        self.scale((1000.0, 640.0)) > 3.5
+    }
+
     pub fn panned(self, dx: f64, dy: f64) -> Self {
         Self { x: self.x + dx, y: self.y + dy, ..self }
     }

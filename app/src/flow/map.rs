@@ -25,6 +25,8 @@ struct Scene {
     /// `None` keeps the whole map in view as it grows.
     moved: RwSignal<Option<Camera>>,
     camera: Memo<Camera>,
+    /// Nodes then show their state alone.
+    is_far: Memo<bool>,
     hovered: RwSignal<Option<TaskId>>,
     focused: RwSignal<Option<TaskId>>,
     /// The task that is hovered, focused or open, with all that is upstream and downstream of it.
@@ -65,11 +67,13 @@ pub(super) fn Map() -> impl IntoView {
     };
     let layout = Memo::new(move |_| graph.with(|graph| layout::layout(&graph.nodes, &graph.edges)));
     let (moved, hovered, focused) = (RwSignal::new(None), RwSignal::new(None), RwSignal::new(None));
+    let camera = Memo::new(move |_| {
+        moved.get().unwrap_or_else(|| layout.with(|all| Camera::fitting(all.width, all.height)))
+    });
     let scene = Scene {
         moved,
-        camera: Memo::new(move |_| {
-            moved.get().unwrap_or_else(|| layout.with(|all| Camera::fitting(all.width, all.height)))
-        }),
+        camera,
+        is_far: Memo::new(move |_| camera.get().is_far()),
         hovered,
         focused,
         traced: Memo::new(move |_| {
@@ -84,7 +88,8 @@ pub(super) fn Map() -> impl IntoView {
     };
     let control = move |glyph, label: &'static str, camera: fn(Camera) -> Option<Camera>| {
         view! {
-            <button type="button" class="quiet" aria-label=label title=label on:click=move |_| moved.set(camera(scene.camera.get()))>
+            <button type="button" class="quiet" aria-label=label title=label
+                on:click=move |_| moved.set(camera(scene.camera.get()))>
                 <Icon glyph />
             </button>
         }
@@ -147,12 +152,23 @@ fn Viewport(scene: Scene, layout: Memo<Layout<TaskId>>) -> impl IntoView {
     };
     let bands = |bands: Vec<Band>| bands.into_iter().enumerate().map(band).collect_view();
     view! {
-        <div class="viewport" node_ref=frame on:pointerdown=grab on:pointermove=drag on:wheel=wheel on:keydown=key
+        <div class="viewport" node_ref=frame on:pointerdown=grab on:pointermove=drag on:wheel=wheel
+            on:keydown=key
             on:pointerup=move |_| last.set_value(None) on:pointerleave=move |_| last.set_value(None)>
-            <svg class="map" viewBox=move || scene.camera.get().view_box() role="group" aria-label="Task graph" tabindex="0">
+            <svg class="map" class:far=move || scene.is_far.get()
+                viewBox=move || scene.camera.get().view_box()
+                role="group" aria-label="Task graph" tabindex="0">
                 <g aria-hidden="true">{when(move || layout.read().bands.clone(), bands)}</g>
-                <g>{each(move || layout.read().edges.clone(), |edge| (edge.from, edge.to), move |edge| view! { <Edge scene edge /> })}</g>
-                <g>{each(move || layout.read().nodes.clone(), |node| node.id, move |node| view! { <Node scene node /> })}</g>
+                <g>
+                    {each(move || layout.read().edges.clone(), |edge| (edge.from, edge.to), move |edge| view! {
+                        <Edge scene edge />
+                    })}
+                </g>
+                <g>
+                    {each(move || layout.read().nodes.clone(), |node| node.id, move |node| view! {
+                        <Node scene node />
+                    })}
+                </g>
             </svg>
         </div>
     }
@@ -183,7 +199,8 @@ fn Edge(scene: Scene, edge: Memo<PlacedEdge<TaskId>>) -> impl IntoView {
         }
     };
     view! {
-        <path class="edge" class:inferred=is_inferred class:dimmed=move || scene.is_dimmed(&[from, to]) data-look=look data-edge=format!("{from}-{to}")
+        <path class="edge" class:inferred=is_inferred class:dimmed=move || scene.is_dimmed(&[from, to])
+            data-look=look data-edge=format!("{from}-{to}")
             d=move || edge.read().path.clone() />
     }
 }
@@ -222,9 +239,16 @@ fn Node(scene: Scene, node: Memo<PlacedNode<TaskId>>) -> impl IntoView {
             .map(|camera| camera.showing((x + NODE_WIDTH / 2).into(), (y + NODE_HEIGHT / 2).into()));
         scene.moved.set(shown);
     };
+    let name = move || format!("{id}: {}. {}", title(), standing().unwrap_or_default());
+    let labels = move || {
+        view! {
+            <text class="node-title" x="12" y="26">{move || fit(&title())}</text>
+            <text class="node-state" x="32" y="49">{standing}</text>
+            <text class="node-id" x=NODE_WIDTH - 10 y="49">{id.to_string()}</text>
+        }
+    };
     view! {
         <g class=class role="link" tabindex="0" data-task=id.to_string()
-            aria-label=move || format!("{id}: {}. {}", title(), standing().unwrap_or_default())
             transform=move || node.with(|node| format!("translate({} {})", node.x, node.y))
             on:click=move |_| if scene.dragged.get_value() < 5.0 { open() }
             on:keydown=move |event| if event.key() == "Enter" { open() }
@@ -233,11 +257,11 @@ fn Node(scene: Scene, node: Memo<PlacedNode<TaskId>>) -> impl IntoView {
             on:focus=focus
             on:blur=move |_| { scene.focused.try_set(None); }
         >
+            // `<title>` would be taken for the HTML element.
+            {leptos::svg::title().child(name)}
             <rect width=NODE_WIDTH height=NODE_HEIGHT rx="8" />
-            <text class="node-title" x="12" y="26">{move || fit(&title())}</text>
             <path class="node-icon" transform="translate(11 37)" d=move || Glyph::from(state()).path() />
-            <text class="node-state" x="32" y="49">{standing}</text>
-            <text class="node-id" x=NODE_WIDTH - 10 y="49">{id.to_string()}</text>
+            {move || (!scene.is_far.get()).then(labels)}
         </g>
     }
 }

@@ -25,17 +25,21 @@ pub(crate) fn FlowPanel() -> impl IntoView {
         <div class="flow">
             <h1 class="unseen">"Flow"</h1>
             <Figures />
-            <section class="card map-card" aria-label="Map">{when(move || live.totals.read().tasks > 0, map)}</section>
+            <section class="card map-card" aria-label="Map">
+                {when(move || live.totals.read().tasks > 0, map)}
+            </section>
             <div class="around">
                 <Attention />
                 <Setup />
                 <section class="card">
                     <h2>"Decisions"</h2>
-                    <History events=Signal::derive(move || live.flow.read().decisions.clone()) most=5 with_tasks=true />
+                    <History events=Signal::derive(move || live.flow.read().decisions.clone()) most=5
+                        with_tasks=true />
                 </section>
                 <section class="card">
                     <h2>"Activity"</h2>
-                    <History events=Signal::derive(move || live.flow.read().events.clone()) most=10 with_tasks=true />
+                    <History events=Signal::derive(move || live.flow.read().events.clone()) most=10
+                        with_tasks=true />
                 </section>
             </div>
         </div>

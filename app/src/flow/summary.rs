@@ -30,7 +30,9 @@ pub(super) fn Figures() -> impl IntoView {
     view! {
         <div class="figures-row">
             <section class="card progress"><h2>"Progress"</h2>{when(move || totals.get(), progress)}</section>
-            <section class="card"><h2>"Workers"</h2>{when(move || totals.get().parallelism, workers)}</section>
+            <section class="card">
+                <h2>"Workers"</h2>{when(move || totals.get().parallelism, workers)}
+            </section>
             <section class="card"><h2>"Spend"</h2>{spend}</section>
         </div>
     }
@@ -44,7 +46,10 @@ fn progress(totals: Totals) -> impl IntoView {
     let share = |&(state, count): &(State, usize)| {
         let width = 100.0 * count as f64 / totals.tasks as f64;
         start += width;
-        view! { <rect class=state_class(state) x=format!("{}%", start - width) width=format!("{width}%") height="6" /> }
+        view! {
+            <rect class=state_class(state) x=format!("{}%", start - width) width=format!("{width}%")
+                height="6" />
+        }
     };
     let legend = |&(state, count): &(State, usize)| view! { <li><StateBadge state />{count}</li> };
     let wanted = totals.tasks - totals.in_state(State::Cancelled);
@@ -68,11 +73,16 @@ fn workers(Parallelism { configured, effective, active, saturated, workers }: Pa
     };
     view! {
         <p class="figure">{format!("{active} of {effective}")}</p>
-        <div class="meter" role="meter" aria-label="Workers in use" aria-valuemin="0" aria-valuenow=active aria-valuemax=effective>
+        <div class="meter" role="meter" aria-label="Workers in use" aria-valuemin="0" aria-valuenow=active
+            aria-valuemax=effective>
             {(0..effective.min(32)).map(slot).collect_view()}
         </div>
         <p class="muted">{note}</p>
-        {workers.map(|all| view! { <ul class="muted" data-empty="No worker is connected.">{all.into_iter().map(worker).collect_view()}</ul> })}
+        {workers.map(|all| view! {
+            <ul class="muted" data-empty="No worker is connected.">
+                {all.into_iter().map(worker).collect_view()}
+            </ul>
+        })}
     }
 }
 
@@ -116,13 +126,19 @@ pub(super) fn Setup() -> impl IntoView {
             .into_iter()
             .map(|gate| view! { <dt>{gate.name}</dt><dd><code>{gate.command.to_string()}</code></dd> });
         let routes = routing.into_iter().map(|route| {
-            view! { <dt>{route.tier}</dt><dd>{route.profile}{route.model.map(|model| format!(", {model}"))}</dd> }
+            view! {
+                <dt>{route.tier}</dt><dd>{route.profile}{route.model.map(|model| format!(", {model}"))}</dd>
+            }
         });
         view! {
             <h2>"Gates"</h2>
-            <dl class="facts" data-empty="None, so every change waits for a review.">{gates.collect_view()}</dl>
+            <dl class="facts" data-empty="None, so every change waits for a review.">
+                {gates.collect_view()}
+            </dl>
             <h2>"Sandbox"</h2>
-            <dl class="facts"><dt>{if sandboxed { "On" } else { "Off" }}</dt><dd>{sandbox_effect(sandboxed)}</dd></dl>
+            <dl class="facts">
+                <dt>{if sandboxed { "On" } else { "Off" }}</dt><dd>{sandbox_effect(sandboxed)}</dd>
+            </dl>
             <h2>"Routing"</h2>
             <dl class="facts" data-empty="No agent is installed.">{routes.collect_view()}</dl>
         }

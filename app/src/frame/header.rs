@@ -64,7 +64,9 @@ pub(super) fn Tabs() -> impl IntoView {
         view! {
             <a href=place.href(panel) aria-current=current(panel)>
                 {panel.label()}
-                {move || (count.get() > 0).then(|| view! { <span class="count" class:urgent=is_urgent>{count.get()}</span> })}
+                {move || (count.get() > 0).then(|| view! {
+                    <span class="count" class:urgent=is_urgent>{count.get()}</span>
+                })}
             </a>
         }
     };
@@ -74,15 +76,19 @@ pub(super) fn Tabs() -> impl IntoView {
             <Icon glyph=Glyph::Lock />
         </span>
         <nav class="tabs" aria-label="Panels">{Panel::ALL[..4].iter().copied().map(tab).collect_view()}</nav>
-        <span class="pulse" class:stale=is_stale role="status">{move || if is_stale() { "Stale" } else { "Live" }}</span>
+        <span class="pulse" class:stale=is_stale role="status">
+            {move || if is_stale() { "Stale" } else { "Live" }}
+        </span>
         <a class="button" href=place.href(Panel::Plan) aria-label="New task">
             <Icon glyph=Glyph::Plus />
             <span class="wide-only">"New task"</span>
         </a>
-        <button type="button" class="quiet" aria-label="Switch between light and dark" on:click=|_| browser::switch_theme()>
+        <button type="button" class="quiet" aria-label="Switch between light and dark"
+            on:click=|_| browser::switch_theme()>
             <Icon glyph=Glyph::Theme />
         </button>
-        <a class="quiet" href=place.href(Panel::Settings) aria-label="Settings" aria-current=current(Panel::Settings)>
+        <a class="quiet" href=place.href(Panel::Settings) aria-label="Settings"
+            aria-current=current(Panel::Settings)>
             <Icon glyph=Glyph::Gear />
         </a>
     }

@@ -143,7 +143,8 @@ fn Dashboard(workspaces: Vec<WorkspaceEntry>, flow: Flow, preloaded: Preloaded) 
         <Title text=title />
         <Header workspaces><Tabs /></Header>
         {when(move || live.project.read().protected, |protected| protected.then(|| view! { <LockedBar /> }))}
-        <div class="body" class:with-detail=move || open_task.get().is_some() data-ready=move || is_hydrated.get()>
+        <div class="body" class:with-detail=move || open_task.get().is_some()
+            data-ready=move || is_hydrated.get()>
             <main>
                 {when(move || live.stale.get(), stale)}
                 {when(move || place.panel.get(), panel)}
@@ -188,10 +189,14 @@ fn CannotOpen(error: Error) -> impl IntoView {
     view! {
         <main class="narrow">
             <section class="card stack">
-                <h1>{if has_no_marker { "No tests were found" } else { "This workspace cannot be opened" }}</h1>
+                <h1>
+                    {if has_no_marker { "No tests were found" } else { "This workspace cannot be opened" }}
+                </h1>
                 <p>{sentence(&error.detail)}</p>
                 {has_no_marker.then(|| view! {
-                    <p class="muted">"Without gates, every change waits for your review. Gates are proposed once a merge brings a marker."</p>
+                    <p class="muted">
+                        "Without gates, every change waits for your review. Gates are proposed once a merge brings a marker."
+                    </p>
                 })}
                 <div class="actions">
                     {offer}

@@ -65,15 +65,21 @@ pub(crate) fn ImportPanel() -> impl IntoView {
                 <p class="muted">"Our own plan file, kodr, a task folder, Task Master, Spec Kit or Beads."</p>
             </div>
             <section class="card stack">
-                <label class="field">"Paste it" <textarea class="mono" rows="6" on:input=paste></textarea></label>
+                <label class="field">
+                    "Paste it" <textarea class="mono" rows="6" on:input=paste></textarea>
+                </label>
                 <div class="fields">
-                    <label class="field">"Or choose a file" <input type="file" multiple on:change=choose /></label>
+                    <label class="field">
+                        "Or choose a file" <input type="file" multiple on:change=choose />
+                    </label>
                     <label class="field">
                         "Or a folder" <input type="file" prop:webkitdirectory=true on:change=choose />
                     </label>
                 </div>
                 <div class="actions">
-                    <label class="check origin"><input type="checkbox" on:change=toggle />"Leave out finished tasks"</label>
+                    <label class="check origin">
+                        <input type="checkbox" on:change=toggle />"Leave out finished tasks"
+                    </label>
                     <Button command on_press=look>"Preview"</Button>
                     <Refusal command />
                 </div>

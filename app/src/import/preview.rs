@@ -10,7 +10,11 @@ use crate::widgets::{Glyph, Icon, sentence, state_class};
 
 #[component]
 pub(super) fn Preview(plan: Imported, children: Children) -> impl IntoView {
-    let warning = |text: &String| view! { <li class="caution"><Icon glyph=Glyph::Warning /><p>{sentence(text)}</p></li> };
+    let warning = |text: &String| {
+        view! {
+            <li class="caution"><Icon glyph=Glyph::Warning /><p>{sentence(text)}</p></li>
+        }
+    };
     let cut = plan.tasks.len().saturating_sub(FLOW_TASKS);
     view! {
         <section class="card stack" aria-label="Preview">
@@ -47,7 +51,9 @@ fn graph(plan: &Imported) -> AnyView {
                 <rect width=NODE_WIDTH height=NODE_HEIGHT rx="8" />
                 <text class="node-title" x="12" y="26">{fit(title)}</text>
                 <text class="node-state" x="12" y="49">{state.label()}</text>
-                <text class="node-id" x=NODE_WIDTH - 10 y="49">{source_id.chars().take(16).collect::<String>()}</text>
+                <text class="node-id" x=NODE_WIDTH - 10 y="49">
+                    {source_id.chars().take(16).collect::<String>()}
+                </text>
             </g>
         })
     };

@@ -28,7 +28,8 @@ pub(super) fn LandBody() -> impl IntoView {
     };
     view! {
         <div class="actions">
-            <ActionButton action=Action::new(ActionKind::Land, None) label=action_label(ActionKind::Land) primary=true />
+            <ActionButton action=Action::new(ActionKind::Land, None) label=action_label(ActionKind::Land)
+                primary=true />
         </div>
         {when(move || project.read().publishable.clone(), rows)}
     }

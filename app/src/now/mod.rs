@@ -44,7 +44,7 @@ pub(crate) fn NowPanel() -> impl IntoView {
     };
     let finished = move || {
         let mut done = live.tasks(|task| task.state == State::Done);
-        done.sort_by_key(|task| std::cmp::Reverse(task.updated_at));
+        done.sort_unstable_by_key(|task| std::cmp::Reverse((task.updated_at, task.id)));
         done.into_iter().take(5).collect()
     };
     let pause = |can_pause: bool| {
@@ -74,7 +74,9 @@ fn TaskList(
     view! {
         <section hidden=move || tasks.read().is_empty() aria-label=title>
             <div class="section-head"><h2>{title}</h2>{children.map(|children| children())}</div>
-            <ul class="rows">{each(move || tasks.get(), |task| task.id, |task| view! { <TaskRow task /> })}</ul>
+            <ul class="rows">
+                {each(move || tasks.get(), |task| task.id, |task| view! { <TaskRow task /> })}
+            </ul>
         </section>
     }
 }

@@ -60,7 +60,10 @@ fn StepBody(step: Memo<NextStep>) -> impl IntoView {
     let starts_a_plan = first.starts_a_plan();
     let Some(action) = first.action else {
         let href = first.task_id.map(|id| place.review_href(id));
-        return view! { <div class="actions"><a class="button primary" href=href>"Open the review"</a></div> }.into_any();
+        return view! {
+            <div class="actions"><a class="button primary" href=href>"Open the review"</a></div>
+        }
+        .into_any();
     };
 
     if let Some(id) = first.task_id.filter(|_| starts_a_plan) {
@@ -75,7 +78,11 @@ fn StepBody(step: Memo<NextStep>) -> impl IntoView {
 
     let task = first.task_id.filter(|_| first.kind.needs_person());
     let evidence = move || live.flow.read().task(task?)?.failure.clone()?.evidence;
-    let cancel = task.map(|id| view! { <ActionButton action=Action::new(ActionKind::Cancel, Some(id)) label="Cancel the task" /> });
+    let cancel = task.map(|id| {
+        view! {
+            <ActionButton action=Action::new(ActionKind::Cancel, Some(id)) label="Cancel the task" />
+        }
+    });
     let splittable = match action.action {
         ActionKind::Queue => Some(State::Backlog),
         ActionKind::Dispatch => Some(State::Ready),
@@ -114,8 +121,14 @@ fn SetupBody(need: SetupNeed) -> impl IntoView {
         move || command.send(api::answer_setup(place.workspace(), answer.clone()), drop)
     };
     match need {
-        SetupNeed::Config => view! { <p class="muted">"This card goes away once the file is right."</p> }.into_any(),
-        SetupNeed::Checkout { command } | SetupNeed::Worker { command, .. } => view! { <Output text=command /> }.into_any(),
+        SetupNeed::Config => view! {
+            <p class="muted">"This card goes away once the file is right."</p>
+        }
+        .into_any(),
+        SetupNeed::Checkout { command } | SetupNeed::Worker { command, .. } => view! {
+            <Output text=command />
+        }
+        .into_any(),
         SetupNeed::Agent { commands } => view! {
             <Output text=commands.join("\n") />
             <p class="muted">
@@ -126,9 +139,13 @@ fn SetupBody(need: SetupNeed) -> impl IntoView {
         .into_any(),
         SetupNeed::Gates { gates, setup } => view! {
             {gate_list(gates)}
-            {(!setup.is_empty()).then(|| view! { <p class="muted">"After " <code>{setup.join(" && ")}</code></p> })}
+            {(!setup.is_empty()).then(|| view! {
+                <p class="muted">"After " <code>{setup.join(" && ")}</code></p>
+            })}
             <div class="actions">
-                <Button command primary=true on_press=answer(SetupAnswer::AddProposedGates)>"Add these gates"</Button>
+                <Button command primary=true on_press=answer(SetupAnswer::AddProposedGates)>
+                    "Add these gates"
+                </Button>
                 <Button command on_press=answer(SetupAnswer::DismissProposedGates)>"No, thanks"</Button>
                 <Refusal command />
             </div>

@@ -12,7 +12,11 @@ use crate::widgets::{Button, Command, Refusal};
 
 pub(super) fn gate_list(gates: Vec<Gate>) -> impl IntoView {
     let line = |gate: Gate| view! { <li>{gate.name} " " <code>{gate.command.to_string()}</code></li> };
-    view! { <ul class="plain" data-empty="None, so every change waits for a review.">{gates.into_iter().map(line).collect_view()}</ul> }
+    view! {
+        <ul class="plain" data-empty="None, so every change waits for a review.">
+            {gates.into_iter().map(line).collect_view()}
+        </ul>
+    }
 }
 
 #[component]
@@ -32,7 +36,8 @@ pub(super) fn Welcome() -> impl IntoView {
     let option = move |level: AutoAccept| {
         view! {
             <label class="check">
-                <input type="radio" name="auto-accept" checked=picked.get_untracked() == level on:change=move |_| picked.set(level) />
+                <input type="radio" name="auto-accept" checked=picked.get_untracked() == level
+                    on:change=move |_| picked.set(level) />
                 {level.label()}
             </label>
         }
@@ -45,7 +50,9 @@ pub(super) fn Welcome() -> impl IntoView {
             <h2>"This workspace is set up"</h2>
             {when(move || live.project.get(), detected)}
             <fieldset>
-                <legend>"What may merge to sdlc/integration without your review, once the gates pass?"</legend>
+                <legend>
+                    "What may merge to sdlc/integration without your review, once the gates pass?"
+                </legend>
                 {AutoAccept::ALL.iter().copied().map(option).collect_view()}
             </fieldset>
             <div class="actions">

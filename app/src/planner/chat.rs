@@ -44,12 +44,17 @@ pub(super) fn Chat(talk: Talk) -> impl IntoView {
     view! {
         <section class="card stack" aria-label="Conversation">
             <div class="messages from-end" role="log" aria-label="Messages" tabindex="0">
-                <div class="stack">{each(messages, |(index, _)| *index, |said: Memo<(usize, ChatMessage)>| message(said.get().1))}</div>
+                <div class="stack">
+                    {each(messages, |(index, _)| *index, |said: Memo<(usize, ChatMessage)>| message(said.get().1))}
+                </div>
             </div>
-            <textarea id=MESSAGE_BOX rows="2" aria-label="Message" bind:value=text on:keydown=on_key></textarea>
+            <textarea id=MESSAGE_BOX rows="2" aria-label="Message" bind:value=text
+                on:keydown=on_key></textarea>
             <div class="actions">
                 <p class="muted origin">"Enter sends. Shift and Enter starts a new line."</p>
-                <Show when=is_unanswered><Button command on_press=move || send(None)>"Try again"</Button></Show>
+                <Show when=is_unanswered>
+                    <Button command on_press=move || send(None)>"Try again"</Button>
+                </Show>
                 <Button command off=is_blank on_press=move || send(Some(text.get()))>"Send"</Button>
                 <Refusal command />
             </div>
@@ -63,5 +68,7 @@ fn message(ChatMessage { speaker, text, .. }: ChatMessage) -> impl IntoView {
         Speaker::Planner => "Planner",
         Speaker::System => "Note",
     };
-    view! { <div class="message" data-speaker=speaker.as_str()><b>{name}</b><p class="prose">{text}</p></div> }
+    view! {
+        <div class="message" data-speaker=speaker.as_str()><b>{name}</b><p class="prose">{text}</p></div>
+    }
 }

@@ -61,16 +61,22 @@ pub(crate) fn PlannerPanel() -> impl IntoView {
     let is_locked = move || {
         live.project.read().protected && pin.value.get().is_none_or(|pin| pin.unlocked_until.is_none())
     };
-    let body = move |(session, is_locked): (Option<String>, bool)| {
-        match session {
-        Some(id) => {
-            let loaded = load(None, move || api::conversation(id.clone()));
-            loaded.view(move |now| view! { <Talking talk=Talk { now, loaded, unsaved: StoredValue::new(0), edits: Command::new() } /> })
-        }
-        None if is_locked => view! { <Empty glyph=Glyph::Lock title="This workspace is protected">"Unlock it above to plan a task."</Empty> }.into_any(),
-        None => view! { <Opening /> }.into_any(),
-    }
-    };
+    let body =
+        move |(session, is_locked): (Option<String>, bool)| match session {
+            Some(id) => {
+                let loaded = load(None, move || api::conversation(id.clone()));
+                loaded.view(move |now| view! {
+                <Talking talk=Talk { now, loaded, unsaved: StoredValue::new(0), edits: Command::new() } />
+            })
+            }
+            None if is_locked => view! {
+                <Empty glyph=Glyph::Lock title="This workspace is protected">
+                    "Unlock it above to plan a task."
+                </Empty>
+            }
+            .into_any(),
+            None => view! { <Opening /> }.into_any(),
+        };
     let state = move || {
         let session = place.param::<String>("session");
         let waits = session.is_none() && is_locked();
@@ -110,10 +116,11 @@ fn Talking(talk: Talk) -> impl IntoView {
     let (place, command) = (Place::here(), Command::new());
     let start_over =
         move || command.send(api::open_conversation(place.workspace()), move |new| show(place, &new));
-    let body = move |submitted: Option<domain::TaskId>| {
-        match submitted {
+    let body = move |submitted: Option<domain::TaskId>| match submitted {
         Some(id) => view! {
-            <Empty glyph=Glyph::CircleTick title="This conversation is submitted"><a href=place.task_href(id)>"Open " {id.to_string()}</a></Empty>
+            <Empty glyph=Glyph::CircleTick title="This conversation is submitted">
+                <a href=place.task_href(id)>"Open " {id.to_string()}</a>
+            </Empty>
         }
         .into_any(),
         None => view! {
@@ -123,7 +130,6 @@ fn Talking(talk: Talk) -> impl IntoView {
             </div>
         }
         .into_any(),
-    }
     };
     view! {
         <div class="actions">

@@ -34,6 +34,7 @@ fn Item(talk: Talk, item: Memo<ChecklistItem>) -> impl IntoView {
     let control = match field {
         SpecField::Workspace => view! { <p class="mono muted">{value}</p> }.into_any(),
         SpecField::OutputType => {
+            let project = crate::live::Live::here().project;
             let options = Signal::derive(move || {
                 let all = [
                     ("", "Not set"),
@@ -41,9 +42,11 @@ fn Item(talk: Talk, item: Memo<ChecklistItem>) -> impl IntoView {
                     ("report", "A report to read"),
                     ("pr", "A pull request"),
                 ];
-                let offered = all
-                    .into_iter()
-                    .filter(|(word, _)| matches!(*word, "files" | "report") || *word == *value.read());
+                let offered = all.into_iter().filter(|&(word, _)| match word {
+                    _ if word == *value.read() => true,
+                    "pr" => project.read().github.is_some(),
+                    _ => !word.is_empty(),
+                });
                 offered.map(|(word, name)| (word.to_owned(), name.to_owned())).collect::<Vec<_>>()
             });
             view! { <Choice options value on_pick=save attr:aria-label=label /> }.into_any()
@@ -61,7 +64,8 @@ fn Item(talk: Talk, item: Memo<ChecklistItem>) -> impl IntoView {
         view! { <span class=class><Icon glyph /><span class="unseen">{word}</span></span> }
     };
     view! {
-        <div class="stack tight" data-field=field.as_str() data-satisfied=move || item.read().satisfied.to_string()>
+        <div class="stack tight" data-field=field.as_str()
+            data-satisfied=move || item.read().satisfied.to_string()>
             <div class="standing">
                 {when(move || item.read().satisfied, mark)}
                 <span class="title">{label}</span>
@@ -92,7 +96,13 @@ pub(super) fn Summary(talk: Talk) -> impl IntoView {
             .iter()
             .map(|&field| (field, spec.entries(field)))
             .filter(|(_, entries)| !entries.is_empty());
-        filled.map(|(field, entries)| view! { <dt>{field.label()}</dt><dd class="prose">{entries.join("; ")}</dd> }).collect_view()
+        filled
+            .map(|(field, entries)| {
+                view! {
+                    <dt>{field.label()}</dt><dd class="prose">{entries.join("; ")}</dd>
+                }
+            })
+            .collect_view()
     };
     let warning = |text| view! { <p class="caution"><Icon glyph=Glyph::Warning />{text}</p> };
     let is_ready = move || talk.now.read().ready;
@@ -101,7 +111,9 @@ pub(super) fn Summary(talk: Talk) -> impl IntoView {
         <section class="card stack" aria-label="Summary" hidden=move || !is_ready()>
             <h2>"This will be sent"</h2>
             <dl class="facts">{when(move || talk.now.read().task_spec.clone(), facts)}</dl>
-            <div class="actions"><Button command primary=true on_press=submit>{label}</Button><Refusal command /></div>
+            <div class="actions">
+                <Button command primary=true on_press=submit>{label}</Button><Refusal command />
+            </div>
         </section>
     }
 }

@@ -49,8 +49,10 @@ fn card(
 ) -> AnyView {
     let Some(run) = run else {
         let why = candidate.failure.map_or("It did not get to run.".to_owned(), |failure| failure.detail);
-        return view! { <li class="card stack"><h3>{rank} ". " {candidate.profile}</h3><p>{sentence(&why)}</p></li> }
-            .into_any();
+        return view! {
+            <li class="card stack"><h3>{rank} ". " {candidate.profile}</h3><p>{sentence(&why)}</p></li>
+        }
+        .into_any();
     };
     let (id, review) = (run.id, Place::here().review_href(run.id.task));
     let has_failed = candidate.failure.is_some() || !candidate.has_finished;

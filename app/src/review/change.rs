@@ -50,7 +50,9 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
         view! {
             <section class="card" hidden=move || run.read().checklist.unfinished().next().is_none()>
                 <h3>"Left on the checklist"</h3>
-                <p class="muted" hidden=move || run.read().checklist.is_used>"The agent did not use the list."</p>
+                <p class="muted" hidden=move || run.read().checklist.is_used>
+                    "The agent did not use the list."
+                </p>
                 <Checklist run only_unfinished=true />
             </section>
         }
@@ -58,11 +60,20 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
     let notes = Notes { draft: load(None, move || api::draft(place.workspace(), run)), run, place, is_open };
     let its_run = move || detail.read().runs.iter().filter(|known| known.id == run).cloned().collect();
     let gates = |run: Memo<Run>| {
-        view! { <Gates run /><p class="muted" hidden=move || !run.read().gates.is_empty()>"No gate has checked this change."</p> }
+        view! {
+            <Gates run />
+            <p class="muted" hidden=move || !run.read().gates.is_empty()>
+                "No gate has checked this change."
+            </p>
+        }
     };
     let list = |empty: &'static str| {
         move |items: Vec<String>| {
-            view! { <ul class="bullets" data-empty=empty>{items.into_iter().map(|item| view! { <li>{item}</li> }).collect_view()}</ul> }
+            view! {
+                <ul class="bullets" data-empty=empty>
+                    {items.into_iter().map(|item| view! { <li>{item}</li> }).collect_view()}
+                </ul>
+            }
         }
     };
     let objective = move || {
@@ -86,6 +97,8 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
             {each(its_run, |run| run.id, unfinished)}
         </div>
         {(!is_report).then(|| view! { <Diff run against=None notes label="The change" /> })}
-        {when(move || is_open.get(), move |is_open| is_open.then(|| view! { <VerdictBox work=work.clone() notes /> }))}
+        {when(move || is_open.get(), move |is_open| is_open.then(|| view! {
+            <VerdictBox work=work.clone() notes />
+        }))}
     }
 }

@@ -27,7 +27,11 @@ pub(super) fn Compare(detail: Memo<TaskDetail>, pair: Memo<Option<(RunId, RunId)
             sides[side] = run;
             place.go(format!("{}&a={}&b={}", place.review_href(task), sides[0], sides[1]));
         };
-        view! { <label class="field">{label}<Choice options value=Signal::derive(move || sides()[side].clone()) on_pick=pick /></label> }
+        view! {
+            <label class="field">
+                {label}<Choice options value=Signal::derive(move || sides()[side].clone()) on_pick=pick />
+            </label>
+        }
     };
     let compared = move |(a, b)| {
         let comparison = load(None, move || {
@@ -46,7 +50,11 @@ pub(super) fn Compare(detail: Memo<TaskDetail>, pair: Memo<Option<(RunId, RunId)
 }
 
 fn table(compared: Comparison) -> impl IntoView {
-    let measure = |Measure { name, a, b, change }| view! { <tr><th scope="row">{name}</th><td>{a}</td><td>{b}</td><td>{change}</td></tr> };
+    let measure = |Measure { name, a, b, change }| {
+        view! {
+            <tr><th scope="row">{name}</th><td>{a}</td><td>{b}</td><td>{change}</td></tr>
+        }
+    };
     let gate = |GateChange { gate, a, b, changed }| {
         view! {
             <tr class:changed=changed>
@@ -58,7 +66,11 @@ fn table(compared: Comparison) -> impl IntoView {
         }
     };
     let trace = |states: &[State]| {
-        view! { <ol class="trace">{states.iter().map(|&state| view! { <li><StateBadge state /></li> }).collect_view()}</ol> }
+        view! {
+            <ol class="trace">
+                {states.iter().map(|&state| view! { <li><StateBadge state /></li> }).collect_view()}
+            </ol>
+        }
     };
     let agent =
         |run: &Run| [&run.profile, &run.model].into_iter().flatten().cloned().collect::<Vec<_>>().join(", ");
@@ -74,10 +86,20 @@ fn table(compared: Comparison) -> impl IntoView {
                     </tr>
                 </thead>
                 <tbody>
-                    <tr><th scope="row">"Agent"</th><td>{agent(&compared.a)}</td><td>{agent(&compared.b)}</td><td></td></tr>
+                    <tr>
+                        <th scope="row">"Agent"</th>
+                        <td>{agent(&compared.a)}</td>
+                        <td>{agent(&compared.b)}</td>
+                        <td></td>
+                    </tr>
                     {compared.measures().map(measure).collect_view()}
                     {compared.gates.clone().into_iter().map(gate).collect_view()}
-                    <tr><th scope="row">"Path"</th><td>{trace(&compared.trace.a)}</td><td>{trace(&compared.trace.b)}</td><td></td></tr>
+                    <tr>
+                        <th scope="row">"Path"</th>
+                        <td>{trace(&compared.trace.a)}</td>
+                        <td>{trace(&compared.trace.b)}</td>
+                        <td></td>
+                    </tr>
                 </tbody>
             </table>
         </div>
@@ -93,6 +115,8 @@ fn diffs(a: RunId, b: RunId, [has_a, has_b]: [bool; 2]) -> impl IntoView {
     };
     view! {
         {(has_a && has_b).then(|| view! { <Diff run=b against=Some(a) label="From A to B" /> })}
-        <div class="side-by-side">{own(a, has_a, "The change of run A")}{own(b, has_b, "The change of run B")}</div>
+        <div class="side-by-side">
+            {own(a, has_a, "The change of run A")}{own(b, has_b, "The change of run B")}
+        </div>
     }
 }

@@ -30,7 +30,7 @@ pub(crate) fn ReviewPanel() -> impl IntoView {
     let shown = Memo::new(move |_| place.task().or_else(|| unasked.get()));
     let options = Signal::derive(move || {
         let mut tasks = live.tasks(|task| task.work.is_some());
-        tasks.sort_by_key(|task| (!task.waits_for_review(), std::cmp::Reverse(task.id)));
+        tasks.sort_unstable_by_key(|task| (!task.waits_for_review(), std::cmp::Reverse(task.id)));
         let label = |task: &Task| format!("{} · {} · {}", task.id, task.standing(), task.title);
         let mut options: Vec<_> = tasks.iter().map(|task| (task.id.to_string(), label(task))).collect();
         let current = shown.get().map(|id| id.to_string()).unwrap_or_default();
@@ -52,7 +52,11 @@ pub(crate) fn ReviewPanel() -> impl IntoView {
             .find(|t| t.waits_for_review() && Some(t.id) != shown.get())
             .map(|t| t.id)
     };
-    let next_link = move |id: TaskId| view! { <a class="button" href=place.review_href(id)>"Next to review: " {id.to_string()}</a> };
+    let next_link = move |id: TaskId| {
+        view! {
+            <a class="button" href=place.review_href(id)>"Next to review: " {id.to_string()}</a>
+        }
+    };
     let body = |id: Option<TaskId>| {
         match id {
         Some(id) => detail::follow(id).view(|detail| view! { <TaskReview detail /> }),
@@ -91,19 +95,23 @@ fn TaskReview(detail: Memo<TaskDetail>) -> impl IntoView {
         let current = move |wanted| move || (pair.get().is_some() == wanted).then_some("true");
         view! {
             <nav class="segments" aria-label="View">
-                <a href=format!("{}&view=change", place.review_href(id)) aria-current=current(false)>"Latest change"</a>
-                <a href=format!("{}&a={a}&b={b}", place.review_href(id)) aria-current=current(true)>"Compare runs"</a>
+                <a href=format!("{}&view=change", place.review_href(id)) aria-current=current(false)>
+                    "Latest change"
+                </a>
+                <a href=format!("{}&a={a}&b={b}", place.review_href(id)) aria-current=current(true)>
+                    "Compare runs"
+                </a>
             </nav>
         }
     };
-    let change = move |work| {
-        match work {
+    let change = move |work| match work {
         Some(work) => view! { <Change detail work /> }.into_any(),
         None => view! {
-            <Empty glyph=Glyph::Eye title="No change yet">"It appears once an agent has ended its run."</Empty>
+            <Empty glyph=Glyph::Eye title="No change yet">
+                "It appears once an agent has ended its run."
+            </Empty>
         }
         .into_any(),
-    }
     };
     let body = move |is_comparing| match is_comparing {
         true => view! { <Compare detail pair /> }.into_any(),
@@ -112,7 +120,10 @@ fn TaskReview(detail: Memo<TaskDetail>) -> impl IntoView {
     view! {
         <div class="section-head wraps">
             <div class="stack tight">
-                <h2 class="headline"><a class="id" href=move || place.task_href(id)>{id.to_string()}</a> {move || task.read().title.clone()}</h2>
+                <h2 class="headline">
+                    <a class="id" href=move || place.task_href(id)>{id.to_string()}</a>
+                    {move || task.read().title.clone()}
+                </h2>
                 <Standing task />
             </div>
             {when(move || last_two.get(), move |pair| pair.map(views))}

@@ -1,6 +1,6 @@
 //! The form for `.sdlc/config.yml`.
 
-use domain::api::{ConfigChanges, ConfigFile};
+use domain::api::ConfigChanges;
 use domain::config::{AutoAccept, BUILT_IN_AGENTS};
 use domain::{ErrorCode, text};
 use leptos::ev::SubmitEvent;
@@ -10,16 +10,16 @@ use super::Section;
 use super::field::{Editor, Field, options};
 use super::form::Form;
 use super::lists::{Agents, Gates};
-use crate::api;
+use crate::api::{self, Settings};
 use crate::live::Live;
 use crate::load::Loaded;
 use crate::place::Place;
 use crate::widgets::{Button, Command, Refusal};
 
 #[component]
-pub(super) fn ConfigForm(loaded: Loaded<ConfigFile>, file: Memo<ConfigFile>) -> impl IntoView {
+pub(super) fn ConfigForm(loaded: Loaded<Settings>, file: Memo<Settings>) -> impl IntoView {
     let (live, place, command) = (Live::here(), Place::here(), Command::new());
-    let saved = Memo::new(move |_| Form::of(&file.get().config.unwrap_or_default()));
+    let saved = Memo::new(move |_| Form::of(&file.read().config));
     let (form, problems) =
         (RwSignal::new(saved.get_untracked()), RwSignal::new(file.get_untracked().validation));
     provide_context(Editor { form, problems });
@@ -85,14 +85,17 @@ fn AgentSections() -> impl IntoView {
         let form = form.read();
         let named = form.agents.iter().map(|row| row.text("name")).chain(BUILT_IN_AGENTS);
         let in_use = ["tiers.cheap", "tiers.base", "tiers.elevated"].map(|tier| form.texts[tier].as_str());
-        let names: std::collections::BTreeSet<_> = named.chain(in_use).chain([""]).collect();
+        let mut names = std::collections::BTreeSet::new();
+        names.extend(named.chain(in_use).chain([""]));
         options(names.into_iter().map(|name| (name, if name.is_empty() { "Automatic" } else { name })))
     });
     view! {
-        <Section title="Agents" about="Claude, Codex, Gemini, opencode and Qwen need no profile. Add one to set a model or to run another program.">
+        <Section title="Agents"
+            about="Claude, Codex, Gemini, opencode and Qwen need no profile. Add one to set a model or to run another program.">
             <Agents />
         </Section>
-        <Section title="Tiers" about="Work declared R1 starts on cheap, R4 on elevated, and the rest on base. Each repair goes one up.">
+        <Section title="Tiers"
+            about="Work declared R1 starts on cheap, R4 on elevated, and the rest on base. Each repair goes one up.">
             <div class="fields">
                 <Field label="Cheap" key="tiers.cheap" options=profiles />
                 <Field label="Base" key="tiers.base" options=profiles />
@@ -107,14 +110,16 @@ fn CheckSections() -> impl IntoView {
     let levels = options(AutoAccept::ALL.iter().map(|level| (level.as_str(), level.label())));
     let places = options([("true", "Browser and command line"), ("false", "Command line only")]);
     view! {
-        <Section title="Gates" about="They run in order in a clean checkout, and all must pass before a change merges.">
+        <Section title="Gates"
+            about="They run in order in a clean checkout, and all must pass before a change merges.">
             <Gates />
             <div class="fields halves">
                 <Field label="Setup commands, one on each line" key="setup" lines=true hint="npm ci" />
                 <Field label="Files to copy in, one on each line" key="copyFiles" lines=true hint=".env" />
             </div>
         </Section>
-        <Section title="Review" about="R4 changes, and changes that no gate checked, always wait for a review.">
+        <Section title="Review"
+            about="R4 changes, and changes that no gate checked, always wait for a review.">
             <div class="fields halves">
                 <Field label="Merges without a review" key="review.autoAcceptUpTo" options=levels />
                 <Field label="Verdicts come from" key="review.inBrowser" options=places />
@@ -135,7 +140,8 @@ fn LimitSections() -> impl IntoView {
     let permissions =
         options([("auto", "Ask unless harmless"), ("ask", "Always ask"), ("allow", "Allow everything")]);
     view! {
-        <Section title="Execution" about="Worktrees are kept between tasks for their dependency and build caches.">
+        <Section title="Execution"
+            about="Worktrees are kept between tasks for their dependency and build caches.">
             <div class="fields">
                 <Field label="Agents at once" key="execution.maxParallelWorkers" hint="auto" />
                 <Field label="Gate runs at once" key="execution.maxParallelGates" hint="auto" />
@@ -145,17 +151,20 @@ fn LimitSections() -> impl IntoView {
                 <Field label="Days to keep an idle one" key="execution.worktreeRetentionDays" hint="7" />
             </div>
         </Section>
-        <Section title="Sandbox and permissions" about="The sandbox needs bubblewrap. Within it, every request counts as harmless.">
+        <Section title="Sandbox and permissions"
+            about="The sandbox needs bubblewrap. Within it, every request counts as harmless.">
             <p role="status">{in_force}</p>
             <div class="fields halves">
                 <Field label="Sandbox" key="execution.sandbox" options=modes />
                 <Field label="Permission requests" key="execution.permissions" options=permissions />
-                <Field label="More paths that it may write" key="execution.sandboxWritable" lines=true hint="~/.ccache" />
+                <Field label="More paths that it may write" key="execution.sandboxWritable" lines=true
+                    hint="~/.ccache/" />
                 <Field label="Always allowed" key="execution.alwaysAllow" lines=true hint="make docs" />
                 <Field label="Variables for gates" key="execution.passEnv" lines=true hint="DATABASE_URL" />
             </div>
         </Section>
-        <Section title="Budget" about="Checked before a launch and during a run, against the usage that is known.">
+        <Section title="Budget"
+            about="Checked before a launch and during a run, against the usage that is known.">
             <div class="fields">
                 <Field label="Dollars per task" key="budget.taskUsd" hint="No limit" />
                 <Field label="Dollars per 24 hours" key="budget.dailyUsd" hint="No limit" />

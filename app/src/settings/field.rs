@@ -70,18 +70,22 @@ pub(super) fn Field(
     let control = match options {
         Some(options) => view! { <Choice options value on_pick=set attr:aria-invalid=invalid /> }.into_any(),
         None if lines => view! {
-            <textarea class="mono" rows="2" placeholder=hint aria-invalid=invalid prop:value=value on:input=typed></textarea>
+            <textarea class="mono" rows="2" placeholder=hint aria-invalid=invalid prop:value=value
+                on:input=typed></textarea>
         }
         .into_any(),
         None => view! {
-            <input class:mono={key == "command"} placeholder=hint spellcheck="false" aria-invalid=invalid prop:value=value on:input=typed />
+            <input class:mono={key == "command"} placeholder=hint spellcheck="false" aria-invalid=invalid
+                prop:value=value on:input=typed />
         }
         .into_any(),
     };
     view! {
         <div class="field-box" class:wide={key == "command"}>
             <label class="field">{label}{control}</label>
-            {move || error.get().map(|message| view! { <p class="field-error" role="alert">{sentence(&message)}</p> })}
+            {move || error.get().map(|message| view! {
+                <p class="field-error" role="alert">{sentence(&message)}</p>
+            })}
         </div>
     }
 }

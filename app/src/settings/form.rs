@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use domain::api::Changes;
-use domain::config::{Config, Gate, Problem};
+use domain::config::Problem;
 use serde_json::{Map, Value, json};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,9 +53,9 @@ const AGENT_KEYS: [(&str, Kind); 7] = [
     ("command", Kind::Command),
     ("model", Kind::Text),
     ("passEnv", Kind::Lines),
+    ("queue", Kind::Text),
     // Not shown, but carried along when a profile is renamed.
     ("env", Kind::Command),
-    ("queue", Kind::Text),
 ];
 
 pub(super) type Texts = BTreeMap<&'static str, String>;
@@ -105,9 +105,11 @@ impl Kind {
 }
 
 fn texts(keys: &[(&'static str, Kind)], object: &Value) -> Texts {
-    keys.iter()
-        .map(|&(key, kind)| (key, kind.show(key.split('.').fold(object, |value, part| &value[part]))))
-        .collect()
+    let mut texts = Texts::new();
+    for &(key, kind) in keys {
+        texts.insert(key, kind.show(key.split('.').fold(object, |value, part| &value[part])));
+    }
+    texts
 }
 
 impl Row {
@@ -131,15 +133,16 @@ impl Row {
 }
 
 impl Form {
-    pub fn of(config: &Config) -> Self {
-        let (whole, gates) = (json!(config), Gate::as_written(&config.gates));
-        let gates = gates.as_array().into_iter().flatten().map(|gate| texts(&GATE_KEYS, gate));
-        let agents = config.agents.keys().map(|name| {
-            texts(&AGENT_KEYS, &whole["agents"][name]).into_iter().chain([("name", name.clone())]).collect()
+    pub fn of(config: &Value) -> Self {
+        let gates = config["gates"].as_array().into_iter().flatten().map(|gate| texts(&GATE_KEYS, gate));
+        let agents = config["agents"].as_object().into_iter().flatten().map(|(name, profile)| {
+            let mut texts = texts(&AGENT_KEYS, profile);
+            texts.insert("name", name.clone());
+            texts
         });
         let row = |(id, texts)| Row { id, texts };
         Self {
-            texts: texts(&KEYS, &whole),
+            texts: texts(&KEYS, config),
             gates: gates.enumerate().map(row).collect(),
             agents: agents.enumerate().map(row).collect(),
         }
@@ -148,13 +151,14 @@ impl Form {
     /// Only what differs from `saved`.
     pub fn changes(&self, saved: &Self) -> Changes {
         let (ours, theirs) = (self.values(), saved.values());
-        let value = |values: &Changes, key| values.get(key).cloned().unwrap_or_default();
-        let differing =
-            ours.keys().chain(theirs.keys()).filter(|&key| value(&ours, key) != value(&theirs, key));
-        differing.map(|key| (key.clone(), value(&ours, key))).collect()
+        let mut changes = Changes::new();
+        for key in ours.keys().chain(theirs.keys()).filter(|&key| ours.get(key) != theirs.get(key)) {
+            changes.insert(key.clone(), ours.get(key).cloned().unwrap_or_default());
+        }
+        changes
     }
 
-    fn values(&self) -> Changes {
+    fn values(&self) -> Map<String, Value> {
         let plain = KEYS.iter().map(|&(key, kind)| (key.to_owned(), kind.read(&self.texts[key])));
         let agents = self
             .agents
@@ -193,7 +197,10 @@ impl Form {
 
 #[cfg(test)]
 mod tests {
+    use domain::api::ConfigFile;
+
     use super::*;
+    use crate::api::Settings;
 
     fn saved() -> Form {
         let config = json!({
@@ -201,7 +208,12 @@ mod tests {
             "gates": [{"name": "test", "command": "[ -f ok ]"}],
             "setup": ["npm ci", ["make", "deps"]],
         });
-        Form::of(&serde_json::from_value(config).unwrap())
+        let file = ConfigFile {
+            config: serde_json::from_value(config).unwrap(),
+            version: String::new(),
+            validation: Vec::new(),
+        };
+        Form::of(&Settings::from(file).config)
     }
 
     #[test]

@@ -1,6 +1,5 @@
 //! The two lists of the form: agent profiles and gates.
 
-use domain::Error;
 use domain::api::GateTrial;
 use domain::config::BUILT_IN_AGENTS;
 use leptos::prelude::*;
@@ -29,7 +28,9 @@ fn RowList(
         view! {
             <div class="inset list-row" role="group" aria-label=noun>
                 <div class="fields">{fields(id)}</div>
-                <button type="button" class="quiet" aria-label=format!("Remove this {noun}") on:click=remove><Icon glyph=Glyph::Cross /></button>
+                <button type="button" class="quiet" aria-label=format!("Remove this {noun}") on:click=remove>
+                    <Icon glyph=Glyph::Cross />
+                </button>
             </div>
         }
     };
@@ -41,7 +42,9 @@ fn RowList(
     };
     view! {
         {each(ids, |id| *id, row)}
-        <div class="actions"><button type="button" class="button" on:click=add><Icon glyph=Glyph::Plus />"Add " {noun}</button></div>
+        <div class="actions">
+            <button type="button" class="button" on:click=add><Icon glyph=Glyph::Plus />"Add " {noun}</button>
+        </div>
     }
 }
 
@@ -58,6 +61,7 @@ pub(super) fn Agents() -> impl IntoView {
             <Field of label="Protocol" key="protocol" options=protocols />
             <Field of label="Command" key="command" hint=r#"["my-agent", "{prompt}"]"# />
             <Field of label="Variables to pass" key="passEnv" lines=true hint="MY_API_KEY" />
+            <Field of label="Worker queue" key="queue" hint="Any worker" />
         }
         .into_any()
     };
@@ -72,6 +76,7 @@ pub(super) fn Gates() -> impl IntoView {
             <Field of label="Name" key="name" />
             <Field of label="Command" key="command" hint="npm test" />
             <Field of label="Time limit (s)" key="timeoutSeconds" hint="900" />
+            <Field of label="Worker queue" key="queue" hint="Any worker" />
             <Trial id />
         }
         .into_any()
@@ -87,19 +92,14 @@ fn Trial(id: usize) -> impl IntoView {
     let run = move || {
         let typed = form.read().gates.iter().find(|row| row.id == id).map(Row::gate).unwrap_or_default();
         trial.set(None);
-        match serde_json::from_value(typed) {
-            Ok(gate) => {
-                command.send(api::try_gate(place.workspace(), gate), move |result| trial.set(Some(result)))
-            }
-            Err(_) => command
-                .error
-                .set(Some(Error::bad_request("Give a command, and a whole number as the time limit."))),
-        }
+        command.send(api::try_gate(place.workspace(), typed), move |result| trial.set(Some(result)));
     };
     let result = |GateTrial { status, summary, html }| {
         view! {
             <p class="standing" role="status"><GateMark status=Some(status) />{summary}</p>
-            {(!html.is_empty()).then(|| view! { <div class="output from-end" tabindex="0"><pre inner_html=html></pre></div> })}
+            {(!html.is_empty()).then(|| view! {
+                <div class="output from-end" tabindex="0"><pre inner_html=html></pre></div>
+            })}
         }
     };
     view! {

@@ -22,7 +22,9 @@ pub(super) fn WorkspaceSection() -> impl IntoView {
         >
             <div class="actions">
                 <p class="origin mono">{move || live.project.read().path.clone()}</p>
-                <Button command on_press=toggle>{move || if is_protected() { "Stop protecting" } else { "Protect" }}</Button>
+                <Button command on_press=toggle>
+                    {move || if is_protected() { "Stop protecting" } else { "Protect" }}
+                </Button>
                 <Button command on_press=remove>"Remove the workspace"</Button>
                 <Refusal command />
             </div>
@@ -41,7 +43,8 @@ pub(super) fn DiskSection() -> impl IntoView {
         });
     };
     view! {
-        <Section title="Disk" about="Freeing it removes idle worktrees and old gate logs, and never any work.">
+        <Section title="Disk"
+            about="Freeing it removes idle worktrees and old gate logs, and never any work.">
             <div class="actions">
                 <div class="origin">{storage.view(|storage| move || storage.read().describe())}</div>
                 <Button command on_press=free>"Free disk"</Button>

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::Notice;
-use crate::api::{self, Answer};
+use crate::api::{self, Answer, Pending};
 use crate::browser::Hydrated;
 use crate::live::Live;
 use crate::place::Place;
@@ -34,6 +34,10 @@ impl Command {
         request: impl Future<Output = Answer<T>> + 'static,
         then: impl FnOnce(T) + 'static,
     ) {
+        self.follow(api::pending(request, then));
+    }
+
+    fn follow(self, request: Pending) {
         if self.is_busy.get_untracked() {
             return;
         }
@@ -42,7 +46,7 @@ impl Command {
         spawn_local(async move {
             let answer = request.await;
             if !self.is_busy.is_disposed() {
-                self.error.set(answer.map(then).err().map(|refused| refused.0));
+                self.error.set(answer.map(|then| then()).err().map(|refused| refused.0));
             }
             if let Some(live) = self.live {
                 live.refresh().await;
@@ -103,7 +107,9 @@ pub(crate) fn ActionButton(
 ) -> impl IntoView {
     let (command, place) = (Command::new(), Place::here());
     view! {
-        <Button command primary on_press=move || command.act(place, action.get_untracked(), || ())>{label}</Button>
+        <Button command primary on_press=move || command.act(place, action.get_untracked(), || ())>
+            {label}
+        </Button>
         <Refusal command />
     }
 }

@@ -89,8 +89,14 @@ pub(crate) fn History(
     };
     let line = move |event: Memo<Event>| {
         let Event { task_id, message, at, .. } = event.get();
-        let link = |id: domain::TaskId| view! { <a class="id" href=move || place.task_href(id) data-noscroll>{id.to_string()}</a> };
-        view! { <li><span>{task_id.filter(|_| with_tasks).map(link)} {sentence(&message)}</span><Ago at /></li> }
+        let link = |id: domain::TaskId| {
+            view! {
+                <a class="id" href=move || place.task_href(id) data-noscroll>{id.to_string()}</a>
+            }
+        };
+        view! {
+            <li><span>{task_id.filter(|_| with_tasks).map(link)} {sentence(&message)}</span><Ago at /></li>
+        }
     };
     view! { <ol class="history" data-empty="Nothing yet.">{each(shown, |event: &Event| event.id, line)}</ol> }
 }
@@ -114,7 +120,9 @@ pub(crate) fn Choice(
     let option = move |option: Memo<(String, String)>| {
         let is_picked = move || option.read().0 == *value.read();
         view! {
-            <option value=option.get().0 selected=is_picked prop:selected=is_picked>{move || option.get().1}</option>
+            <option value=option.get().0 selected=is_picked prop:selected=is_picked>
+                {move || option.get().1}
+            </option>
         }
     };
     view! {

@@ -33,7 +33,9 @@ impl From<State> for Glyph {
 
 #[component]
 pub(crate) fn StateBadge(state: State) -> impl IntoView {
-    view! { <span class=format!("state {}", state_class(state))><Icon glyph=state.into() />{state.label()}</span> }
+    view! {
+        <span class=format!("state {}", state_class(state))><Icon glyph=state.into() />{state.label()}</span>
+    }
 }
 
 #[component]

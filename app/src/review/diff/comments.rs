@@ -47,7 +47,10 @@ impl Comments {
             browser::focus(self.box_id());
         };
         view! {
-            <button type="button" class="add-comment" aria-label=line.label() hidden=move || !self.notes.is_open.get() on:click=write>"+"</button>
+            <button type="button" class="add-comment" aria-label=line.label()
+                hidden=move || !self.notes.is_open.get() on:click=write>
+                "+"
+            </button>
         }
     }
 
@@ -79,7 +82,9 @@ impl Comments {
         view! {
             <div class="comment actions">
                 <p class="prose origin">{text}</p>
-                <span hidden=move || !self.notes.is_open.get()><Button command on_press=remove>"Delete"</Button></span>
+                <span hidden=move || !self.notes.is_open.get()>
+                    <Button command on_press=remove>"Delete"</Button>
+                </span>
                 <Refusal command />
             </div>
         }

@@ -30,9 +30,15 @@ pub(super) fn FileCard(source: Source, index: usize, change: FileChange) -> impl
     let viewed = source.notes.map(|notes| {
         let mark = move |event| {
             let viewed = event_target_checked(&event);
-            notes.edit(command, DraftEdit::Viewed { path: path.get_value(), viewed }, move || set_open(!viewed));
+            notes.edit(command, DraftEdit::Viewed { path: path.get_value(), viewed }, move || {
+                set_open(!viewed)
+            });
         };
-        view! { <label class="check"><input type="checkbox" prop:checked=is_viewed on:change=mark />"Viewed"</label> }
+        view! {
+            <label class="check">
+                <input type="checkbox" prop:checked=is_viewed on:change=mark />"Viewed"
+            </label>
+        }
     });
     let body = move |is_open: bool| match is_open {
         false => ().into_any(),
@@ -45,10 +51,13 @@ pub(super) fn FileCard(source: Source, index: usize, change: FileChange) -> impl
     view! {
         <div class="file" data-path=path.get_value()>
             <div class="file-head">
-                <button type="button" id=source.anchor(index) aria-expanded=move || is_open().to_string() on:click=move |_| set_open(!is_open())>
+                <button type="button" id=source.anchor(index) aria-expanded=move || is_open().to_string()
+                    on:click=move |_| set_open(!is_open())>
                     <Icon glyph=Glyph::Chevron /><span class="mono">{name}</span>
                 </button>
-                {(status != FileStatus::Modified).then(|| view! { <span class="tag">{status.as_str()}</span> })}
+                {(status != FileStatus::Modified).then(|| view! {
+                    <span class="tag">{status.as_str()}</span>
+                })}
                 {(!binary).then(|| view! { <Counts added removed /> })}
                 {viewed}
             </div>
@@ -78,12 +87,22 @@ fn FileRows(source: Source, path: StoredValue<String>) -> impl IntoView {
         Some(view! {
             {rows.is_empty().then(|| view! { <p class="muted file-note">"No line changed."</p> })}
             <Rows rows is_split comments expand />
-            {truncated.then(|| view! { <p class="caution file-note">"This file is too large to show whole. Read the rest with git."</p> })}
+            {truncated.then(|| view! {
+                <p class="caution file-note">
+                    "This file is too large to show whole. Read the rest with git."
+                </p>
+            })}
             {(offset > 0 || end < total_rows).then(|| view! {
                 <div class="actions pager file-note">
                     <span class="muted">{format!("Rows {} to {end} of {total_rows}", offset + 1)}</span>
-                    <button type="button" class="button" disabled=offset == 0 on:click=move |_| _ = pages.write().pop()>"Previous rows"</button>
-                    <button type="button" class="button" disabled={end >= total_rows} on:click=move |_| pages.write().push(end)>"Next rows"</button>
+                    <button type="button" class="button" disabled=offset == 0
+                        on:click=move |_| _ = pages.write().pop()>
+                        "Previous rows"
+                    </button>
+                    <button type="button" class="button" disabled={end >= total_rows}
+                        on:click=move |_| pages.write().push(end)>
+                        "Next rows"
+                    </button>
                 </div>
             })}
         })

@@ -74,14 +74,24 @@ pub(super) fn Diff(
             source.is_split.set(is_split);
             browser::remember("diff", name);
         };
-        view! { <button type="button" aria-pressed=move || (source.is_split.get() == is_split).to_string() on:click=pick>{name}</button> }
+        view! {
+            <button type="button" aria-pressed=move || (source.is_split.get() == is_split).to_string()
+                on:click=pick>
+                {name}
+            </button>
+        }
     };
-    let layouts = (!compact).then(|| view! { <div class="segments">{[("Unified", false), ("Split", true)].map(layout).collect_view()}</div> });
+    let layouts = (!compact).then(|| {
+        view! {
+            <div class="segments">{[("Unified", false), ("Split", true)].map(layout).collect_view()}</div>
+        }
+    });
     let totals = move || {
         let (_, page): (usize, DiffPage) = list.value.get()?;
-        Some(
-            view! { <span class="muted">{text::count(page.total_files, "file")}</span><Counts added=page.added removed=page.removed /> },
-        )
+        Some(view! {
+            <span class="muted">{text::count(page.total_files, "file")}</span>
+            <Counts added=page.added removed=page.removed />
+        })
     };
     let files = move |(first, page): (usize, DiffPage)| {
         source.open_files.set((0..OPEN_AT_FIRST).collect());
@@ -89,21 +99,34 @@ pub(super) fn Diff(
         let card = move |(index, change)| view! { <FileCard source index change /> };
         view! {
             <div class="diff-body" class:compact=compact>
-                {(!compact && !page.files.is_empty()).then(|| view! { <nav class="tree" aria-label=format!("Files: {label}")>{tree(source, &page.files)}</nav> })}
-                <div class="stack" data-empty="No file differs.">{page.files.into_iter().enumerate().map(card).collect_view()}</div>
+                {(!compact && !page.files.is_empty()).then(|| view! {
+                    <nav class="tree" aria-label=format!("Files: {label}")>{tree(source, &page.files)}</nav>
+                })}
+                <div class="stack" data-empty="No file differs.">
+                    {page.files.into_iter().enumerate().map(card).collect_view()}
+                </div>
             </div>
             {(first > 0 || next < page.total_files).then(|| view! {
                 <div class="actions pager">
-                    <span class="muted">{format!("Files {} to {next} of {}", first + 1, page.total_files)}</span>
-                    <button type="button" class="button" disabled=first == 0 on:click=move |_| offset.set(0)>"First files"</button>
-                    <button type="button" class="button" disabled={next >= page.total_files} on:click=move |_| offset.set(next)>"Next files"</button>
+                    <span class="muted">
+                        {format!("Files {} to {next} of {}", first + 1, page.total_files)}
+                    </span>
+                    <button type="button" class="button" disabled=first == 0 on:click=move |_| offset.set(0)>
+                        "First files"
+                    </button>
+                    <button type="button" class="button" disabled={next >= page.total_files}
+                        on:click=move |_| offset.set(next)>
+                        "Next files"
+                    </button>
                 </div>
             })}
         }
     };
     view! {
         <section class="diff stack" aria-label=label>
-            <div class="section-head wraps"><div class="standing"><h3>{label}</h3>{totals}</div>{layouts}</div>
+            <div class="section-head wraps">
+                <div class="standing"><h3>{label}</h3>{totals}</div>{layouts}
+            </div>
             {list.view(move |list| when(move || list.get(), files))}
         </section>
     }
@@ -111,7 +134,12 @@ pub(super) fn Diff(
 
 #[component]
 fn Counts(added: u64, removed: u64) -> impl IntoView {
-    view! { <span class="counts"><span class="added">{format!("+{added}")}</span> <span class="removed">{format!("−{removed}")}</span></span> }
+    view! {
+        <span class="counts">
+            <span class="added">{format!("+{added}")}</span>
+            <span class="removed">{format!("−{removed}")}</span>
+        </span>
+    }
 }
 
 /// Files under their directory, with each directory's whole path as its heading.
@@ -133,7 +161,9 @@ fn tree(source: Source, files: &[FileChange]) -> AnyView {
             <li>
                 <button type="button" on:click=show>
                     <span class="title">{name}</span>
-                    {move || source.is_viewed(&path).then(|| view! { <Icon glyph=Glyph::Tick /><span class="unseen">"viewed"</span> })}
+                    {move || source.is_viewed(&path).then(|| view! {
+                        <Icon glyph=Glyph::Tick /><span class="unseen">"viewed"</span>
+                    })}
                     {size}
                 </button>
             </li>

@@ -21,7 +21,12 @@ pub(super) fn Rows(
                 format!("Show {}", text::count(gap.hidden.unwrap_or(0) as usize, "unchanged line")),
                 gap.new,
             );
-            return view! { <button type="button" class="gap" on:click=move |_| expand.run(at.unwrap_or(0))>{label}</button> }.into_any();
+            return view! {
+                <button type="button" class="gap" on:click=move |_| expand.run(at.unwrap_or(0))>
+                    {label}
+                </button>
+            }
+            .into_any();
         }
         let cells = match is_split {
             true => vec![cell(left, &[|row| row.old], comments), cell(right, &[|row| row.new], comments)],
