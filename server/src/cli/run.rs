@@ -70,6 +70,10 @@ async fn start(client: &Client, work: Run) -> Result<TaskId> {
     let import = Import { path: Some(absolute(&plan)?), ..Import::default() };
     let imported = client.post::<Imported>("/api/sdlc.import", &import).await?.value;
     imported.warnings.iter().for_each(|warning| print::progress(&format!("Warning: {warning}")));
+    if imported.existing > 0 {
+        let steps = domain::text::count(imported.existing as usize, "step");
+        print::progress(&format!("Not added again: {steps} from an earlier import."));
+    }
     // A plan that was run before adds nothing, and may have nothing left to start.
     let parent = client.get::<TaskDetail>("/api/sdlc.task", &[("id", imported.parent_id)]).await?.value.task;
     if parent.state == State::Backlog {

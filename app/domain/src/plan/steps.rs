@@ -13,6 +13,9 @@ use crate::{Result, Risk, text};
 
 const NOTES: [&str; 7] = ["meta", "inputs", "outputs", "files", "risks", "assumptions", "open_questions"];
 
+/// An Architect has one repair, so it is told of many at once.
+const MOST_FAULTS: usize = 20;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Author {
     /// The keys that an export adds are ignored: an agent's word must not finish a step.
@@ -51,19 +54,20 @@ pub(super) fn read(text: &str, author: Author) -> Result<Plan> {
     let File { steps: written, rest } = serde_json::from_str(text).map_err(|error| {
         invalid(format!("{error}. It must be JSON with `steps`, each with `id` and `summary`."))
     })?;
-    let positions = positions(&written)?;
+    let mut faults = Vec::new();
+    let positions = positions(&written, &mut faults)?;
     let (notes, unknown): (Map<_, _>, Map<_, _>) =
         rest.into_iter().partition(|(key, _)| NOTES.contains(&key.as_str()));
     let mut ignored: BTreeSet<_> = unknown.into_iter().map(|(key, _)| key).collect();
-    let resolved = written.into_iter().map(|step| step.resolve(&positions, author, &mut ignored));
+    let resolved =
+        written.into_iter().map(|step| step.resolve(&positions, author, &mut ignored, &mut faults));
     let mut steps = resolved.collect::<Result<Vec<_>>>()?;
 
-    let mut first_fault = None;
-    structure::untangle(&mut steps, |fault| {
-        first_fault.get_or_insert(fault);
-    });
-    if let Some(fault) = first_fault {
-        return Err(invalid(format!("it has {}. {}", fault.cause, fault.remedy)));
+    structure::untangle(&mut steps, |fault| faults.push(format!("it has {}. {}", fault.cause, fault.remedy)));
+    if !faults.is_empty() {
+        let unlisted = faults.drain(MOST_FAULTS.min(faults.len())..).count();
+        faults.extend((unlisted > 0).then(|| format!("it has {}.", text::count(unlisted, "more fault"))));
+        return Err(invalid(faults.join(" Also, ")));
     }
     let mut warnings = Warnings::default();
     for key in ignored {
@@ -80,7 +84,7 @@ pub(super) fn read(text: &str, author: Author) -> Result<Plan> {
     Ok(Plan { format: FORMAT, objective, acceptance, steps, notes, warnings: warnings.finish() })
 }
 
-fn positions(steps: &[Step]) -> Result<Positions> {
+fn positions(steps: &[Step], faults: &mut Vec<String>) -> Result<Positions> {
     if steps.is_empty() {
         return Err(invalid("`steps` is empty. Add at least one step."));
     }
@@ -90,10 +94,9 @@ fn positions(steps: &[Step]) -> Result<Positions> {
     let mut positions = Positions::new();
     for (index, step) in steps.iter().enumerate() {
         if step.id.trim().is_empty() || step.summary.trim().is_empty() {
-            return Err(invalid(format!("step {} has an empty `id` or `summary`. Fill in both.", index + 1)));
-        }
-        if positions.insert(step.id.clone(), index).is_some() {
-            return Err(invalid(format!("two steps have the id `{}`. Give each its own.", step.id)));
+            faults.push(format!("step {} has an empty `id` or `summary`. Fill in both.", index + 1));
+        } else if positions.insert(step.id.clone(), index).is_some() {
+            faults.push(format!("two steps have the id `{}`. Give each its own.", step.id));
         }
     }
     Ok(positions)
@@ -105,28 +108,29 @@ impl Step {
         positions: &Positions,
         author: Author,
         ignored: &mut BTreeSet<String>,
+        faults: &mut Vec<String>,
     ) -> Result<PlanStep> {
-        PathSet::new(&self.paths).map_err(|error| invalid(format!("in step `{}`, {error}", self.id)))?;
+        faults.extend(PathSet::new(&self.paths).err().map(|error| format!("in step `{}`, {error}", self.id)));
         let parent: Option<String> = self.take("parent", author)?;
         let labelled: BTreeSet<String> = self.take("inferred", author)?;
         let (is_finished, paths_are_guessed) =
             (self.take("done", author)?, self.take("paths_are_guessed", author)?);
 
-        let find = |relation: &str, ids: &[String]| {
+        let mut find = |relation: &str, ids: &[String]| {
             let missing: Vec<_> = ids.iter().filter(|id| !positions.contains_key(*id)).collect();
-            if missing.is_empty() {
-                return Ok(ids.iter().map(|id| positions[id]).collect::<BTreeSet<_>>());
+            if !missing.is_empty() {
+                let (id, missing) = (&self.id, text::list(missing));
+                faults.push(format!("`{id}` {relation} {missing}, which no step has as its id. Correct it."));
             }
-            let (id, missing) = (&self.id, text::list(missing));
-            Err(invalid(format!("`{id}` {relation} {missing}, which no step has as its id. Correct it.")))
+            ids.iter().filter_map(|id| positions.get(id).copied()).collect::<BTreeSet<_>>()
         };
         let (inferred, stated): (Vec<_>, Vec<_>) =
             self.depends_on.into_iter().partition(|id| labelled.contains(id));
         ignored.extend(self.rest.into_iter().map(|(key, _)| key));
         Ok(PlanStep {
-            depends_on: Vec::from_iter(find("depends on", &stated)?),
-            inferred: Vec::from_iter(find("depends on", &inferred)?),
-            parent: find("has the parent", parent.as_slice())?.pop_first(),
+            depends_on: Vec::from_iter(find("depends on", &stated)),
+            inferred: Vec::from_iter(find("depends on", &inferred)),
+            parent: find("has the parent", parent.as_slice()).pop_first(),
             id: self.id,
             objective: self.summary,
             acceptance: self.acceptance,

@@ -32,8 +32,8 @@ impl Board {
 
         let scored = imports.into_iter().filter_map(|(root, tasks)| {
             let same = tasks.iter().filter(|&(&step, task)| has_title_of(task, &plan.steps[step])).count();
-            let has_other_goal = plan.has_stock_steps() && self.tasks[&root].spec.objective != plan.objective;
-            (same * 2 > tasks.len() && !has_other_goal).then_some((same, root, tasks))
+            (same * 2 > tasks.len() && is_same_goal(plan, &self.tasks[&root], &tasks))
+                .then_some((same, root, tasks))
         });
         let (_, root, tasks) = scored.max_by_key(|&(same, root, _)| (same, root))?;
         let parents = tasks.values().map(|task| self.outermost(task)).chain([root]);
@@ -71,6 +71,17 @@ impl Board {
         let parent = |task: &Task| self.tasks.get(&task.parent_id?);
         std::iter::successors(parent(task), move |task| parent(task)).map(|task| task.id)
     }
+}
+
+/// Unrelated plans share a step such as `tests`, so under a new title most steps must be the same word for word.
+fn is_same_goal(plan: &Plan, root: &Task, tasks: &BTreeMap<usize, &Task>) -> bool {
+    if plan.has_stock_steps() {
+        return root.spec.objective == plan.objective;
+    }
+    let unchanged =
+        tasks.iter().filter(|&(&step, task)| task.spec.objective == plan.steps[step].objective.trim());
+    text::title(&root.spec.objective) == text::title(&plan.objective)
+        || unchanged.count() * 2 > plan.steps.len()
 }
 
 /// A task that a person renamed still has the old title in its objective.

@@ -163,3 +163,15 @@ fn a_cancelled_task_stays_cancelled_but_a_cancelled_plan_comes_in_afresh() {
     *board.state_at(1) = State::Cancelled;
     assert_eq!(board.imports(CHECKLIST, false).unwrap().tasks.len(), 3);
 }
+
+#[test]
+fn a_shared_step_does_not_make_two_plans_one_but_a_new_title_leaves_a_plan_the_same() {
+    let plan = |title, first| {
+        let steps = json!([{"id": first, "summary": first}, {"id": "tests", "summary": "Add tests"}]);
+        json!({"meta": {"title": title}, "steps": steps})
+    };
+    let mut board = board();
+    board.imports(plan("Export", "writer"), false).unwrap();
+    assert_eq!(source_ids(&board.imports(plan("Dark mode", "theme"), false).unwrap()), ["theme", "tests"]);
+    assert_eq!(board.imports(plan("CSV export", "writer"), false).unwrap().existing, 2);
+}

@@ -55,3 +55,13 @@ fn an_imported_file_with_a_cycle_is_refused() {
         assert!(error.detail.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn every_fault_is_named_at_once() {
+    let step = |id, after| serde_json::json!({"id": id, "summary": "Work", "depends_on": [after]});
+    let steps = [step("a", "x"), step("b", "y"), step("c", "d"), step("d", "c"), step("a", "b")];
+    let detail = Plan::parse(&serde_json::json!({"steps": steps}).to_string()).unwrap_err().detail;
+    for fault in ["two steps have the id `a`", "`a` depends on x", "`b` depends on y", "cycle"] {
+        assert!(detail.contains(fault), "{detail}");
+    }
+}
