@@ -117,3 +117,62 @@ test("steps that fail without other work are not pushed, and a closed pull reque
   await button(step(page, "decide"), "Finish as it is").click();
   await api.waitForTask("T1", "DONE");
 });
+
+test("a pull request leaves out a reverted step, and holds one that was brought back", async ({
+  dashboard,
+  github,
+  connect,
+}) => {
+  const { api } = await connect({ config: { review: { autoAcceptUpTo: "R3" } } });
+  const { parent } = await dashboard.plan("Gift cards", [
+    ["one", "First step"],
+    ["two", "Second step"],
+  ]);
+  await api.act("dispatch");
+  await api.waitForTask(parent, "DONE");
+  for (const [taskId, revert] of [["T2", "T4"], ["T3", "T5"], ["T5", "T6"]]) {
+    await api.act("revert", { taskId, confirm: true });
+    await api.waitForTask(revert, "DONE");
+  }
+
+  await api.act("open_pull_request", { taskId: parent });
+
+  await expect.poll(() => github.pulls.length).toBe(1);
+  expect(github.git("diff", "--name-only", "main", github.pulls[0].head)).toBe("T3.md");
+});
+
+test("a pull request that can no longer be followed asks a person", async ({ github, connect }) => {
+  const { api, server, repository } = await connect();
+  await server.request("POST", "/tasks", { workspace: repository.path, objective: "Greet", output_type: "pr" });
+  await api.waitForTask("T1", ({ task }) => task.waitingOn === "steps");
+  await api.act("dispatch");
+  await api.waitForTask("T1", ({ task }) => task.pullRequest?.thread);
+
+  github.faults.push([/pulls\/1$/, 301]);
+  const warnings = async () => JSON.stringify((await api.get("flow")).events);
+  await expect.poll(warnings).toContain("The repository has moved. Point the remote `origin` at its new name");
+  repository.git("remote", "remove", "origin");
+
+  expect(JSON.stringify((await api.waitForTask("T1", "ESCALATED")).escalations)).toContain("a remote `origin`");
+});
+
+test("the Planner offers a pull request, and it opens though a step was cancelled", async ({
+  page,
+  dashboard,
+  github,
+  connect,
+}) => {
+  const { api, server, repository } = await connect();
+  await dashboard.open("plan");
+  await expect(page.getByRole("option", { name: "A pull request" })).toBeAttached();
+  await server.request("POST", "/tasks", { workspace: repository.path, objective: "Greet", output_type: "pr" });
+  await api.waitForTask("T1", ({ task }) => task.waitingOn === "steps");
+  await api.act("cancel", { taskId: "T3" });
+  await api.act("dispatch");
+  const { escalations } = await api.waitForTask("T1", "ESCALATED");
+
+  await api.act("decide", { escalationId: escalations[0].id, disposition: "finish" });
+
+  await expect.poll(() => github.pulls.length).toBe(1);
+  expect(github.git("diff", "--name-only", "main", github.pulls[0].head)).toBe("T2.md");
+});

@@ -229,6 +229,7 @@ impl Board {
             Disposition::Cancel => drop(self.cancel(task)?),
             Disposition::Finish => {
                 self.make(task, Move::FinishAsItIs, Actor::Person, "Finished as it is")?;
+                self.begin_wanted_pull_request(task)?;
             }
             Disposition::Rebuild => {
                 self.make(task, Move::Rebuild, Actor::Person, "Queued to rebuild")?;

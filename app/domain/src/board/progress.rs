@@ -215,6 +215,6 @@ impl Board {
             self.task_mut(original)?.reverted_by = Some(id);
             self.record(EventKind::Decision, Some(original), format!("Reverted by {id}"));
         }
-        Ok(())
+        self.begin_wanted_pull_request(id)
     }
 }

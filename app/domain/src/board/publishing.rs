@@ -70,22 +70,29 @@ impl Board {
         Ok(())
     }
 
-    /// For a parent whose steps have all merged. Returns whether it must stay open.
-    pub(super) fn await_pull_request(&mut self, id: TaskId) -> Result<bool> {
+    /// Begins the one that the task's spec asks for, once its work has merged.
+    pub(super) fn begin_wanted_pull_request(&mut self, id: TaskId) -> Result<()> {
         let task = self.task(id)?;
         let is_wanted = task.spec.output_type == Some(OutputType::Pr) && task.parent_id.is_none();
-        match (task.pull_request.as_ref().map(PullRequest::is_live), &self.workspace.github.repository) {
-            (Some(true), _) => {}
-            (None, Some(_)) if is_wanted => self.begin_pull_request(id)?,
-            (None, None) if is_wanted => {
-                let why = "No pull request: that needs GITHUB_TOKEN, and a remote `origin` on GitHub";
-                self.record(EventKind::Decision, Some(id), why);
-                return Ok(false);
-            }
-            _ => return Ok(false),
+        if !is_wanted || task.pull_request.is_some() {
+            return Ok(());
         }
-        self.wait(id, Some(WaitingOn::PullRequest));
-        Ok(true)
+        if self.workspace.github.repository.is_some() {
+            return self.begin_pull_request(id);
+        }
+        let why = "No pull request: that needs GITHUB_TOKEN, and a remote `origin` on GitHub";
+        self.record(EventKind::Decision, Some(id), why);
+        Ok(())
+    }
+
+    /// For a parent whose steps have all merged. Returns whether it must stay open.
+    pub(super) fn await_pull_request(&mut self, id: TaskId) -> Result<bool> {
+        self.begin_wanted_pull_request(id)?;
+        let is_live = self.task(id)?.pull_request.as_ref().is_some_and(PullRequest::is_live);
+        if is_live {
+            self.wait(id, Some(WaitingOn::PullRequest));
+        }
+        Ok(is_live)
     }
 
     /// `version` is the plan's when the work on this began. A replan or a cancel since has outdated it.

@@ -56,6 +56,11 @@ impl Board {
                 self.workspace.parked.clear();
                 self.task_mut(id)?.not_before = None;
             }
+            _ if self.task(id)?.is_parent() => {
+                return Ok(format!(
+                    "The steps of {id} that start from now on get it. Message a running step itself."
+                ));
+            }
             _ => return Ok(format!("The agent gets it when {id} starts.")),
         }
         Ok(format!("{id} goes on with your message."))

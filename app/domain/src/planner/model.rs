@@ -78,7 +78,8 @@ impl Session {
              important thing that is missing. When nothing required is missing, say that they can submit.\n\n\
              Answer with one JSON object and nothing else: {{\"message\": \"what you say\", \"fields\": {{...}}}}. \
              In \"fields\" put only what changes, each with its whole new value: \"objective\" (text), \
-             \"output_type\" (\"files\" for a code change, \"report\" for an answer or a command's output), and the \
+             \"output_type\" (\"files\" for a code change, \"pr\" for one that they want as a pull request, \
+             \"report\" for an answer or a command's output), and the \
              lists of text \"languages\", \"frameworks\" ([\"none\"] for none), \"acceptance_criteria\", \
              \"constraints\" and \"related_files\".\n\n\
              The spec so far: {}\nRequired and missing: {}\nRecommended and missing: {}",
