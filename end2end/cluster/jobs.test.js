@@ -1,9 +1,10 @@
 // A job on a worker behaves as it does on the server, and its tokens open nothing else.
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import test from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { Cluster } from "../support/cluster.js";
 import { acpAgent } from "../support/dashboard.js";
@@ -27,6 +28,12 @@ const post = (server, route, token, body, headers = {}) =>
     body: JSON.stringify(body),
   });
 
+const toolsOf = (server, runToken) => async (name, args) => {
+  const message = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args } };
+  const headers = { accept: "application/json, text/event-stream", "mcp-protocol-version": "2025-06-18" };
+  return (await (await post(server, "/mcp", runToken, message, headers)).json()).result.structuredContent;
+};
+
 test("transcript, tools and messages are live, and Temporal stores no secret", async (t) => {
   const { cluster, server, api, landed } = await serve(t, {
     agents: { scripted: { command: ["agent"], passEnv: ["MODEL_KEY"] } },
@@ -44,11 +51,7 @@ test("transcript, tools and messages are live, and Temporal stores no secret", a
   await waitFor("the agent", () => existsSync(seen));
   const [runToken, url, key, workerToken] = readFileSync(seen, "utf8").trim().split(" ");
   assert.deepEqual([url, key, workerToken], [`${server.url}/mcp`, "the-model-key", "unset"]);
-  const call = async (name, args) => {
-    const message = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args } };
-    const headers = { accept: "application/json, text/event-stream", "mcp-protocol-version": "2025-06-18" };
-    return (await (await post(server, "/mcp", runToken, message, headers)).json()).result.structuredContent;
-  };
+  const call = toolsOf(server, runToken);
 
   const log = async () => (await api.get("log", { run: "T1-1" })).entries;
   await waitFor("the transcript", async () => (await log()).some(({ text }) => text.includes("Thinking aloud")));
@@ -61,6 +64,10 @@ test("transcript, tools and messages are live, and Temporal stores no secret", a
 
   const { runs } = await api.waitForTask(id, "DONE");
   assert.deepEqual([landed("draft.md"), runs.length, runs[0].worker], ["tabs", 2, "one"]);
+  const headers = { authorization: `Bearer ${server.token}` };
+  const page = async () => (await fetch(`${server.url}/w/project/flow?task=${id}`, { headers })).text();
+  assert.match(await page(), /<dd>scripted, by tier, on one/);
+  await waitFor("Flow to list the worker", async () => /<li>one \(sdlc\): \d of 1/.test(await page()));
   const history = cluster.history();
   assert.ok(history.includes("T1-1"), "the job is in what is searched");
   for (const secret of [runToken, key, cluster.workerToken, server.token, "confidential"]) {
@@ -82,6 +89,23 @@ test("a permission request waits for a person, through a restart of the server",
 
   const { runs } = await api.waitForTask(id, "DONE");
   assert.deepEqual([landed("answers.md"), runs.length, runs[0].costUsd], ["make deploy: allowed", 1, 0.25]);
+});
+
+test("a plan that an Architect has submitted outlives a restart of the server", async (t) => {
+  const { cluster, server, api, repository } = await serve(t);
+  const agent = 'echo "$SDLC_RUN_TOKEN" > ~/new; mv ~/new ~/token; until [ -e ~/go ]; do sleep 0.1; done';
+  const { home } = (await cluster.worker("one", agent)).scratch;
+  const spec = { workspace: repository.path, objective: "Greet", languages: ["none"], frameworks: ["none"] };
+  await server.request("POST", "/tasks", spec);
+  await waitFor("the Architect", () => existsSync(path.join(home, "token")));
+  const call = toolsOf(server, readFileSync(path.join(home, "token"), "utf8").trim());
+  await call("submit_plan", { plan: { steps: [{ id: "one", summary: "Say hello" }] } });
+
+  await server.restart();
+  writeFileSync(path.join(home, "go"), "");
+
+  const { steps, runs } = await api.waitForTask("T1", ({ steps }) => steps.length);
+  assert.deepEqual([steps[0].title, runs.length], ["Say hello", 1]);
 });
 
 test("cancel ends the agent and keeps its work", async (t) => {
@@ -164,6 +188,42 @@ test("a worker with the wrong token says what to set", async (t) => {
   const { cluster } = await serve(t);
 
   await assert.rejects(cluster.worker("one", "", { env: { SDLC_WORKER_TOKEN: "wrong" } }), /Set SDLC_WORKER_TOKEN/);
+});
+
+test("a worker whose token is withdrawn says so, and exits with a failure", async (t) => {
+  const { cluster, server, api } = await serve(t);
+  const worker = await cluster.worker("one", WRITE);
+  writeFileSync(path.join(cluster.scratch.dataDir, "worker-token"), "f".repeat(cluster.workerToken.length));
+  await server.restart();
+
+  await api.run("Write");
+
+  await waitFor("the worker to exit", () => worker.exitCode !== null, { timeout: 90_000 });
+  assert.equal(worker.exitCode, 1);
+  assert.match(worker.output, /Set SDLC_WORKER_TOKEN/);
+});
+
+test("a worker keeps idle worktrees only as long as the workspace says", async (t) => {
+  const { cluster, api } = await serve(t, { execution: { worktreeRetentionDays: 0 } });
+  const { scratch } = await cluster.worker("one", WRITE);
+
+  await api.waitForTask(await api.run("Write"), "DONE");
+
+  const kept = () => readdirSync(path.join(scratch.dataDir, "worktrees"), { recursive: true });
+  await waitFor("its worktrees to go", () => !kept().some((name) => /agent-|gates-/.test(name)));
+});
+
+test("the time that a run waits for a worker does not count against its limit", async (t) => {
+  const { cluster, api } = await serve(t, { execution: { runTimeoutSeconds: 15, maxAttempts: 1 } });
+  const first = await cluster.worker("one", "touch ~/started; sleep 300");
+  const id = await api.run("Write");
+  await waitFor("the agent", () => existsSync(path.join(first.scratch.home, "started")));
+  first.kill("SIGTERM");
+  await sleep(16_000);
+
+  await cluster.worker("two", WRITE);
+
+  assert.equal((await api.waitForTask(id, "DONE")).runs.length, 1);
 });
 
 test("an agent that waits for a missing queue leaves the other workers their slots", async (t) => {

@@ -1,6 +1,7 @@
 // A Temporal dev server, a server that uses it, and workers. Each has a scratch folder of its own.
 
 import { execFileSync, spawn } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync, readdirSync } from "node:fs";
 import { createServer } from "node:net";
@@ -12,12 +13,13 @@ import { waitFor } from "./wait.js";
 
 const TEMPORAL = path.join(import.meta.dirname, "../../.tools/temporal/bin/temporal");
 
+/** Below the range that the kernel hands out, where Temporal's other ports and every connection come from. */
 async function freePort() {
-  const listener = createServer().listen(0, "127.0.0.1");
-  await once(listener, "listening");
-  const { port } = listener.address();
-  await once(listener.close(), "close");
-  return port;
+  for (;;) {
+    const port = randomInt(20_000, 30_000);
+    const listener = createServer().listen(port, "127.0.0.1");
+    if (await once(listener, "listening").catch(() => false)) return once(listener.close(), "close").then(() => port);
+  }
 }
 
 export class Cluster {

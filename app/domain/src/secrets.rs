@@ -13,10 +13,8 @@ pub struct Mask {
 }
 
 impl Mask {
-    /// Takes the values of variables. One that is a path says where something is, and is no secret.
     pub fn new(values: impl IntoIterator<Item = String>) -> Self {
-        let is_secret = |value: &String| value.len() >= SHORTEST && !value.starts_with('/');
-        let mut secrets: Vec<_> = values.into_iter().filter(is_secret).collect();
+        let mut secrets: Vec<_> = values.into_iter().filter(|value| value.len() >= SHORTEST).collect();
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         Self { secrets, held: String::new() }
     }
@@ -41,15 +39,24 @@ impl Mask {
     }
 }
 
-/// The values in a file such as `.env` whose names say that they are secret.
-pub fn in_env_file(text: &str) -> impl Iterator<Item = String> {
+/// The values whose names say that they are secret, in `.env`, or in JSON or YAML with one on each line.
+pub fn in_settings(text: &str) -> impl Iterator<Item = String> {
     const SIGNS: [&str; 7] = ["KEY", "TOKEN", "SECRET", "PASS", "CREDENTIAL", "AUTH", "DSN"];
     text.lines().filter_map(|line| {
-        let (name, value) = line.split_once('=')?;
+        let (name, value) = match line.split_once(':') {
+            Some((name, value)) if !name.trim().contains(['=', ' ']) => (name, value),
+            _ => line.split_once('=')?,
+        };
         let has_password = value.contains("://") && value.contains('@');
         let is_secret = has_password || SIGNS.iter().any(|sign| name.to_uppercase().contains(sign));
-        is_secret.then(|| value.trim().trim_matches(['"', '\'']).to_owned())
+        is_secret.then(|| unquoted(value.trim()).to_owned())
     })
+}
+
+/// Without a comment or a comma after it.
+fn unquoted(value: &str) -> &str {
+    let quoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.split_once(quote));
+    quoted.or(value.split_once(" #")).map_or(value, |(value, _)| value.trim_end())
 }
 
 #[cfg(test)]
@@ -69,6 +76,8 @@ mod tests {
     #[test]
     fn only_the_secret_values_of_an_env_file_count() {
         let file = "MODE=development\r\nexport api_key=\"abc\"\r\nDB=postgres://me:pw@host/db\r\n";
-        assert_eq!(Vec::from_iter(in_env_file(file)), ["abc", "postgres://me:pw@host/db"]);
+        assert_eq!(Vec::from_iter(in_settings(file)), ["abc", "postgres://me:pw@host/db"]);
+        let file = "KEY=/a:b  # live\n  \"token\": \"c=\",\nauth: 'd #1' # old\n# Auth: see the docs\n";
+        assert_eq!(Vec::from_iter(in_settings(file)), ["/a:b", "c=", "d #1"]);
     }
 }

@@ -29,8 +29,8 @@ pub(crate) struct Workspace {
     scheduler: TaskTracker,
     /// Brings the scheduler's next tick forward.
     pub wake: Notify,
-    /// Changes whenever an event has been stored.
-    pub news: watch::Sender<()>,
+    /// The newest event that this process has stored.
+    pub news: watch::Sender<Option<i64>>,
     /// Held while the config file is read in order to be written.
     pub config_turn: tokio::sync::Mutex<()>,
     /// Held while the base branch is compared with integration and the result acted on.
@@ -57,7 +57,7 @@ impl Workspace {
             path: row.path,
             shared,
             wake: Notify::new(),
-            news: watch::Sender::new(()),
+            news: watch::Sender::new(None),
             config_turn: Default::default(),
             sync_turn: Default::default(),
             gate_slots: Default::default(),
@@ -102,10 +102,22 @@ impl Workspace {
         also: &[TaskId],
         change: impl FnOnce(&mut Board) -> domain::Result<T>,
     ) -> Result<T> {
+        let before = *self.news.borrow();
+        let value = self.edit_in_job(also, change).await?;
+        self.wake_if_news_since(before);
+        Ok(value)
+    }
+
+    /// Leaves the scheduler asleep, since the job's end will wake it.
+    pub async fn edit_in_job<T>(
+        &self,
+        also: &[TaskId],
+        change: impl FnOnce(&mut Board) -> domain::Result<T>,
+    ) -> Result<T> {
         let mut tx = self.write().await?;
         let mut board = tx.board(also).await?;
         let value = change(&mut board)?;
-        self.store(tx, board).await?;
+        self.store_in_job(tx, board).await?;
         Ok(value)
     }
 
@@ -122,7 +134,7 @@ impl Workspace {
         if run != before {
             board.save_run(run);
         }
-        self.store(tx, board).await?;
+        self.store_in_job(tx, board).await?;
         Ok(value)
     }
 
@@ -135,7 +147,20 @@ impl Workspace {
         Ok((tx, board))
     }
 
-    pub async fn store(&self, mut tx: Tx, mut board: Board) -> Result<()> {
+    pub async fn store(&self, tx: Tx, board: Board) -> Result<()> {
+        let before = *self.news.borrow();
+        self.store_in_job(tx, board).await?;
+        self.wake_if_news_since(before);
+        Ok(())
+    }
+
+    fn wake_if_news_since(&self, before: Option<i64>) {
+        if *self.news.borrow() != before {
+            self.wake.notify_one();
+        }
+    }
+
+    pub async fn store_in_job(&self, mut tx: Tx, mut board: Board) -> Result<()> {
         tx.settle(&mut board).await?;
         let changes = board.finish();
         // Before the commit, so that whoever sees the row finds the files at least as new.
@@ -147,8 +172,7 @@ impl Workspace {
         let newest_event = tx.save(changes).await?;
         tx.commit().await?;
         if newest_event.is_some() {
-            self.news.send_replace(());
-            self.wake.notify_one();
+            self.news.send_modify(|newest| *newest = newest_event.max(*newest));
         }
         Ok(())
     }

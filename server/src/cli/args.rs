@@ -27,7 +27,7 @@ pub(super) struct Cli {
     pub global: Global,
     #[command(subcommand)]
     pub command: Option<Command>,
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "Options of `serve`, the default command")]
     pub serve: Serve,
 }
 

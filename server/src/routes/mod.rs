@@ -11,7 +11,7 @@ mod watch;
 mod workspaces;
 
 use axum::extract::DefaultBodyLimit;
-use axum::http::{Method, StatusCode, Uri};
+use axum::http::{Method, StatusCode, Uri, header};
 use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::{Json, Router};
@@ -75,7 +75,9 @@ pub(crate) fn router() -> Router {
         .routes(routes!(planner::submit))
         .split_for_parts();
     describe_shared_parts(&mut document);
-    router.route("/api/openapi.json", get(async move || Json(document)))
+    // As text it takes a small part of the memory, and is not copied along with the route.
+    let text = axum::body::Bytes::from(document.to_json().expect("the document is plain data"));
+    router.route("/api/openapi.json", get(async move || ([(header::CONTENT_TYPE, "application/json")], text)))
 }
 
 fn describe_shared_parts(document: &mut utoipa::openapi::OpenApi) {

@@ -30,6 +30,16 @@ fn run_merges_a_goal_and_the_other_commands_work_with_no_server() {
 }
 
 #[test]
+fn land_names_an_approved_change_that_waits_for_a_server() {
+    let project = Project::new();
+    run(&project, &["Add a greeting", "--risk", "R2"]).exits(3);
+    project.sdlc(&["review", "T1", "--approve"]).exits(0);
+
+    assert_mentions(&project.sdlc(&["land"]).exits(0).stdout, "needs `sdlc serve` running: T1");
+    assert_eq!(project.files("main"), ["README.md"]);
+}
+
+#[test]
 fn run_follows_a_plan_and_prints_only_json_when_asked() {
     let project = Project::new();
     project.write("plan.json", &plan(&[("a", &[]), ("b", &[]), ("c", &["a", "b"])]).to_string());

@@ -41,6 +41,25 @@ fn the_doctor_checks_each_part_and_gives_each_fault_its_remedy() {
     assert_eq!(health(&project, 1)[0], "git bad");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn the_binary_does_the_main_job_with_its_source_and_its_build_folder_gone() {
+    let project = Project::new();
+    ["unshare", "mount", "cp"].iter().for_each(|tool| project.allow_tool(tool));
+    let hide =
+        r#"cp "$1" ~/sdlc; mount -t tmpfs none "${1%/*}"; mount -t tmpfs none "$0"; shift; exec ~/sdlc "$@""#;
+    let checkout = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+    let server = project.serve_within(&["unshare", "-rm", "sh", "-ec", hide, checkout]);
+
+    server.wait_for(&server.run("Write a note"), "DONE");
+
+    let get = |path: &str| server.request(Method::GET, path).send().unwrap().error_for_status().unwrap();
+    let html = get("/w/my-shop/tasks").text().unwrap();
+    let wasm = html.split('"').find(|part| part.ends_with(".wasm")).unwrap();
+    assert!(get(wasm).bytes().unwrap().starts_with(b"\0asm"));
+    assert_mentions(&get("/sdlc.css").text().unwrap(), ".node");
+}
+
 #[test]
 fn completions_name_the_commands_and_touch_no_data() {
     let project = Project::new();

@@ -146,3 +146,14 @@ fn gates_come_from_the_users_config_and_see_only_the_commit() {
     assert_includes(&server.wait_on("T1", "review"), expected);
     assert!(project.has_signal("gate-ran"));
 }
+
+#[test]
+fn a_stale_lock_on_the_packed_refs_holds_up_no_merge() {
+    let project = Project::new();
+    project.write(".git/packed-refs.lock", "");
+    let server = project.serve();
+
+    server.wait_for(&server.run("Write a note"), "DONE");
+
+    assert_eq!(project.files(INTEGRATION), ["README.md", "T1.txt"]);
+}

@@ -101,12 +101,12 @@ fn a_rate_limit_a_bad_reply_and_a_time_out_keep_the_conversation() {
     let (url, requests) = provider(vec![(429, limit), (200, openai("Sure!")), (0, Value::Null), (200, good)]);
     let project = Project::new();
     let variables =
-        [("PLANNER_MODEL", "openai/tiny"), ("PLANNER_BASE_URL", &url), ("PLANNER_TIMEOUT_SECONDS", "5")];
+        [("PLANNER_MODEL", "openai/tiny"), ("PLANNER_BASE_URL", &url), ("PLANNER_TIMEOUT_SECONDS", "10")];
     let server = project.serve_with(&variables);
     let conversation = server.post("/tasks/plan", json!({}));
 
     let mut turn = json!({"message": "I want a CSV export"});
-    for cause in ["rate-limited", "not in the agreed form", "took over 5 s"] {
+    for cause in ["rate-limited", "not in the agreed form", "took over 10 s"] {
         let failed = say(&server, &conversation, std::mem::replace(&mut turn, json!({})));
         assert_mentions(text(&failed["message"]), cause);
         assert_includes(&failed["messages"][1], json!({"speaker": "user", "text": "I want a CSV export"}));

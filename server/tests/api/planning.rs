@@ -156,6 +156,27 @@ fn a_replan_stops_the_steps_keeps_their_work_and_tells_the_architect_what_landed
 }
 
 #[test]
+fn the_architect_is_not_told_that_a_reverted_step_has_landed() {
+    let project = Project::new();
+    project.script("T1", &writes(&plan(&[("a", &[]), ("b", &[]), ("c", &[])])));
+    project.script("c", "await never");
+    let server = project.serve();
+    server.post("/tasks", spec());
+    server.wait_on("T1", "steps");
+    server.act("dispatch", "T1");
+    ["T2", "T3"].iter().for_each(|step| drop(server.wait_for(step, "DONE")));
+    assert_mentions(text(&server.message("T1", "Be brief")["message"]), "start from now on");
+    server.act("revert", "T2");
+    server.wait_for("T5", "DONE");
+
+    server.act("replan", "T1");
+
+    server.wait_for_detail("T1", json!({"runs": [{}, {"status": "completed"}]}));
+    let prompt = server.prompt("T1-2");
+    assert!(prompt.contains("changed T3.txt") && !prompt.contains("T2.txt"), "{prompt}");
+}
+
+#[test]
 fn replanning_a_running_goal_stops_its_agent_once_the_checklist_passes() {
     let project = Project::new();
     project.script("T1-1", "echo half > half.txt; signal working; await never");

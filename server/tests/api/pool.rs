@@ -198,7 +198,7 @@ fn a_nested_repository_and_old_line_endings_do_not_reach_the_next_agent() {
     ["ls", "wc"].into_iter().for_each(|tool| project.allow_tool(tool));
     project.script("T1", "echo > one; git init -q src");
     project.script("T2", "ls -A src > listed");
-    project.script("T3", "wc -c < src/run.sh > size");
+    project.script("any", "wc -c < src/run.sh > size");
     let server = project.serve();
 
     for goal in ["Nest", "Look"] {

@@ -118,3 +118,34 @@ fn the_secrets_that_a_run_was_given_are_masked_wherever_its_output_goes() {
     assert_eq!(server.log("run=T1-1&file=check"), " [hidden] \nAPI_KEY=[hidden]\n");
     assert!(!detail.to_string().contains("dummy-"));
 }
+
+#[test]
+fn a_copied_file_stays_out_of_the_commit_when_it_is_moved_or_oddly_spelt() {
+    let project = Project::new();
+    project.write("conf/local.conf", "password=moved\n");
+    project.write("keys/local.conf", "password=in place\n");
+    project.configure(json!({"copyFiles": ["conf/local.conf", "keys//local.conf"]}));
+    project.script("T1", "mv conf config; echo x > config/shared.md");
+    let server = project.serve();
+
+    server.wait_for_detail(&server.run("Rename"), json!({"runs": [{"status": "completed"}]}));
+
+    assert_eq!(project.files("refs/sdlc/runs/T1-1"), ["README.md", "config/shared.md"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_checkout_that_hangs_does_not_hold_up_a_stop() {
+    let project = Project::new();
+    project.commit(".gitattributes", "README.md filter=large\n");
+    project.git(&["config", "filter.large.smudge", "signal fetching; await never"]);
+    let server = project.serve();
+    server.run("Write a note");
+    project.await_signal("fetching");
+
+    server.stop("TERM").exits(0);
+
+    project.await_no_processes();
+    project.git(&["config", "--unset", "filter.large.smudge"]);
+    assert_eq!(project.serve().wait_for("T1", "DONE")["task"]["failure"], json!(null));
+}

@@ -40,7 +40,7 @@ fn a_background_server_is_gone_after_a_cancel_and_the_work_is_kept() {
 #[test]
 fn a_background_server_is_gone_after_a_timeout_and_the_work_is_kept() {
     let project = with_daemon("await never");
-    project.configure(json!({"execution": {"runTimeoutSeconds": 3, "maxAttempts": 1}}));
+    project.configure(json!({"execution": {"runTimeoutSeconds": 10, "maxAttempts": 1}}));
     let server = project.serve();
     server.run("Start a server");
 

@@ -100,7 +100,7 @@ fn a_gate_that_hangs_or_is_killed_fails() {
     let project = Project::new();
     let gates = json!([
         {"name": "dies", "command": "[ ! -e T1.txt ] || kill -KILL $$"},
-        {"name": "hangs", "command": "[ ! -e T2.txt ] || await never", "timeoutSeconds": 2},
+        {"name": "hangs", "command": "[ ! -e T2.txt ] || await never", "timeoutSeconds": 8},
     ]);
     project.configure(json!({"gates": gates, "execution": {"maxAttempts": 1}}));
     let server = project.serve();

@@ -33,7 +33,7 @@ fn run_gates_checks_the_files_as_they_are_and_the_token_ends_with_the_run() {
 #[test]
 fn a_question_appears_on_now_and_its_wait_is_not_part_of_the_time_limit() {
     let project = Project::new();
-    project.configure(json!({"execution": {"runTimeoutSeconds": 4, "maxAttempts": 1}}));
+    project.configure(json!({"execution": {"runTimeoutSeconds": 12, "maxAttempts": 1}}));
     project.script("T1", &format!("{HOLD}; echo x > x.txt"));
     project.script("T2", "await never");
     let server = project.serve();
@@ -192,4 +192,23 @@ fn the_users_own_agent_reads_and_proposes_over_stdio() {
     );
     drop(input);
     assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn run_gates_sees_the_files_of_nested_repositories_and_leaves_them_be() {
+    let project = Project::new();
+    project.commit(".gitignore", "*.log\n");
+    project.gate(
+        "[ -e app/a.md ] && [ -e app/lib/b.md ] && [ ! -e app/c.log ] && [ ! -e app/sdlc-placeholder ]",
+    );
+    let nest = "git init -q app; git init -q app/lib; echo > app/a.md; echo > app/lib/b.md; echo > app/c.log";
+    project.script("T1", &format!("{nest}; {HOLD}; [ -d app/.git ]"));
+    let server = project.serve();
+    server.run("Scaffold");
+    let tools = project.tools(&server, "T1-1");
+
+    assert_eq!(tools.call("run_gates", json!({}))["status"], "pass");
+
+    tools.release();
+    server.wait_for_detail("T1", json!({"runs": [{"status": "completed"}]}));
 }

@@ -246,6 +246,37 @@ fn every_endpoint_admits_exactly_whom_it_should_and_shows_one_workspace_only() {
     assert_mentions(&server.detail("T1").to_string(), SECRET);
 }
 
+/// Routes outside the OpenAPI document cannot be listed at run time, so the source is searched for them.
+#[test]
+fn every_other_route_is_listed_and_is_open_only_if_meant_to_be() {
+    let listed = [
+        ("\"/sdlc.css\"", "/sdlc.css", 200),
+        ("\"/theme.js\"", "/theme.js", 200),
+        ("\"/icon.svg\"", "/icon.svg", 200),
+        ("\"/health\"", "/health", 200),
+        ("\"/sign-in\"", "/sign-in?key=wrong", 401),
+        ("\"/api/openapi.json\"", "/api/openapi.json", 401),
+        ("&format!(\"/pkg/{BUNDLE}.js\")", "/pkg/sdlc.js", 401),
+        ("&format!(\"/pkg/{BUNDLE}_bg.wasm\")", "/pkg/sdlc_bg.wasm", 401),
+        ("PATH", "/mcp", 401),
+        // The cluster tests walk these with the worker token and a job's.
+        ("\"/worker/{*operation}\"", "/worker/claim", if cfg!(feature = "temporal") { 405 } else { 401 }),
+    ];
+    let project = Project::new();
+    let mut search = project.command("grep");
+    let found = search
+        .args(["-rhoE", r"\.route\([^,]*", concat!(env!("CARGO_MANIFEST_DIR"), "/src")])
+        .output()
+        .unwrap();
+    let found = String::from_utf8(found.stdout).unwrap().replace(".route(", "");
+    assert_eq!(BTreeSet::from_iter(found.lines()), listed.iter().map(|route| route.0).collect());
+
+    let server = project.serve();
+    for (_, path, status) in listed {
+        assert_eq!(server.anonymous(Method::GET, path).send().unwrap().status(), status, "{path}");
+    }
+}
+
 #[test]
 fn every_tool_takes_only_a_runs_token_and_its_role_and_needs_no_pin() {
     let calls = [

@@ -39,10 +39,15 @@ fn a_directory_that_cannot_be_added_says_why() {
         (project.home.clone(), 400, "NOT_A_REPOSITORY", "git init"),
         ("relative".into(), 400, "BAD_REQUEST", "full path"),
         (project.repo.join(".sdlc"), 409, "ALREADY_ADDED", "my-shop"),
-        (linked, 409, "ALREADY_ADDED", "my-shop"),
+        (linked.clone(), 409, "ALREADY_ADDED", "my-shop"),
     ] {
         server.refused_post("/workspaces", json!({"path": path})).is(status, code, cause);
     }
+    server.in_workspace(linked.to_str().unwrap()).refused_get("status").is(
+        404,
+        "NOT_FOUND",
+        "another checkout",
+    );
     assert_eq!(items(&server.get("/workspaces")["workspaces"]).len(), 1);
 }
 
@@ -59,4 +64,20 @@ fn a_workspace_that_is_moved_away_says_so_and_works_once_it_is_back() {
 
     refusal.is(404, "NOT_FOUND", "no longer exists");
     server.wait_for(&server.run("Write a note"), "DONE");
+}
+
+#[test]
+fn a_refused_addition_sets_no_pin() {
+    let (project, other) = (Project::new(), Project::new());
+    let server = project.serve();
+    let protected = |path, pin| json!({"path": path, "protected": true, "pin": pin});
+
+    server.refused_post("/workspaces", protected(project.home.join("nowhere"), "a typo")).is(
+        404,
+        "NOT_FOUND",
+        "",
+    );
+
+    let listed = server.post("/workspaces", protected(other.repo.clone(), "the real one"));
+    assert_eq!(each(&listed["workspaces"], "is_protected"), [false, true]);
 }

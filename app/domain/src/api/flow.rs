@@ -1,7 +1,6 @@
 //! The bounded snapshot that the dashboard polls, and how news is merged into it.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -71,9 +70,9 @@ impl Flow {
         }
         self.tasks.retain(|task| news.task(task.id).is_none());
         self.tasks.extend(news.tasks);
-        self.tasks.sort_by_key(|task| (window_rank(task.state), Reverse(task.id)));
+        self.tasks.sort_unstable_by_key(|task| (window_rank(task.state), Reverse(task.id)));
         self.tasks.truncate(FLOW_TASKS);
-        self.tasks.sort_by_key(|task| task.id);
+        self.tasks.sort_unstable_by_key(|task| task.id);
         self.edges = self.tasks.iter().flat_map(Edge::into_task).collect();
 
         self.escalations.retain(|known| news.escalations.iter().all(|newer| newer.id != known.id));
@@ -109,10 +108,10 @@ impl MapGraph {
 
     pub fn of(tasks: &[Task], unfold: bool) -> Self {
         let folds = !unfold && tasks.len() > Self::COMFORTABLE;
-        let finished: BTreeSet<_> = tasks.iter().filter(|t| t.state.is_final()).map(|t| t.id).collect();
+        let finished = ids(tasks.iter().filter(|task| task.state.is_final()).map(|task| task.id));
         let is_folded = |task: &&Task| folds && task.parent_id.is_some_and(|id| finished.contains(&id));
         let (folded, shown): (Vec<_>, Vec<_>) = tasks.iter().partition(is_folded);
-        let nodes: BTreeSet<_> = shown.iter().map(|task| task.id).collect();
+        let nodes = ids(shown.iter().map(|task| task.id));
 
         let mut edges = Vec::new();
         for task in &shown {
@@ -123,12 +122,20 @@ impl MapGraph {
             edges.extend(task.parent_id.filter(|_| is_last_step).map(|parent| (task.id, parent)));
         }
         edges.retain(|(from, to)| nodes.contains(from) && nodes.contains(to));
-        edges.sort();
+        edges.sort_unstable();
         Self {
-            nodes: nodes.into_iter().collect(),
+            nodes,
             edges,
-            folded_plans: folded.iter().map(|task| task.parent_id).collect::<BTreeSet<_>>().len(),
+            folded_plans: ids(folded.iter().filter_map(|task| task.parent_id)).len(),
             folded_steps: folded.len(),
         }
     }
+}
+
+/// In order, each once.
+fn ids(ids: impl Iterator<Item = TaskId>) -> Vec<TaskId> {
+    let mut ids = Vec::from_iter(ids);
+    ids.sort_unstable();
+    ids.dedup();
+    ids
 }

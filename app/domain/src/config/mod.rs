@@ -9,6 +9,7 @@ mod validate;
 mod values;
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 #[cfg(feature = "server")]
 pub use parse::{change, inspect, parse, sets_auto_accept};
@@ -209,6 +210,12 @@ pub struct Machine {
 }
 
 impl Execution {
+    /// How long an idle worktree is kept.
+    pub fn worktree_retention(&self) -> Duration {
+        let days = if self.reuse_worktrees { self.worktree_retention_days } else { 0 };
+        Duration::from_hours(u64::from(days) * 24)
+    }
+
     pub fn workers(&self, machine: Machine) -> u32 {
         self.max_parallel_workers
             .fixed()

@@ -230,6 +230,7 @@ impl Posting {
             }
             self.keep_strays(record, strays).await?;
             if matches!(report.ending, Ending::Stopped) && !self.stop.is_cancelled() {
+                *locked(&self.last_heard) = None;
                 return Ok(Answer::No);
             }
         }

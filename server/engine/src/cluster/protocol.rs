@@ -7,7 +7,7 @@ use domain::checklist::ItemStatus;
 use domain::{AgentSession, CommitId};
 use serde::{Deserialize, Serialize};
 
-use crate::executor::{AgentJob, AgentReport, GateJob, GateReport, Permission, Preparation, Usage};
+use crate::executor::{AgentJob, AgentReport, GateJob, GateReport, Permission, Preparation, Reuse, Usage};
 
 /// A worker and a server must be the same release.
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -33,6 +33,13 @@ impl Work {
         match self {
             Self::Agent(job) => &job.preparation,
             Self::Gates(job) => &job.preparation,
+        }
+    }
+
+    pub fn reuse(&self) -> &Reuse {
+        match self {
+            Self::Agent(job) => &job.reuse,
+            Self::Gates(job) => &job.reuse,
         }
     }
 

@@ -9,7 +9,7 @@ use tokio::fs;
 
 use super::pool::Warm;
 use super::process::Room;
-use super::{Preparation, Site};
+use super::{Preparation, Site, Stopped};
 use crate::git::Worktree;
 use crate::{digest, logs};
 
@@ -31,6 +31,9 @@ pub(super) struct SetupRecord {
     caches: Vec<PathBuf>,
 }
 
+/// A used worktree that is at its next commit, and the caches that it kept.
+type Reset = (Warm, Vec<PathBuf>);
+
 impl Preparation {
     /// A setup may fail only because it meets its own caches, so it then gets a new worktree.
     pub(super) async fn make(
@@ -40,11 +43,13 @@ impl Preparation {
         (commit, warm): (&CommitId, Option<Warm>),
         log: &Path,
     ) -> Result<Result<Checkout, Failure>> {
-        if warm.is_some() {
-            match self.make_from(room, site, (commit, warm), log).await? {
-                Ok(checkout) => return Ok(Ok(checkout)),
-                Err(_) => site.repo.remove_worktree(&room.dir).await,
+        if let Some(mut warm) = warm {
+            if let Ok(kept) = warm.worktree.reset(commit, site.stop).await
+                && let Ok(checkout) = self.make_from(room, site, (commit, Some((warm, kept))), log).await?
+            {
+                return Ok(Ok(checkout));
             }
+            site.repo.remove_worktree(&room.dir).await;
         }
         self.make_from(room, site, (commit, None), log).await
     }
@@ -53,14 +58,15 @@ impl Preparation {
         &self,
         room: &Room,
         site: Site<'_>,
-        (commit, warm): (&CommitId, Option<Warm>),
+        (commit, warm): (&CommitId, Option<Reset>),
         log: &Path,
     ) -> Result<Result<Checkout, Failure>> {
         let failed =
             |detail: &str, evidence| Failure::new(FailureCode::SetupFailed, detail).with_evidence(evidence);
-        let has_only_installed = warm.as_ref().is_some_and(|warm| warm.setup.is_some());
+        let has_only_installed = warm.as_ref().is_some_and(|(warm, _)| warm.setup.is_some());
         let mut checkout = match self.check_out(site, &room.dir, commit, warm).await {
             Ok(checkout) => checkout,
+            Err(error) if error.is::<Stopped>() => return Err(error),
             Err(error) => {
                 let detail = "The worktree could not be made. Mend the cause below, then retry.";
                 return Ok(Err(failed(detail, format!("{error:#}"))));
@@ -103,21 +109,14 @@ impl Preparation {
         site: Site<'_>,
         dir: &Path,
         commit: &CommitId,
-        warm: Option<Warm>,
+        warm: Option<Reset>,
     ) -> Result<Checkout> {
-        let mut reused = None;
-        if let Some(Warm { mut worktree, setup, .. }) = warm {
-            match worktree.reset(commit).await {
-                Ok(kept) => {
-                    reused = Some((worktree, setup.filter(|it| it.caches.iter().all(|c| kept.contains(c)))))
-                }
-                Err(_) => site.repo.remove_worktree(dir).await,
-            }
-        }
         fs::create_dir_all(site.worktrees).await?;
-        let (worktree, earlier) = match reused {
-            Some(reused) => reused,
-            None => (site.repo.add_worktree(dir, commit).await?, None),
+        let (worktree, earlier) = match warm {
+            Some((Warm { worktree, setup, .. }, kept)) => {
+                (worktree, setup.filter(|it| it.caches.iter().all(|cache| kept.contains(cache))))
+            }
+            None => (site.repo.add_worktree(dir, commit, site.stop).await?, None),
         };
         let mut now = self.record(site, commit, Vec::new());
         let mut holds = self.setup.is_empty();

@@ -48,7 +48,7 @@ impl Lease {
     }
 
     async fn commit(&self, repo: &Repo, files: &str) -> Result<CommitId> {
-        let tree = self.worktree.replay(&self.prepared, files, &self.copied).await?;
+        let tree = self.worktree.replay(&self.prepared, files, repo, &self.copied).await?;
         repo.commit(&tree, &self.result.parents.iter().collect::<Vec<_>>(), &self.result.message).await
     }
 

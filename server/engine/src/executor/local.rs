@@ -58,8 +58,10 @@ impl LocalExecutor {
 
         let copied =
             terms.copy_files.iter().filter_map(|name| std::fs::read_to_string(read_only[0].join(name)).ok());
-        let in_files = copied.flat_map(|text| Vec::from_iter(secrets::in_env_file(&text)));
-        let mask = Mask::new(values(&terms.pass_env).chain(in_files).chain(secrets));
+        let in_files = copied.flat_map(|text| Vec::from_iter(secrets::in_settings(&text)));
+        // A path says where something is, and is no secret.
+        let is_no_path = |value: &String| !(value.starts_with('/') && Path::new(value).exists());
+        let mask = Mask::new(values(&terms.pass_env).chain(in_files).chain(secrets).filter(is_no_path));
         Ok(Room { launcher: self.launcher.clone(), dir, sandbox, pass_env: terms.pass_env.clone(), mask })
     }
 
@@ -83,7 +85,7 @@ impl LocalExecutor {
             site.repo.remove_worktree(dir).await;
             made = job.preparation.make(&room, site, (&job.base, None), &log).await?;
             if let Ok(checkout) = &mut made {
-                checkout.worktree.move_to(&job.start).await?;
+                checkout.worktree.move_to(&job.start, site.stop).await?;
                 checkout.setup = None;
             }
         }

@@ -28,6 +28,8 @@ pub(super) const GATES: &str = "gates";
 pub(crate) struct Reuse {
     /// How many worktrees the pool may keep.
     pub most: usize,
+    /// How long it keeps one that is idle.
+    pub retention: Duration,
     /// A repair of one of these may want its worktree back, for the agent's session.
     pub unfinished: Vec<TaskId>,
 }
@@ -36,6 +38,7 @@ impl Reuse {
     pub fn up_to(most: u32, config: &Config) -> Self {
         Self {
             most: if config.execution.reuse_worktrees { most as usize } else { 0 },
+            retention: config.execution.worktree_retention(),
             unfinished: Vec::new(),
         }
     }

@@ -96,7 +96,7 @@ impl Sandbox {
         }
         sandbox.mount(Access::Write, variable("XDG_CACHE_HOME"));
         sandbox.mount(Access::Write, variable("GOPATH").map(|path| path.join("pkg")));
-        sandbox.mount(Access::Write, extra.iter().map(|path| home.join(path.trim_start_matches("~/"))));
+        sandbox.open(&home, &Vec::from_iter(extra.iter().map(|path| path.trim_start_matches("~/"))));
         sandbox.mount(Access::Read, read_only.map(Path::to_owned));
         sandbox.mount(Access::Hide, [data.to_owned()]);
         sandbox

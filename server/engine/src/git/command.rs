@@ -5,8 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
 
 use anyhow::{Context, Result, bail};
+use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, Command};
+use tokio_util::sync::CancellationToken;
+
+use crate::executor::Stopped;
 
 const SETTINGS: [&str; 8] = [
     "core.hooksPath=/dev/null",
@@ -127,9 +131,7 @@ impl Git {
 
     pub async fn bytes(self) -> Result<Vec<u8>> {
         let verb = self.verb.clone().unwrap_or_default();
-        let output = self.output().await?;
-        anyhow::ensure!(output.status.success(), "git {verb} failed: {}", line(&output.stderr));
-        Ok(output.stdout)
+        succeeded(&verb, self.output().await?)
     }
 
     pub async fn text(self) -> Result<String> {
@@ -138,6 +140,17 @@ impl Git {
 
     pub async fn run(self) -> Result<()> {
         self.bytes().await.map(drop)
+    }
+
+    /// A stop kills git and whatever it has started, so this is for work that may be thrown away.
+    pub async fn run_until(mut self, stop: &CancellationToken) -> Result<()> {
+        let child = self.spawn()?;
+        let group = child.id().and_then(|id| Pid::from_raw(id as i32)).context("git has no process id")?;
+        let Some(output) = stop.run_until_cancelled(child.wait_with_output()).await else {
+            kill_process_group(group, Signal::KILL).ok();
+            bail!(Stopped);
+        };
+        succeeded(&self.verb.unwrap_or_default(), output?).map(drop)
     }
 
     /// Passes on each line of git's progress meter.
@@ -164,6 +177,11 @@ impl Git {
         anyhow::ensure!(is_cut || ending.status.success(), "git failed: {}", line(&ending.stderr));
         Ok((String::from_utf8_lossy(&bytes).into_owned(), is_cut))
     }
+}
+
+fn succeeded(verb: &str, output: Output) -> Result<Vec<u8>> {
+    anyhow::ensure!(output.status.success(), "git {verb} failed: {}", line(&output.stderr));
+    Ok(output.stdout)
 }
 
 fn line(bytes: &[u8]) -> String {

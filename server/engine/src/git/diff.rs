@@ -6,10 +6,13 @@ use domain::api::{FileChange, FileStatus};
 use domain::risk::{self, ChangedFile};
 
 use super::{Git, Repo};
+use crate::locked;
 
 const MOST_PATCH_BYTES: u64 = 16 * 1024 * 1024;
 /// A change to more files is R3 whatever they hold.
 const MOST_WHOLE_SOURCE_FILES: usize = 16;
+
+pub(super) type Listing = ([CommitId; 2], Vec<FileChange>);
 
 impl Repo {
     fn diff(&self, options: &[&str], from: &CommitId, to: &CommitId) -> Git {
@@ -17,8 +20,14 @@ impl Repo {
     }
 
     pub async fn changes(&self, from: &CommitId, to: &CommitId) -> Result<Vec<FileChange>> {
+        let ends = [from.clone(), to.clone()];
+        if let Some((_, changes)) = locked(&self.last_listing).as_ref().filter(|(known, _)| *known == ends) {
+            return Ok(changes.clone());
+        }
         let listing = self.diff(&["-z", "--raw", "--numstat"], from, to).text().await?;
-        parse_changes(&listing).context("git diff-tree gave output of an unknown form")
+        let changes = parse_changes(&listing).context("git diff-tree gave output of an unknown form")?;
+        *locked(&self.last_listing) = Some((ends, changes.clone()));
+        Ok(changes)
     }
 
     pub async fn changed_paths(&self, from: &CommitId, to: &CommitId) -> Result<Vec<String>> {

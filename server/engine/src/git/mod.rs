@@ -36,11 +36,20 @@ pub(crate) struct Repo {
     watched: Arc<std::sync::Mutex<watched::Watched>>,
     /// Of commits that were made or asked about lately.
     trees: Arc<std::sync::Mutex<HashMap<CommitId, String>>>,
+    /// A change is listed when its run ends, and again at once to be judged.
+    last_listing: Arc<std::sync::Mutex<Option<diff::Listing>>>,
 }
 
 impl Repo {
     pub fn new(root: PathBuf, git_dir: PathBuf) -> Self {
-        Self { root, git_dir, worktree_list: Arc::default(), watched: Arc::default(), trees: Arc::default() }
+        Self {
+            root,
+            git_dir,
+            worktree_list: Arc::default(),
+            watched: Arc::default(),
+            trees: Arc::default(),
+            last_listing: Arc::default(),
+        }
     }
 
     /// The repository that holds `dir`, or git's reason for finding none.

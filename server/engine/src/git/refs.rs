@@ -44,6 +44,7 @@ pub(crate) struct Tip {
     pub checkout: Option<PathBuf>,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) enum Update<'a> {
     Set(&'a str, &'a CommitId),
     /// Only if the ref does not exist.
@@ -96,13 +97,19 @@ impl Repo {
         self.git().args(["update-ref", "-m", &format!("sdlc: {reason}"), "--stdin"]).input(script).run().await
     }
 
-    /// Points tasks' branches at a latest run, or deletes them. One that the user has checked out stays put.
-    pub async fn point_task_branches(&self, tasks: &[TaskId], at: Option<&CommitId>) -> Result<()> {
+    /// The names of these tasks' branches, except any that the user has checked out.
+    pub async fn free_task_branches(&self, tasks: &[TaskId]) -> Result<Vec<String>> {
         let mut names: Vec<_> = tasks.iter().copied().map(task_branch).collect();
         if self.may_have_task_branch_checked_out() {
             let tips = self.tips(&["refs/heads/sdlc/task"]).await?;
             names.retain(|name| tips.get(name).is_none_or(|tip| tip.checkout.is_none()));
         }
+        Ok(names)
+    }
+
+    /// Points those branches at a latest run, or deletes them.
+    pub async fn point_task_branches(&self, tasks: &[TaskId], at: Option<&CommitId>) -> Result<()> {
+        let names = self.free_task_branches(tasks).await?;
         let update = |name| at.map_or(Update::Delete(name), |at| Update::Set(name, at));
         let updates: Vec<_> = names.iter().map(String::as_str).map(update).collect();
         if updates.is_empty() { Ok(()) } else { self.update_refs("latest run", &updates).await }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use domain::{CommitId, caches};
 use tokio::fs;
+use tokio_util::sync::CancellationToken;
 
 use super::Worktree;
 use crate::data_dir::write_whole;
@@ -52,7 +53,7 @@ impl Worktree {
     }
 
     /// Returns the caches that it kept. After an error the worktree must be made anew.
-    pub async fn reset(&mut self, start: &CommitId) -> Result<Vec<PathBuf>> {
+    pub async fn reset(&mut self, start: &CommitId, stop: &CancellationToken) -> Result<Vec<PathBuf>> {
         // Whatever else is here, such as a half-done rebase or a sparse checkout, was the last user's.
         for entry in std::fs::read_dir(&self.git_dir)? {
             let path = entry?.path();
@@ -66,7 +67,7 @@ impl Worktree {
         fs::write(self.dir.join(".git"), format!("gitdir: {}\n", self.git_dir.display())).await?;
         self.start = start.clone();
         self.detach()?;
-        self.check_out().await?;
+        self.check_out(stop).await?;
         let Listing { untracked, nested, attributes } = self.list().await?;
         // Git rewrites only the files that changed, so the others would keep their old line endings.
         ensure!(attributes == self.attributes, "The attributes differ");

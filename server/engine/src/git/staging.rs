@@ -36,7 +36,7 @@ impl Worktree {
         let index = self.own_index();
         fs::remove_file(index.with_extension("lock")).await.ok();
         loop {
-            let Repositories { untracked, submodules } = self.repositories().await?;
+            let Repositories { untracked, submodules } = self.repositories(&index).await?;
             if untracked.is_empty() {
                 return Ok(Snapshot { tree: self.stage(&index, &submodules).await?, submodules });
             }
@@ -49,15 +49,31 @@ impl Worktree {
     }
 
     pub async fn stage_all(&self) -> Result<String> {
-        self.stage(&self.own_index(), &self.repositories().await?.submodules).await
+        let index = self.own_index();
+        self.stage(&index, &self.repositories(&index).await?.submodules).await
     }
 
-    /// Like [`Self::stage_all`], on a copy of the index.
+    /// Like [`Self::snapshot`], but it changes neither the files nor the index.
     pub async fn glimpse(&self) -> Result<String> {
         let scratch = tempfile::tempdir_in(&self.git_dir)?;
         let index = scratch.path().join("index");
         self.copy_index_to(&index)?;
-        self.stage(&index, &self.repositories().await?.submodules).await
+        let mut opened = Vec::new();
+        loop {
+            let Repositories { untracked, submodules } = self.repositories(&index).await?;
+            // Git refuses some names, and then lists the same directories again.
+            if untracked.is_empty() || untracked == opened {
+                return self.stage(&index, &submodules).await;
+            }
+            // Git takes a directory for a plain one if the index has a file in it. Staging drops this one again.
+            let record = format!("100644 {}\t", self.start);
+            let entry = |dir: &PathBuf| {
+                [record.as_bytes(), dir.as_os_str().as_bytes(), b"sdlc-placeholder\0"].concat()
+            };
+            let git = self.git().env("GIT_INDEX_FILE", &index).args(["update-index", "-z", "--index-info"]);
+            git.input(Vec::from_iter(untracked.iter().flat_map(entry))).run().await?;
+            opened = untracked;
+        }
     }
 
     /// A submodule's files as a tree of this repository, if any is newer than `time`.
@@ -72,8 +88,15 @@ impl Worktree {
         inner.stage(&scratch.path().join("index"), &[]).await.map(Some)
     }
 
-    async fn repositories(&self) -> Result<Repositories> {
-        let list = self.indexed().args(["ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard"]);
+    async fn repositories(&self, index: &Path) -> Result<Repositories> {
+        let list = self.git().env("GIT_INDEX_FILE", index).args([
+            "ls-files",
+            "-z",
+            "-t",
+            "--stage",
+            "--others",
+            "--exclude-standard",
+        ]);
         let mut found = Repositories::default();
         for entry in list.bytes().await?.split(|&byte| byte == 0) {
             // Git lists only a repository as a directory.

@@ -3,12 +3,15 @@
 //! An agent can rewrite the `.git` file, the index and HEAD. So every command names the git directory
 //! outright, and snapshots use an index of their own.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use domain::CommitId;
 use serde::{Deserialize, Serialize};
 use tokio::fs;
+use tokio_util::sync::CancellationToken;
 
 use super::{Git, Repo};
 
@@ -23,7 +26,12 @@ pub(crate) struct Worktree {
 }
 
 impl Repo {
-    pub async fn add_worktree(&self, dir: &Path, start: &CommitId) -> Result<Worktree> {
+    pub async fn add_worktree(
+        &self,
+        dir: &Path,
+        start: &CommitId,
+        stop: &CancellationToken,
+    ) -> Result<Worktree> {
         let turn = self.worktree_list.lock().await;
         let add = self.git().args(["worktree", "add", "--force", "--detach", "--no-checkout"]);
         add.args([dir]).args([&**start]).run().await?;
@@ -32,7 +40,7 @@ impl Repo {
         let mut worktree =
             Worktree { dir: dir.to_owned(), git_dir, start: start.clone(), attributes: String::new() };
         fs::remove_dir_all(worktree.git_dir.join("logs")).await.ok();
-        worktree.check_out().await?;
+        worktree.check_out(stop).await?;
         worktree.attributes = worktree.list().await?.attributes;
         Ok(worktree)
     }
@@ -71,14 +79,18 @@ impl Worktree {
         self.git().env("GIT_INDEX_FILE", self.own_index())
     }
 
-    pub(super) async fn check_out(&self) -> Result<()> {
+    /// It may have to download large files or submodules, so it can be stopped.
+    pub(super) async fn check_out(&self, stop: &CancellationToken) -> Result<()> {
         // The user's sparse checkout would be inherited, and gates must see the whole tree.
         let read =
             ["read-tree", "--reset", "-u", "--no-sparse-checkout", "--no-recurse-submodules", &self.start];
-        self.indexed().args(read).run().await?;
+        self.indexed().args(read).run_until(stop).await?;
         self.copy_index_to(&self.git_dir.join("index"))?;
         if self.dir.join(".gitmodules").exists() {
-            Git::new(&self.dir).args(["submodule", "update", "--init", "--recursive"]).run().await?;
+            Git::new(&self.dir)
+                .args(["submodule", "update", "--init", "--recursive"])
+                .run_until(stop)
+                .await?;
         }
         Ok(())
     }
@@ -91,18 +103,27 @@ impl Worktree {
     }
 
     /// Makes `start` the starting commit. Untracked files, such as installed dependencies, stay.
-    pub async fn move_to(&mut self, start: &CommitId) -> Result<()> {
+    pub async fn move_to(&mut self, start: &CommitId, stop: &CancellationToken) -> Result<()> {
         self.start = start.clone();
         self.git().args(["update-ref", "--no-deref", "HEAD", start]).run().await?;
-        self.check_out().await
+        self.check_out(stop).await
     }
 
-    /// The starting tree, changed as `after` differs from `before`, except at the paths in `without`.
-    /// This leaves out what setup made and the agent did not touch.
-    pub async fn replay(&self, before: &str, after: &str, without: &[String]) -> Result<String> {
+    /// The starting tree, changed as `after` differs from `before`. This leaves out what setup made and the agent
+    /// did not touch. The files in `without`, which came from `origin`, are left out even where they were moved.
+    pub async fn replay(
+        &self,
+        before: &str,
+        after: &str,
+        origin: &Repo,
+        without: &[String],
+    ) -> Result<String> {
         if before == &*self.start && without.is_empty() {
             return Ok(after.to_owned());
         }
+        let is_moved = |name: &&String| !self.dir.join(name).exists() && origin.root.join(name).is_file();
+        let moved =
+            origin.git().args(["hash-object", "--"]).args(without.iter().filter(is_moved)).text().await?;
         let changes =
             self.git().args(["diff-tree", "-r", "-z", "--no-renames", before, after]).bytes().await?;
         let fields: Vec<_> = changes.split(|&byte| byte == 0).collect();
@@ -111,7 +132,8 @@ impl Worktree {
             // `:old-mode new-mode old-id new-id status`. A new mode of zero removes the path.
             let record: Vec<_> = record.split(|&byte| byte == b' ').collect();
             if let [_, mode, _, id, _] = record[..]
-                && without.iter().all(|skipped| skipped.as_bytes() != *path)
+                && without.iter().all(|skipped| Path::new(skipped) != OsStr::from_bytes(path))
+                && moved.lines().all(|blob| blob.as_bytes() != id)
             {
                 entries.extend([mode, b" ", id, b"\t", path, b"\0"].concat());
             }

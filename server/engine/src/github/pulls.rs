@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use domain::github::pull_body;
-use domain::{CommitId, Failure, FailureCode, State, Task, text};
+use domain::{CommitId, Failure, FailureCode, Task, text};
 use http::Method;
 use serde::Deserialize;
 use serde_json::json;
@@ -139,13 +139,8 @@ impl Liaison<'_> {
         let mut tx = self.workspace.read().await?;
         let family = tx.families(&[task.id]).await?;
         let mut merged = Vec::new();
-        for step in tx.tasks(family).await?.into_iter().filter(|step| step.state == State::Done) {
-            // A revert that was itself reverted has brought the step back.
-            let (mut stands, mut revert) = (true, step.reverted_by);
-            while let Some(id) = revert {
-                (stands, revert) = (!stands, tx.tasks([id]).await?.pop().and_then(|it| it.reverted_by));
-            }
-            merged.extend(stands.then_some(step));
+        for step in tx.tasks(family).await? {
+            merged.extend(tx.is_in_force(&step).await?.then_some(step));
         }
         drop(tx);
         let merges: Vec<_> = merged.iter().filter_map(|step| step.merge_commit.as_ref()).collect();

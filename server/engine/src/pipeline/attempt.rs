@@ -5,7 +5,7 @@ use domain::agents::Routing;
 use domain::api::FLOW_TASKS;
 use domain::checklist::Checklist;
 use domain::prompt::{self, Surroundings};
-use domain::{AgentSession, CommitId, Role, Run, RunId, RunStatus, State, Task};
+use domain::{AgentSession, CommitId, Role, Run, RunId, RunStatus, Task};
 
 use super::live::{Brief, LiveRun, Order};
 use super::{Job, conclude};
@@ -129,9 +129,13 @@ async fn surroundings(workspace: &Workspace, task: &Task) -> Result<Surroundings
     let parent = tx.tasks(task.parent_id).await?.pop();
     let mut earlier = tx.tasks(task.depends_on.clone()).await?;
     earlier.extend(tx.steps(task, FLOW_TASKS).await?);
+    let mut standing = Vec::new();
+    for other in earlier {
+        standing.extend(tx.is_in_force(&other).await?.then_some(other));
+    }
     drop(tx);
     let mut merged = Vec::new();
-    for done in earlier.into_iter().filter(|other| other.state == State::Done).take(MOST_DESCRIBED) {
+    for done in standing.into_iter().take(MOST_DESCRIBED) {
         let changes = match &done.work {
             Some(work) => workspace.repo.changes(&work.base, &work.commit).await?,
             None => Vec::new(),

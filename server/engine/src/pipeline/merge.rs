@@ -31,7 +31,7 @@ pub(super) async fn run(jobs: Vec<Job>) -> Result<()> {
 async fn merge(jobs: &[Job]) -> Result<()> {
     let (first, workspace) = (&jobs[0], &jobs[0].workspace);
     let ids: Vec<_> = jobs.iter().map(|job| job.task).collect();
-    let tasks = workspace.edit(&ids, |board| {
+    let tasks = workspace.edit_in_job(&ids, |board| {
         let begin = |job: &Job| board.begin_merge(job.task).and_then(|()| board.task(job.task).cloned());
         jobs.iter().map(begin).collect::<domain::Result<Vec<_>>>()
     });
@@ -127,11 +127,17 @@ async fn land(links: &[Link<'_>], results: Vec<GateResult>) -> Result<bool> {
     let mut updates = vec![Update::Swap { name: refs::INTEGRATION, from, to: &last.commit }];
     updates.extend(tags.iter().zip(links).map(|(tag, link)| Update::Create(tag, &link.commit)));
     updates.extend(last.task.sync_commit.as_ref().map(|synced| Update::Set(refs::SYNCED_BASE, synced)));
-    let reason = format!("merge {}", text::list(links.iter().map(|link| link.task.id)));
+    let ids = Vec::from_iter(links.iter().map(|link| link.task.id));
+    let reason = format!("merge {}", text::list(&ids));
+    let merges = Vec::from_iter(links.iter().map(|link| (link.task.id, link.commit.clone())));
+    let spent = workspace.repo.free_task_branches(&ids).await?;
+    let all = Vec::from_iter(updates.iter().copied().chain(spent.iter().map(|name| Update::Delete(name))));
+    if workspace.repo.update_refs(&reason, &all).await.is_ok() {
+        return record(job, merges).await.map(|()| true);
+    }
+    // Deleting a branch takes a lock on all packed refs, which must not hold up a merge.
     match workspace.repo.update_refs(&reason, &updates).await {
-        Ok(()) => {
-            finish(job, links.iter().map(|it| (it.task.id, it.commit.clone())).collect()).await.map(|()| true)
-        }
+        Ok(()) => finish(job, merges).await.map(|()| true),
         Err(refusal) => after_refusal(links, refusal).await.map(|()| false),
     }
 }
@@ -155,7 +161,7 @@ async fn intend(links: &[Link<'_>], results: Vec<GateResult>) -> Result<bool> {
         board.save_run(run);
         board.intend_merge(link.task.id, Some(link.commit.clone()))?;
     }
-    workspace.store(tx, board).await.map(|()| true)
+    workspace.store_in_job(tx, board).await.map(|()| true)
 }
 
 async fn after_refusal(links: &[Link<'_>], refusal: anyhow::Error) -> Result<()> {
@@ -175,10 +181,15 @@ async fn after_refusal(links: &[Link<'_>], refusal: anyhow::Error) -> Result<()>
 }
 
 async fn finish(job: &Job, merges: Vec<(TaskId, CommitId)>) -> Result<()> {
-    let (workspace, tasks) = (&job.workspace, Vec::from_iter(merges.iter().map(|(task, _)| *task)));
-    if let Err(error) = workspace.repo.point_task_branches(&tasks, None).await {
+    let tasks = Vec::from_iter(merges.iter().map(|(task, _)| *task));
+    if let Err(error) = job.workspace.repo.point_task_branches(&tasks, None).await {
         tracing::warn!("Cannot delete the branch of {}: {error:#}", text::list(&tasks));
     }
+    record(job, merges).await
+}
+
+async fn record(job: &Job, merges: Vec<(TaskId, CommitId)>) -> Result<()> {
+    let (workspace, tasks) = (&job.workspace, Vec::from_iter(merges.iter().map(|(task, _)| *task)));
     let mut tx = workspace.write().await?;
     let mut board = tx.board(&tasks).await?;
     for (task, commit) in merges {

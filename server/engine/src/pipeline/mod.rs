@@ -73,7 +73,7 @@ impl Job {
 
     async fn edit<T>(&self, change: impl FnOnce(&mut Board) -> domain::Result<T>) -> Result<T> {
         let unless_replanned = |board: &mut Board| self.is_current(board).then(|| change(board)).transpose();
-        Ok(self.workspace.edit(&[self.task], unless_replanned).await?.ok_or(Stopped)?)
+        Ok(self.workspace.edit_in_job(&[self.task], unless_replanned).await?.ok_or(Stopped)?)
     }
 
     /// A fault of the machine fails the task with its cause, so that nothing is left looking as if it ran.

@@ -164,11 +164,9 @@ impl Scheduler {
 
     /// They run beside the tick, so that no task waits for them.
     fn do_chores(&mut self, tip: CommitId, config: Config, is_idle: bool) {
-        let retention = Duration::from_secs(u64::from(config.execution.worktree_retention_days) * 24 * 3600);
         if self.pruned_at.is_none_or(|time| time.elapsed() > BETWEEN_PRUNINGS) {
             self.pruned_at = Some(Instant::now());
-            let age = if config.execution.reuse_worktrees { retention } else { Duration::ZERO };
-            let workspace = self.workspace.clone();
+            let (workspace, age) = (self.workspace.clone(), config.execution.worktree_retention());
             self.running.spawn(async move { workspace.prune_worktrees(age).await });
         }
         let is_due = |(commit, at): &(CommitId, Instant)| {

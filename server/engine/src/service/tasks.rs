@@ -92,7 +92,11 @@ impl Tasks for Engine {
         // Subscribed before the read, so that nothing can fall between the two.
         let mut news = workspace.news.subscribe();
         loop {
-            let events = workspace.read().await?.events_after(after, FLOW_EVENTS).await?;
+            let may_have_news = news.borrow_and_update().is_none_or(|newest| newest > after);
+            let events = match may_have_news {
+                true => workspace.read().await?.events_after(after, FLOW_EVENTS).await?,
+                false => Vec::new(),
+            };
             if !events.is_empty() || news.changed().await.is_err() {
                 return Ok(events);
             }

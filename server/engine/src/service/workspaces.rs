@@ -25,7 +25,14 @@ impl Engine {
             && let Ok(dir) = understand(name)
             && let Ok(repo) = repository(&dir).await
         {
-            found = all.iter().find(|known| known.repo.root == repo.root);
+            found = Self::holder(&all, &repo);
+            if let Some(Workspace { id, path, .. }) =
+                found.filter(|it| it.repo.root != repo.root).map(Arc::as_ref)
+            {
+                return Err(Error::not_found(format!(
+                    "{name} is another checkout of the workspace {id}. Use {path}."
+                )));
+            }
         }
         found.cloned().ok_or_else(|| {
             let what = if name.is_empty() {
@@ -59,11 +66,13 @@ impl Engine {
         self.workspace(&self.find_to_change(caller, name).await?.id).await
     }
 
-    /// Protecting proves that the caller knows the PIN. With none set yet, the one given becomes it.
-    async fn establish_pin(&self, caller: &Caller) -> Result<()> {
+    /// Protecting proves that the caller knows the PIN. With none set yet, this returns the one to set.
+    async fn prove_pin(&self, caller: &Caller) -> Result<Option<NewPin>> {
         match (self.shared.store.pin().await?, caller.pin.clone()) {
-            (Some(_), _) => self.require_pin(caller).await,
-            (None, Some(new_pin)) => self.set_pin(caller, NewPin { new_pin }).await.map(drop),
+            (Some(_), _) => self.require_pin(caller).await.map(|()| None),
+            (None, Some(new_pin)) => {
+                domain::access::check_new_pin(&new_pin).map(|()| Some(NewPin { new_pin }))
+            }
             (None, None) => Err(ErrorCode::PinRequired
                 .because("Protection needs a PIN. Set one, or send one with this request.")),
         }
@@ -142,9 +151,7 @@ impl Workspaces for Engine {
             Some(remote) => understand(&new.into.unwrap_or_else(|| remote.usual_folder()))?,
             None => understand(&new.path)?,
         };
-        if new.protected {
-            self.establish_pin(caller).await?;
-        }
+        let first_pin = if new.protected { self.prove_pin(caller).await? } else { None };
         if let Some(remote) = &remote {
             self.clone_to(&dir, remote).await?;
         } else if new.create {
@@ -153,6 +160,9 @@ impl Workspaces for Engine {
             directories::init(&dir).await?;
         }
         let workspace = self.register(&repository(&dir).await?).await?;
+        if let Some(pin) = first_pin {
+            self.set_pin(caller, pin).await?;
+        }
         if new.protected {
             workspace.set_protected(true).await?;
         }
@@ -173,8 +183,8 @@ impl Workspaces for Engine {
 
     async fn protect(&self, caller: &Caller, workspace: &str, protected: bool) -> Result<()> {
         let workspace = self.find_to_change(caller, workspace).await?;
-        if protected {
-            self.establish_pin(caller).await?;
+        if protected && let Some(first) = self.prove_pin(caller).await? {
+            self.set_pin(caller, first).await?;
         }
         workspace.set_protected(protected).await
     }

@@ -18,11 +18,14 @@ impl Tx {
 
     /// The active tasks, and those in `also`.
     pub async fn board(&mut self, also: &[TaskId]) -> Result<Board> {
-        let open = "SELECT doc FROM escalations WHERE workspace = ? AND is_open = 1";
-        let escalations = self.select(open, &[]).await?;
-        let mut board = Board::new(self.workspace_state().await?, Vec::new(), escalations, crate::now());
-        let active =
-            self.select("SELECT doc FROM tasks WHERE workspace = ? AND lane = 'active'", &[]).await?;
+        // One statement, since each costs a trip to the connection's thread and every change begins here.
+        let query = "SELECT doc,
+            (SELECT concat('[', group_concat(doc), ']') FROM escalations WHERE workspace = ?1 AND is_open = 1),
+            (SELECT concat('[', group_concat(doc), ']') FROM tasks WHERE workspace = ?1 AND lane = 'active')
+            FROM workspaces WHERE id = ?1";
+        let (Json(state), Json(escalations), Json(active)): (_, _, Json<Vec<Task>>) =
+            sqlx::query_as(query).bind(&self.workspace).fetch_one(&mut *self.sql).await?;
+        let mut board = Board::new(state, Vec::new(), escalations, crate::now());
         board.load(active.into_iter().map(|task| (task, Lane::Active)));
         self.load_tasks(&mut board, also.iter().copied()).await?;
         self.load_context(&mut board).await?;

@@ -52,7 +52,9 @@ impl Store {
         let writer =
             writer.connect_with(options.clone().create_if_missing(true)).await.with_context(cannot_open)?;
         sqlx::migrate!("../../migrations").run(&writer).await.with_context(cannot_open)?;
-        Ok(Self { writer, readers: pool(4).connect_lazy_with(options) })
+        // In KiB. Each write empties the readers' caches, and the kernel keeps the pages anyway.
+        let readers = pool(4).connect_lazy_with(options.pragma("cache_size", "-400"));
+        Ok(Self { writer, readers })
     }
 
     pub async fn read(&self, workspace: &str) -> Result<Tx> {

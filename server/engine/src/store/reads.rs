@@ -10,6 +10,15 @@ use serde_json::{Map, Value};
 use super::{Tx, docs, numbers};
 
 impl Tx {
+    /// It is done and not reverted. A revert that was itself reverted has brought it back.
+    pub async fn is_in_force(&mut self, task: &Task) -> Result<bool> {
+        let (mut stands, mut revert) = (true, task.reverted_by);
+        while let Some(id) = revert {
+            (stands, revert) = (!stands, self.task(id).await?.reverted_by);
+        }
+        Ok(stands && task.state == domain::State::Done)
+    }
+
     /// Runs a query of one `doc` column, whose parameters are the workspace and then `numbers`.
     pub(super) async fn select<T>(&mut self, sql: &'static str, numbers: &[i64]) -> Result<Vec<T>>
     where

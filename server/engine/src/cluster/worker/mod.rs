@@ -5,11 +5,12 @@ mod link;
 mod relay;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use domain::github::Remote;
+use domain::{Error, ErrorCode};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
@@ -21,8 +22,6 @@ use super::temporal::Temporal;
 use crate::executor::{Executor, LocalExecutor, Site, Stopped};
 use crate::git::Repo;
 use crate::{DataLock, digest, locked};
-
-const WORKTREE_RETENTION: Duration = Duration::from_secs(7 * 24 * 3600);
 
 pub struct WorkerSettings {
     pub temporal: String,
@@ -36,6 +35,8 @@ pub struct WorkerSettings {
 
 pub(super) struct Crew {
     pub stopping: CancellationToken,
+    /// Why the server turned this worker away.
+    refusal: OnceLock<Error>,
     name: String,
     identity: String,
     slots: usize,
@@ -63,6 +64,7 @@ pub async fn work(
         identity: identity(&name, slots, is_sandboxed),
         link: Link::new(&settings.server, settings.token, stop.clone())?,
         stopping: stop.clone(),
+        refusal: OnceLock::new(),
         checkpoint_every: settings.checkpoint_every,
         mirrors: Mutex::default(),
         turns: Default::default(),
@@ -82,7 +84,8 @@ pub async fn work(
         "{} serves the queue {} with {slots_named}. The sandbox is {sandbox}.",
         crew.name, settings.queue
     ));
-    temporal.serve(crew, &settings.queue, slots, &stop).await
+    temporal.serve(crew.clone(), &settings.queue, slots, &stop).await?;
+    crew.refusal.get().map_or(Ok(()), |refusal| Err(refusal.clone().into()))
 }
 
 impl Crew {
@@ -104,8 +107,11 @@ impl Crew {
         // A refusal is of this worker's token or release, and would meet every job that it took.
         let claimed = self.claim(id, delivery, stop).await;
         let claimed = claimed.inspect_err(|fault| {
-            if fault.is::<domain::Error>() {
-                self.stopping.cancel()
+            let is_refusal =
+                |error: &&Error| matches!(error.code, ErrorCode::Unauthorized | ErrorCode::Refused);
+            if let Some(refusal) = fault.downcast_ref().filter(is_refusal) {
+                self.refusal.set(refusal.clone()).ok();
+                self.stopping.cancel();
             }
         });
         let Some(grant) = claimed? else { return Ok(()) };
@@ -140,9 +146,10 @@ impl Crew {
 
         let site = Site { repo: &repo, worktrees: &worktrees, stop };
         let artifacts = self.data.dir.runs(&repository).join(&digest(id)[..16]);
+        let retention = work.reuse().retention;
         let outcome = Job { crew: self, link, site, artifacts: artifacts.clone(), shared }.run(work).await;
         job::clear(&artifacts);
-        self.executor.prune(site, WORKTREE_RETENTION).await;
+        self.executor.prune(site, retention).await;
         outcome
     }
 
