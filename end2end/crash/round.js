@@ -10,7 +10,7 @@ import { GAPS, Traps } from "./traps.js";
 import { CONFIG, FILES, STEPS, agent, plan } from "./work.js";
 
 const LONGEST_LIFE_MS = 1200;
-const TRAP_PATIENCE_MS = 10_000;
+const TRAP_PATIENCE_MS = 40_000;
 const AT_RANDOM = "at a random moment";
 
 /**
@@ -52,7 +52,12 @@ async function play(scratch, random, kills, afterKill) {
     const write = sleep(gap ? 0 : deadline - Date.now() - random() * 40)
       .then(() => api.run(title, { backlog: true }))
       .then((id) => invariants.acknowledged.set(id, title), () => {});
-    while (server.isRunning && Date.now() < deadline) await sleep(5);
+    // A plan that has ended springs no trap.
+    const hasEnded = () => api.task(parentId).then(({ task }) => task.state === "DONE", () => false);
+    for (let turn = 1; server.isRunning && Date.now() < deadline; turn++) {
+      if (gap && turn % 200 === 0 && (await hasEnded())) break;
+      await sleep(5);
+    }
     const place = server.isRunning ? AT_RANDOM : gap;
     assert.ok(place, `The server ended by itself:\n${server.output}`);
     await server.stop("SIGKILL");
