@@ -107,7 +107,7 @@ async function pages({ 10: small, 100000: large }) {
       return took;
     };
     for (const panel of ["now", "tasks", "flow"]) {
-      const times = await sideBySide(9, [visit(large, panel), visit(small, panel)]);
+      const times = await sideBySide(25, [visit(large, panel), visit(small, panel)]);
       reportRatio(`\`/${panel}\` ready at 100,000 tasks, against 10`, times, 1.5);
     }
     const detail = Object.entries(seen.nodes).map(([panel, count]) => `${panel}: ${count}`);

@@ -95,6 +95,11 @@ impl Workspace {
         self.shared.store.write(&self.id).await
     }
 
+    /// For a step of the pipeline that recovery would make again. It does not wait for the disk.
+    pub async fn write_progress(&self) -> Result<Tx> {
+        self.shared.store.write_unsynced(&self.id).await
+    }
+
     /// Applies `change` to the board and stores the result, all or nothing.
     /// Tasks in `also` are loaded even if they are finished.
     pub async fn edit<T>(
@@ -103,7 +108,7 @@ impl Workspace {
         change: impl FnOnce(&mut Board) -> domain::Result<T>,
     ) -> Result<T> {
         let before = *self.news.borrow();
-        let value = self.edit_in_job(also, change).await?;
+        let value = self.edit_in_job(self.write().await?, also, change).await?;
         self.wake_if_news_since(before);
         Ok(value)
     }
@@ -111,10 +116,10 @@ impl Workspace {
     /// Leaves the scheduler asleep, since the job's end will wake it.
     pub async fn edit_in_job<T>(
         &self,
+        mut tx: Tx,
         also: &[TaskId],
         change: impl FnOnce(&mut Board) -> domain::Result<T>,
     ) -> Result<T> {
-        let mut tx = self.write().await?;
         let mut board = tx.board(also).await?;
         let value = change(&mut board)?;
         self.store_in_job(tx, board).await?;
@@ -127,7 +132,7 @@ impl Workspace {
         id: RunId,
         change: impl FnOnce(&mut Run, &mut Board) -> domain::Result<T>,
     ) -> Result<T> {
-        let mut tx = self.write().await?;
+        let mut tx = self.write_progress().await?;
         let (before, mut board) = (tx.run(id).await?, tx.board(&[id.task]).await?);
         let mut run = before.clone();
         let value = change(&mut run, &mut board)?;

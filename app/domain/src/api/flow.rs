@@ -29,6 +29,7 @@ record! {
         pub now: Timestamp,
         /// This is a whole snapshot, not news to merge.
         pub reset: bool,
+        /// In the order of their ids.
         pub tasks: Vec<Task>,
         pub edges: Vec<Edge>,
         /// Oldest first, as are `decisions`.
@@ -60,7 +61,7 @@ pub fn window_rank(state: State) -> u8 {
 
 impl Flow {
     pub fn task(&self, id: TaskId) -> Option<&Task> {
-        self.tasks.iter().find(|task| task.id == id)
+        self.tasks.get(self.tasks.binary_search_by_key(&id, |task| task.id).ok()?)
     }
 
     pub fn merge(&mut self, news: Flow) {

@@ -49,13 +49,17 @@ impl Repo {
             .await
     }
 
-    /// The change, with as much of its text as the risk rules read.
-    pub async fn changed_files(&self, from: &CommitId, to: &CommitId) -> Result<Vec<ChangedFile>> {
+    /// The change, without its text.
+    pub async fn listed_files(&self, from: &CommitId, to: &CommitId) -> Result<Vec<ChangedFile>> {
         let unread =
             |change| ChangedFile { change, added: Vec::new(), removed: Vec::new(), whole_text: None };
+        Ok(self.changes(from, to).await?.into_iter().map(unread).collect())
+    }
+
+    /// The change, with as much of its text as the risk rules read.
+    pub async fn changed_files(&self, from: &CommitId, to: &CommitId) -> Result<Vec<ChangedFile>> {
         let patch = self.diff(&["-p", "-U0"], from, to).head(MOST_PATCH_BYTES);
-        let (changes, (patch, _)) = tokio::try_join!(self.changes(from, to), patch)?;
-        let mut files: Vec<_> = changes.into_iter().map(unread).collect();
+        let (mut files, (patch, _)) = tokio::try_join!(self.listed_files(from, to), patch)?;
         add_lines(&patch, &mut files);
 
         let is_small = files.len() <= MOST_WHOLE_SOURCE_FILES;

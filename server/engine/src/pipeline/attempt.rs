@@ -86,7 +86,7 @@ async fn brief(job: &Job, mut run: Run, mut task: Task, around: &Surroundings) -
     };
     run.base = start.base;
     // The row is committed before the spawn, so that no agent can exist that recovery does not know of.
-    let stored = job.edit(|board| {
+    let stored = job.intend(|board| {
         board.save_run(run.clone());
         board.hand_over_conflicts(job.task, start.conflicts)?;
         board.task(job.task).cloned()

@@ -77,7 +77,7 @@ impl Workspace {
         }
         let report = self.run_gates(job, config, stop).await?;
         if report.failure.is_none() {
-            let mut tx = self.write().await?;
+            let mut tx = self.write_progress().await?;
             tx.put_gate_pass(&key).await?;
             tx.commit().await?;
         }

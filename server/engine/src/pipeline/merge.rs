@@ -31,7 +31,7 @@ pub(super) async fn run(jobs: Vec<Job>) -> Result<()> {
 async fn merge(jobs: &[Job]) -> Result<()> {
     let (first, workspace) = (&jobs[0], &jobs[0].workspace);
     let ids: Vec<_> = jobs.iter().map(|job| job.task).collect();
-    let tasks = workspace.edit_in_job(&ids, |board| {
+    let tasks = workspace.edit_in_job(workspace.write_progress().await?, &ids, |board| {
         let begin = |job: &Job| board.begin_merge(job.task).and_then(|()| board.task(job.task).cloned());
         jobs.iter().map(begin).collect::<domain::Result<Vec<_>>>()
     });
@@ -190,7 +190,7 @@ async fn finish(job: &Job, merges: Vec<(TaskId, CommitId)>) -> Result<()> {
 
 async fn record(job: &Job, merges: Vec<(TaskId, CommitId)>) -> Result<()> {
     let (workspace, tasks) = (&job.workspace, Vec::from_iter(merges.iter().map(|(task, _)| *task)));
-    let mut tx = workspace.write().await?;
+    let mut tx = workspace.write_progress().await?;
     let mut board = tx.board(&tasks).await?;
     for (task, commit) in merges {
         let reverted = board.task(task)?.undoes();

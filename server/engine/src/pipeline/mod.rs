@@ -25,6 +25,7 @@ pub(crate) use live::{LiveRun, LiveRuns};
 pub(crate) use scheduler::run;
 
 use crate::executor::{Detached, Stopped};
+use crate::store::Tx;
 use crate::workspace::Workspace;
 
 /// How often to look for what sends no event: a new commit, an edited config, the end of a rate limit.
@@ -72,8 +73,17 @@ impl Job {
     }
 
     async fn edit<T>(&self, change: impl FnOnce(&mut Board) -> domain::Result<T>) -> Result<T> {
+        self.edit_in(self.workspace.write_progress().await?, change).await
+    }
+
+    /// Like [`Self::edit`], for a record that must be on disk before a process starts or a branch moves.
+    async fn intend<T>(&self, change: impl FnOnce(&mut Board) -> domain::Result<T>) -> Result<T> {
+        self.edit_in(self.workspace.write().await?, change).await
+    }
+
+    async fn edit_in<T>(&self, tx: Tx, change: impl FnOnce(&mut Board) -> domain::Result<T>) -> Result<T> {
         let unless_replanned = |board: &mut Board| self.is_current(board).then(|| change(board)).transpose();
-        Ok(self.workspace.edit_in_job(&[self.task], unless_replanned).await?.ok_or(Stopped)?)
+        Ok(self.workspace.edit_in_job(tx, &[self.task], unless_replanned).await?.ok_or(Stopped)?)
     }
 
     /// A fault of the machine fails the task with its cause, so that nothing is left looking as if it ran.

@@ -14,7 +14,7 @@ pub(super) async fn run(job: &Job, task: &Task) -> Result<()> {
     if repo.resolve(&old_tip_ref).await?.is_none() {
         let branches = workspace.branches(&job.config).await?;
         let (old, new) = (&branches.integration.commit, &branches.base.commit);
-        job.edit(|board| board.intend_merge(task.id, Some(new.clone()))).await?;
+        job.intend(|board| board.intend_merge(task.id, Some(new.clone()))).await?;
         let updates = [
             Update::Create(&old_tip_ref, old),
             Update::Create(&old_base_ref, &branches.synced_base),

@@ -205,7 +205,7 @@ impl Workspace {
         is_held: bool,
     ) -> Result<Vec<(RunId, Task)>> {
         let workers = self.agent_slots(config);
-        let mut tx = self.write().await?;
+        let mut tx = self.write_progress().await?;
         let mut board = tx.board(&[]).await?;
         let held = board.open_tasks().filter(|task| task.waiting_on == Some(WaitingOn::RateLimit)).count();
         let next = if held < MOST_HELD { workers } else { 0 };

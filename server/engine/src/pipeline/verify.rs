@@ -35,12 +35,21 @@ pub(super) async fn run(job: Job) -> Result<()> {
 
 async fn judge(job: &Job, task: &Task, work: &Work) -> Result<Judged> {
     let mut run = job.workspace.read().await?.run(work.run).await?;
-    let files = job.workspace.repo.changed_files(&work.base, &work.commit).await?;
-    let mut failed;
-    (run.gates, failed) = match acceptance::inspect(task, &files) {
-        Some(failure) => (Vec::new(), Some(Checked::from(failure))),
-        None => job.check(run.id, "gate", &work.commit, &work.base).await?,
+    let (repo, Work { base, commit, .. }) = (&job.workspace.repo, work);
+    let check = async {
+        // Only conflict markers are looked for in its text, so as a rule the gates need not wait for that.
+        let files = match task.conflicts.is_empty() {
+            true => repo.listed_files(base, commit).await?,
+            false => repo.changed_files(base, commit).await?,
+        };
+        match acceptance::inspect(task, &files) {
+            Some(failure) => Ok((Vec::new(), Some(Checked::from(failure)))),
+            None => job.check(run.id, "gate", commit, base).await,
+        }
     };
+    let (files, checked) = tokio::join!(repo.changed_files(base, commit), check);
+    let (files, (gates, mut failed)) = (files?, checked?);
+    run.gates = gates;
     if let Some(Checked { failure, .. }) = &mut failed {
         failure.profile.clone_from(&run.profile);
         run.checklist.settle_check(Err(&failure.detail));

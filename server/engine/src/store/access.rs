@@ -15,8 +15,7 @@ pub(crate) struct PinRow {
 impl Store {
     pub async fn add_session(&self, id: &str) -> Result<()> {
         let query = sqlx::query("INSERT INTO sessions (id, created_at) VALUES (?, ?)");
-        query.bind(id).bind(crate::now()).execute(&self.writer).await?;
-        Ok(())
+        self.execute(query.bind(id).bind(crate::now())).await
     }
 
     /// `None` when there is no such session.
@@ -27,8 +26,7 @@ impl Store {
 
     pub async fn set_unlocked_until(&self, session: &str, until: Timestamp) -> Result<()> {
         let query = sqlx::query("UPDATE sessions SET unlocked_until = ? WHERE id = ?");
-        query.bind(until).bind(session).execute(&self.writer).await?;
-        Ok(())
+        self.execute(query.bind(until).bind(session)).await
     }
 
     pub async fn pin(&self) -> Result<Option<PinRow>> {
@@ -39,7 +37,7 @@ impl Store {
 
     /// Also ends any lockout, and locks every browser that the old PIN had unlocked.
     pub async fn replace_pin(&self, hash: &str) -> Result<()> {
-        let mut sql = self.writer.begin().await?;
+        let mut sql = self.begin().await?;
         sqlx::query("REPLACE INTO pin (id, hash) VALUES (1, ?)").bind(hash).execute(&mut *sql).await?;
         sqlx::query("UPDATE sessions SET unlocked_until = 0").execute(&mut *sql).await?;
         Ok(sql.commit().await?)
@@ -47,7 +45,6 @@ impl Store {
 
     pub async fn set_wrong_tries(&self, tries: u32, locked_out_until: Timestamp) -> Result<()> {
         let query = sqlx::query("UPDATE pin SET wrong_tries = ?, locked_out_until = ?");
-        query.bind(tries).bind(locked_out_until).execute(&self.writer).await?;
-        Ok(())
+        self.execute(query.bind(tries).bind(locked_out_until)).await
     }
 }

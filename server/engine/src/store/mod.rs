@@ -16,7 +16,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use domain::TaskId;
 use domain::board::WorkspaceState;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
+use sqlx::query::Query;
+use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
 use sqlx::types::Json;
 use sqlx::{Sqlite, SqlitePool, Transaction};
 
@@ -62,7 +63,25 @@ impl Store {
     }
 
     pub async fn write(&self, workspace: &str) -> Result<Tx> {
-        Ok(Tx { sql: self.writer.begin_with("BEGIN IMMEDIATE").await?, workspace: workspace.to_owned() })
+        Ok(Tx { sql: self.begin().await?, workspace: workspace.to_owned() })
+    }
+
+    /// Its commit does not wait for the disk. It outlives any crash of the server. A power cut before the next
+    /// synced commit may undo it, which is as if the server had been killed a moment earlier.
+    pub async fn write_unsynced(&self, workspace: &str) -> Result<Tx> {
+        let sql = self.writer.begin_with("PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE").await?;
+        Ok(Tx { sql, workspace: workspace.to_owned() })
+    }
+
+    /// Every other write starts here, since the connection keeps the last transaction's setting.
+    async fn begin(&self) -> Result<Transaction<'static, Sqlite>> {
+        Ok(self.writer.begin_with("PRAGMA synchronous = FULL; BEGIN IMMEDIATE").await?)
+    }
+
+    async fn execute(&self, query: Query<'_, Sqlite, SqliteArguments>) -> Result<()> {
+        let mut sql = self.begin().await?;
+        query.execute(&mut *sql).await?;
+        Ok(sql.commit().await?)
     }
 
     /// One consistent copy of the whole database. Writers are not held up.
@@ -78,11 +97,7 @@ impl Store {
     }
 
     pub async fn remove_workspace(&self, id: &str) -> Result<()> {
-        sqlx::query("UPDATE workspaces SET is_removed = 1 WHERE id = ?")
-            .bind(id)
-            .execute(&self.writer)
-            .await?;
-        Ok(())
+        self.execute(sqlx::query("UPDATE workspaces SET is_removed = 1 WHERE id = ?").bind(id)).await
     }
 
     pub async fn workspace_of_conversation(&self, id: &str) -> Result<Option<String>> {
@@ -93,17 +108,12 @@ impl Store {
     }
 
     pub async fn add_workspace(&self, row: &WorkspaceRow) -> Result<()> {
-        sqlx::query(
+        let query = sqlx::query(
             "INSERT INTO workspaces (id, path, git_dir, doc) VALUES (?, ?, ?, ?)
              ON CONFLICT (id) DO UPDATE SET path = excluded.path, git_dir = excluded.git_dir, is_removed = 0",
-        )
-        .bind(&row.id)
-        .bind(&row.path)
-        .bind(&row.git_dir)
-        .bind(Json(WorkspaceState::default()))
-        .execute(&self.writer)
-        .await?;
-        Ok(())
+        );
+        let query = query.bind(&row.id).bind(&row.path).bind(&row.git_dir);
+        self.execute(query.bind(Json(WorkspaceState::default()))).await
     }
 }
 
@@ -124,4 +134,20 @@ fn numbers(ids: impl IntoIterator<Item = TaskId>) -> Json<Vec<u32>> {
 
 fn word<T: FromStr<Err = String>>(stored: &str) -> Result<T> {
     stored.parse().map_err(anyhow::Error::msg)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn an_unsynced_write_leaves_the_next_one_synced() {
+        let scratch = tempfile::tempdir().unwrap();
+        let store = Store::open(&scratch.path().join("test.db")).await.unwrap();
+        let level = async |mut tx: Tx| -> u8 {
+            sqlx::query_scalar("PRAGMA synchronous").fetch_one(&mut *tx.sql).await.unwrap()
+        };
+        assert_eq!(level(store.write_unsynced("shop").await.unwrap()).await, 1);
+        assert_eq!(level(store.write("shop").await.unwrap()).await, 2);
+    }
 }

@@ -30,7 +30,7 @@ impl LiveRun {
             return Err(Error::refused(format!("{limit} is reached, so no helper starts.")).into());
         }
         let start = job.workspace.shared.executor.checkpoint(job.workspace.site(&job.stop), self.id).await?;
-        let stored = job.edit(|board| {
+        let stored = job.intend(|board| {
             let run = Run {
                 base: start.clone(),
                 requested_profile: request,
