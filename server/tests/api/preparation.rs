@@ -124,8 +124,9 @@ fn a_copied_file_stays_out_of_the_commit_when_it_is_moved_or_oddly_spelt() {
     let project = Project::new();
     project.write("conf/local.conf", "password=moved\n");
     project.write("keys/local.conf", "password=in place\n");
-    project.configure(json!({"copyFiles": ["conf/local.conf", "keys//local.conf"]}));
-    project.script("T1", "mv conf config; echo x > config/shared.md");
+    project.write("conf/empty", "");
+    project.configure(json!({"copyFiles": ["conf/local.conf", "keys//local.conf", "conf/empty"]}));
+    project.script("T1", "rm conf/empty; mv conf config; : > config/shared.md");
     let server = project.serve();
 
     server.wait_for_detail(&server.run("Rename"), json!({"runs": [{"status": "completed"}]}));

@@ -6,7 +6,7 @@ use crate::harness::*;
 fn sandboxed(mut settings: Value) -> Project {
     let project = Project::new();
     project.allow_tool("bwrap");
-    settings["execution"]["sandboxWritable"] = json!(["~/signals"]);
+    settings["execution"]["sandboxWritable"] = json!(["~/signals", "~/.ccache/"]);
     project.configure(settings);
     project
 }
@@ -119,4 +119,15 @@ fn a_sandboxed_tree_ends_with_a_killed_server_and_its_files_are_kept() {
     project.await_no_processes();
     project.serve().wait_for("T1", "DONE");
     assert_eq!(project.files(INTEGRATION), ["README.md", "T1.txt", "half.txt"]);
+}
+
+#[test]
+fn a_writable_folder_is_made_if_it_is_missing() {
+    let project = sandboxed(json!({}));
+    project.script("T1", "echo x > ~/.ccache/object; echo x > note.txt");
+    let server = project.serve();
+
+    server.wait_for(&server.run("Compile"), "DONE");
+
+    assert!(project.home.join(".ccache/object").exists());
 }

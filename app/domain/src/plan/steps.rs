@@ -95,7 +95,8 @@ fn positions(steps: &[Step], faults: &mut Vec<String>) -> Result<Positions> {
     for (index, step) in steps.iter().enumerate() {
         if step.id.trim().is_empty() || step.summary.trim().is_empty() {
             faults.push(format!("step {} has an empty `id` or `summary`. Fill in both.", index + 1));
-        } else if positions.insert(step.id.clone(), index).is_some() {
+        }
+        if positions.insert(step.id.clone(), index).is_some() {
             faults.push(format!("two steps have the id `{}`. Give each its own.", step.id));
         }
     }

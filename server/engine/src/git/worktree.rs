@@ -121,9 +121,10 @@ impl Worktree {
         if before == &*self.start && without.is_empty() {
             return Ok(after.to_owned());
         }
-        let is_moved = |name: &&String| !self.dir.join(name).exists() && origin.root.join(name).is_file();
-        let moved =
-            origin.git().args(["hash-object", "--"]).args(without.iter().filter(is_moved)).text().await?;
+        // An empty one holds no secret, and looks like any other empty file.
+        let has_content = |name| origin.root.join(name).metadata().is_ok_and(|file| file.len() > 0);
+        let gone = without.iter().filter(|&name| !self.dir.join(name).exists() && has_content(name));
+        let moved = origin.git().args(["hash-object", "--"]).args(gone).text().await?;
         let changes =
             self.git().args(["diff-tree", "-r", "-z", "--no-renames", before, after]).bytes().await?;
         let fields: Vec<_> = changes.split(|&byte| byte == 0).collect();
