@@ -7,7 +7,8 @@ use leptos::prelude::*;
 use super::field::{Editor, Field, Of, options};
 use super::form::{Form, Row};
 use crate::api;
-use crate::load::each;
+use crate::live::Live;
+use crate::load::{each, when};
 use crate::place::Place;
 use crate::widgets::{Button, Command, GateMark, Glyph, Icon, Refusal};
 
@@ -61,7 +62,7 @@ pub(super) fn Agents() -> impl IntoView {
             <Field of label="Protocol" key="protocol" options=protocols />
             <Field of label="Command" key="command" hint=r#"["my-agent", "{prompt}"]"# />
             <Field of label="Variables to pass" key="passEnv" lines=true hint="MY_API_KEY" />
-            <Field of label="Worker queue" key="queue" hint="Any worker" />
+            <Queue of />
         }
         .into_any()
     };
@@ -76,12 +77,20 @@ pub(super) fn Gates() -> impl IntoView {
             <Field of label="Name" key="name" />
             <Field of label="Command" key="command" hint="npm test" />
             <Field of label="Time limit (s)" key="timeoutSeconds" hint="900" />
-            <Field of label="Worker queue" key="queue" hint="Any worker" />
+            <Queue of />
             <Trial id />
         }
         .into_any()
     };
     view! { <RowList rows=|form| &mut form.gates noun="gate" fields /> }
+}
+
+/// Only a server with workers has queues.
+#[component]
+fn Queue(of: Of) -> impl IntoView {
+    let totals = Live::here().totals;
+    let field = move || view! { <Field of label="Worker queue" key="queue" hint="sdlc" /> };
+    when(move || totals.read().parallelism.workers.is_some(), move |has_workers| has_workers.then(field))
 }
 
 /// Runs the gate as it is typed, on a clean checkout of the integration branch.
