@@ -40,7 +40,7 @@ impl Mask {
 }
 
 /// The values whose names say that they are secret, in `.env`, or in JSON or YAML with one on each line.
-pub fn in_settings(text: &str) -> impl Iterator<Item = String> {
+pub fn in_env_file(text: &str) -> impl Iterator<Item = String> {
     const SIGNS: [&str; 7] = ["KEY", "TOKEN", "SECRET", "PASS", "CREDENTIAL", "AUTH", "DSN"];
     text.lines().filter_map(|line| {
         let (name, value) = match line.split_once(':') {
@@ -76,8 +76,8 @@ mod tests {
     #[test]
     fn only_the_secret_values_of_an_env_file_count() {
         let file = "MODE=development\r\nexport api_key=\"abc\"\r\nDB=postgres://me:pw@host/db\r\n";
-        assert_eq!(Vec::from_iter(in_settings(file)), ["abc", "postgres://me:pw@host/db"]);
+        assert_eq!(Vec::from_iter(in_env_file(file)), ["abc", "postgres://me:pw@host/db"]);
         let file = "KEY=/a:b  # live\n  \"token\": \"c=\",\nauth: 'd #1' # old\n# Auth: see the docs\n";
-        assert_eq!(Vec::from_iter(in_settings(file)), ["/a:b", "c=", "d #1"]);
+        assert_eq!(Vec::from_iter(in_env_file(file)), ["/a:b", "c=", "d #1"]);
     }
 }

@@ -58,7 +58,7 @@ impl LocalExecutor {
 
         let copied =
             terms.copy_files.iter().filter_map(|name| std::fs::read_to_string(read_only[0].join(name)).ok());
-        let in_files = copied.flat_map(|text| Vec::from_iter(secrets::in_settings(&text)));
+        let in_files = copied.flat_map(|text| Vec::from_iter(secrets::in_env_file(&text)));
         // A path says where something is, and is no secret.
         let is_no_path = |value: &String| !(value.starts_with('/') && Path::new(value).exists());
         let mask = Mask::new(values(&terms.pass_env).chain(in_files).chain(secrets).filter(is_no_path));

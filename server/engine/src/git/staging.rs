@@ -70,7 +70,7 @@ impl Worktree {
             let entry = |dir: &PathBuf| {
                 [record.as_bytes(), dir.as_os_str().as_bytes(), b"sdlc-placeholder\0"].concat()
             };
-            let git = self.git().env("GIT_INDEX_FILE", &index).args(["update-index", "-z", "--index-info"]);
+            let git = self.with_index(&index).args(["update-index", "-z", "--index-info"]);
             git.input(Vec::from_iter(untracked.iter().flat_map(entry))).run().await?;
             opened = untracked;
         }
@@ -89,7 +89,7 @@ impl Worktree {
     }
 
     async fn repositories(&self, index: &Path) -> Result<Repositories> {
-        let list = self.git().env("GIT_INDEX_FILE", index).args([
+        let list = self.with_index(index).args([
             "ls-files",
             "-z",
             "-t",
@@ -111,7 +111,7 @@ impl Worktree {
     }
 
     async fn stage(&self, index: &Path, submodules: &[PathBuf]) -> Result<String> {
-        let git = || self.git().env("GIT_INDEX_FILE", index);
+        let git = || self.with_index(index);
         let skipped = submodules
             .iter()
             .map(|path| [OsStr::new(":(exclude,literal)"), path.as_os_str()].join(OsStr::new("")));

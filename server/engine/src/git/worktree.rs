@@ -75,8 +75,12 @@ impl Worktree {
         self.git_dir.join("sdlc-index")
     }
 
+    pub(super) fn with_index(&self, index: &Path) -> Git {
+        self.git().env("GIT_INDEX_FILE", index)
+    }
+
     pub(super) fn indexed(&self) -> Git {
-        self.git().env("GIT_INDEX_FILE", self.own_index())
+        self.with_index(&self.own_index())
     }
 
     /// It may have to download large files or submodules, so it can be stopped.
@@ -123,8 +127,12 @@ impl Worktree {
         }
         // An empty one holds no secret, and looks like any other empty file.
         let has_content = |name| origin.root.join(name).metadata().is_ok_and(|file| file.len() > 0);
-        let gone = without.iter().filter(|&name| !self.dir.join(name).exists() && has_content(name));
-        let moved = origin.git().args(["hash-object", "--"]).args(gone).text().await?;
+        let gone: Vec<_> =
+            without.iter().filter(|&name| !self.dir.join(name).exists() && has_content(name)).collect();
+        let moved = match gone.is_empty() {
+            true => String::new(),
+            false => origin.git().args(["hash-object", "--"]).args(gone).text().await?,
+        };
         let changes =
             self.git().args(["diff-tree", "-r", "-z", "--no-renames", before, after]).bytes().await?;
         let fields: Vec<_> = changes.split(|&byte| byte == 0).collect();
@@ -140,7 +148,7 @@ impl Worktree {
             }
         }
         let scratch = tempfile::tempdir_in(&self.git_dir)?;
-        let git = || self.git().env("GIT_INDEX_FILE", scratch.path().join("index"));
+        let git = || self.with_index(&scratch.path().join("index"));
         git().args(["read-tree", &self.start]).run().await?;
         git().args(["update-index", "-z", "--index-info"]).input(entries).run().await?;
         git().args(["write-tree"]).text().await

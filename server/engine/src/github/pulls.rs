@@ -138,10 +138,8 @@ impl Liaison<'_> {
         let repo = &self.workspace.repo;
         let mut tx = self.workspace.read().await?;
         let family = tx.families(&[task.id]).await?;
-        let mut merged = Vec::new();
-        for step in tx.tasks(family).await? {
-            merged.extend(tx.is_in_force(&step).await?.then_some(step));
-        }
+        let steps = tx.tasks(family).await?;
+        let merged = tx.in_force(steps).await?;
         drop(tx);
         let merges: Vec<_> = merged.iter().filter_map(|step| step.merge_commit.as_ref()).collect();
 

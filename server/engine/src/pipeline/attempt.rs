@@ -129,10 +129,7 @@ async fn surroundings(workspace: &Workspace, task: &Task) -> Result<Surroundings
     let parent = tx.tasks(task.parent_id).await?.pop();
     let mut earlier = tx.tasks(task.depends_on.clone()).await?;
     earlier.extend(tx.steps(task, FLOW_TASKS).await?);
-    let mut standing = Vec::new();
-    for other in earlier {
-        standing.extend(tx.is_in_force(&other).await?.then_some(other));
-    }
+    let standing = tx.in_force(earlier).await?;
     drop(tx);
     let mut merged = Vec::new();
     for done in standing.into_iter().take(MOST_DESCRIBED) {

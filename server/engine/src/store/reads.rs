@@ -10,13 +10,17 @@ use serde_json::{Map, Value};
 use super::{Tx, docs, numbers};
 
 impl Tx {
-    /// It is done and not reverted. A revert that was itself reverted has brought it back.
-    pub async fn is_in_force(&mut self, task: &Task) -> Result<bool> {
-        let (mut stands, mut revert) = (true, task.reverted_by);
-        while let Some(id) = revert {
-            (stands, revert) = (!stands, self.task(id).await?.reverted_by);
+    /// Those that are done and not reverted. A revert that was itself reverted has brought its task back.
+    pub async fn in_force(&mut self, tasks: Vec<Task>) -> Result<Vec<Task>> {
+        let mut standing = Vec::new();
+        for task in tasks.into_iter().filter(|task| task.state == domain::State::Done) {
+            let (mut stands, mut revert) = (true, task.reverted_by);
+            while let Some(id) = revert {
+                (stands, revert) = (!stands, self.task(id).await?.reverted_by);
+            }
+            standing.extend(stands.then_some(task));
         }
-        Ok(stands && task.state == domain::State::Done)
+        Ok(standing)
     }
 
     /// Runs a query of one `doc` column, whose parameters are the workspace and then `numbers`.
