@@ -1,6 +1,7 @@
 //! .NET solutions and projects, at any depth.
 
-use super::project::{Project, Recipe, file_name, quote};
+use super::project::{Project, file_name, quote};
+use super::recipe::{Kind, Recipe};
 
 /// In lower case, as NuGet ignores case.
 const TEST_MARKERS: [&str; 7] = [
@@ -51,12 +52,21 @@ pub(super) fn detect(project: &Project) -> Option<Recipe> {
         let mode = if is_locked { " --locked-mode" } else { "" };
         recipe.setup.push(format!("dotnet restore {}{mode}", quote(target)));
     }
-    for (verb, targets) in [("build", built), ("test", tested)] {
+    for (kind, targets) in [(Kind::Build, built), (Kind::Test, tested)] {
+        let verb = kind.name();
         let commands: Vec<String> =
             targets.iter().map(|path| format!("dotnet {verb} {}", quote(path))).collect();
         if !commands.is_empty() {
-            recipe.gate(verb, commands.join(" && "));
+            recipe.gate(kind, commands.join(" && "));
         }
+    }
+    if project
+        .declared()
+        .any(|found| found.step.runs("dotnet format") && found.step.has("--verify-no-changes"))
+    {
+        let format =
+            solution.map_or("dotnet format".to_owned(), |path| format!("dotnet format {}", quote(path)));
+        recipe.format("dotnet", format!("{format} --verify-no-changes"), format);
     }
     Some(recipe)
 }

@@ -1,24 +1,79 @@
 //! Maven and Gradle builds. Both fetch their dependencies as they go, so neither has a setup.
 
-use super::project::{Project, Recipe};
+use super::project::Project;
+use super::recipe::{Kind, Recipe};
+use super::shell::{self, Step};
+use super::suite::{self, Suite};
 
 pub(super) const GRADLE_FILES: [&str; 4] =
     ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
 
+/// A plugin as a build file names it, its check, and the task that mends what a format check finds.
+type Plugin = (&'static str, &'static str, Option<&'static str>);
+
+const GRADLE_PLUGINS: [Plugin; 4] = [
+    ("spotless", "spotlessCheck", Some("spotlessApply")),
+    ("jlleitschuh", "ktlintCheck", Some("ktlintFormat")),
+    ("detekt", "detekt", None),
+    ("checkstyle", "checkstyleMain", None),
+];
+const MAVEN_PLUGINS: [Plugin; 2] = [
+    ("spotless", "spotless:check", Some("spotless:apply")),
+    ("spring-javaformat", "spring-javaformat:validate", Some("spring-javaformat:apply")),
+];
+
 pub(super) fn detect(project: &Project) -> Option<Recipe> {
+    let gradle = suite::choose(project, |step| runs_tests(step, &["gradlew", "gradle"]));
+    let maven = suite::choose(project, |step| runs_tests(step, &["mvnw", "mvn"]));
     let is_maven = project.has("pom.xml");
-    // Two builds in one folder cover the same code; the one with a wrapper needs nothing installed.
-    let is_gradle = project.has_any(&GRADLE_FILES) && (!is_maven || project.has("gradlew"));
-    let (stack, command) = if is_gradle {
-        let program = if project.has("gradlew") { "./gradlew" } else { "gradle" };
-        ("Gradle", format!("{program} test --no-daemon"))
-    } else if is_maven {
-        let program = if project.has("mvnw") { "./mvnw" } else { "mvn" };
-        ("Maven", format!("{program} -B test"))
-    } else {
+    // Two builds in one folder cover the same code. CI decides, and then a wrapper, which needs nothing installed.
+    let prefers_gradle =
+        if gradle.is_some() == maven.is_some() { project.has("gradlew") } else { gradle.is_some() };
+    let is_gradle = project.has_any(&GRADLE_FILES) && (!is_maven || prefers_gradle);
+    if !is_gradle && !is_maven {
         return None;
+    }
+    let (stack, found, files, plugins): (_, _, &[&str], &[Plugin]) = match is_gradle {
+        true => ("Gradle", gradle, &GRADLE_FILES, &GRADLE_PLUGINS),
+        false => ("Maven", maven, &["pom.xml"], &MAVEN_PLUGINS),
     };
+    let run = |task: &str| match is_gradle {
+        true => format!("{} {task} --no-daemon", if project.has("gradlew") { "./gradlew" } else { "gradle" }),
+        false => format!("{} -B {task}", if project.has("mvnw") { "./mvnw" } else { "mvn" }),
+    };
+    let mentions = |word: &str| files.iter().any(|file| project.mentions(file, word));
+
     let mut recipe = Recipe::new(stack);
-    recipe.gate("test", command);
+    for (plugin, check, formatter) in plugins.iter().filter(|(plugin, ..)| mentions(plugin)) {
+        match formatter {
+            Some(formatter) => recipe.format(plugin, run(check), run(formatter)),
+            None => recipe.check(Kind::Lint, plugin, run(check)),
+        }
+    }
+    // Android and multiplatform builds have a test task for each variant, and CI names those that count.
+    let arguments =
+        found.filter(|found| is_gradle && found.step.is_plain).map(|found| found.step.arguments());
+    let mut tasks = shell::without(&arguments.unwrap_or_default(), &["-*"], &["-x"]);
+    tasks.retain(|task| is_unit_test_task(task));
+    let command = run(&if tasks.is_empty() { "test".to_owned() } else { tasks.join(" ") });
+    if mentions("testcontainers") {
+        project.warn_of_tests(
+            stack,
+            "use Testcontainers. If they fail without Docker, leave those out of the gate.",
+        );
+    }
+    Suite::new(found, command).add_to(project, &mut recipe);
     Some(recipe)
+}
+
+fn runs_tests(step: &Step, programs: &[&str]) -> bool {
+    let is_skipped = step.words.iter().any(|word| word.starts_with("-DskipTests"));
+    let tests = |task: &&str| {
+        ["test", "check", "build", "verify", "package", "install"].contains(task) || is_unit_test_task(task)
+    };
+    programs.contains(&step.program()) && !is_skipped && step.arguments().iter().any(tests)
+}
+
+fn is_unit_test_task(task: &str) -> bool {
+    task == "jvmTest" || (task.starts_with("test") && task.ends_with("UnitTest"))
 }

@@ -1,4 +1,4 @@
-//! One folder of a commit as a detector sees it, and the commands that a detector answers with.
+//! One folder of a commit as a detector sees it.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -7,38 +7,18 @@ use std::fmt::Display;
 use serde_json::Value;
 
 use super::Tree;
+use super::declared::{Found, Job};
 
 /// Folders that hold other people's code or test data.
 const FOREIGN: [&str; 8] =
     ["node_modules", "vendor", "third_party", ".venv", "venv", "fixtures", "__fixtures__", "testdata"];
-
-/// How to prepare and check one project. Commands run in its folder.
-pub(super) struct Recipe {
-    pub stack: &'static str,
-    pub setup: Vec<String>,
-    /// The kind of each gate, such as `test`, and its command.
-    pub gates: Vec<(&'static str, String)>,
-}
-
-impl Recipe {
-    pub fn new(stack: &'static str) -> Self {
-        Self { stack, setup: Vec::new(), gates: Vec::new() }
-    }
-
-    pub fn gate(&mut self, kind: &'static str, command: impl Into<String>) {
-        self.gates.push((kind, command.into()));
-    }
-
-    pub fn has_tests(&self) -> bool {
-        self.gates.iter().any(|(kind, _)| *kind == "test")
-    }
-}
 
 /// Every path that goes in or comes out is relative to the folder.
 pub(super) struct Project<'a> {
     tree: &'a Tree,
     prefix: String,
     paths: BTreeSet<&'a str>,
+    jobs: &'a [Job],
     warnings: RefCell<Vec<String>>,
     /// What to do about a broken manifest, other than fixing it.
     workaround: &'static str,
@@ -48,7 +28,43 @@ impl<'a> Project<'a> {
     pub fn new(tree: &'a Tree, folder: &str) -> Self {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let paths = tree.paths.iter().filter_map(|path| path.strip_prefix(&prefix)).collect();
-        Self { tree, prefix, paths, warnings: RefCell::default(), workaround: "add its gates by hand" }
+        Self {
+            tree,
+            prefix,
+            paths,
+            jobs: &[],
+            warnings: RefCell::default(),
+            workaround: "add its gates by hand",
+        }
+    }
+
+    pub fn with_jobs(self, jobs: &'a [Job]) -> Self {
+        Self { jobs, ..self }
+    }
+
+    /// The whole repository. Its warnings are its own.
+    pub fn root(&self) -> Self {
+        Self::new(self.tree, "").with_jobs(self.jobs)
+    }
+
+    /// Relative to the root, for which it is empty.
+    pub fn folder(&self) -> &str {
+        self.prefix.trim_end_matches('/')
+    }
+
+    /// The jobs of the whole repository, in order of precedence.
+    pub fn jobs(&self) -> &'a [Job] {
+        self.jobs
+    }
+
+    /// The declared steps that run in this folder, in order of precedence.
+    pub fn declared(&self) -> impl Iterator<Item = Found<'a>> {
+        self.jobs.iter().flat_map(Job::found).filter(|found| found.step.folder == self.folder())
+    }
+
+    /// Whether some declared step here begins with these words.
+    pub fn declares(&self, start: &str) -> bool {
+        self.declared().any(|found| found.step.runs(start))
     }
 
     pub fn with_workaround(self, workaround: &'static str) -> Self {
@@ -63,9 +79,23 @@ impl<'a> Project<'a> {
         paths.iter().any(|path| self.has(path))
     }
 
+    pub fn has_folder(&self, folder: &str) -> bool {
+        let start = format!("{folder}/");
+        self.paths.range(start.as_str()..).next().is_some_and(|path| path.starts_with(&start))
+    }
+
+    pub fn all_files(&self) -> impl Iterator<Item = &'a str> {
+        self.paths.iter().copied()
+    }
+
     /// The project's own files, in order.
     pub fn files(&self) -> impl Iterator<Item = &'a str> {
         self.paths.iter().copied().filter(|path| !is_foreign(path))
+    }
+
+    /// The files that were read. They are few, however large the project.
+    pub fn read_files(&self) -> impl Iterator<Item = &'a str> {
+        self.tree.contents.keys().filter_map(|path| path.strip_prefix(&self.prefix))
     }
 
     /// The text of a file that was read, without a BOM.
@@ -123,6 +153,12 @@ impl<'a> Project<'a> {
         self.warnings.borrow_mut().push(format!("{}{path} {rest}", self.prefix));
     }
 
+    /// Records a sentence whose subject is the project's tests.
+    pub fn warn_of_tests(&self, stack: &str, rest: &str) {
+        let place = if self.prefix.is_empty() { String::new() } else { format!(" in {}", self.prefix) };
+        self.warnings.borrow_mut().push(format!("The {stack} tests{place} {rest}"));
+    }
+
     /// Warns unless git ignores `output`, since whatever a worktree holds is committed as the agent's work.
     pub fn expect_ignored(&self, output: &str) {
         let applies = |path: &str| {
@@ -149,6 +185,28 @@ pub(super) fn parent(path: &str) -> &str {
 
 pub(super) fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// `path` as seen from the root, when it is given in `folder`. One that leaves the repository starts with `..`.
+pub(super) fn join(folder: &str, path: &str) -> String {
+    if path.starts_with(['/', '~']) {
+        return "..".to_owned();
+    }
+    let mut names: Vec<&str> = Vec::new();
+    for name in folder.split('/').chain(path.split('/')) {
+        match name {
+            "" | "." => {}
+            ".." if names.last().is_some_and(|last| *last != "..") => _ = names.pop(),
+            _ => names.push(name),
+        }
+    }
+    names.join("/")
+}
+
+/// Whether `path` is `folder` or lies in it.
+pub(super) fn is_within(path: &str, folder: &str) -> bool {
+    folder.is_empty()
+        || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// The strings of a list. Anything else has none.

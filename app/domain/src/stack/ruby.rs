@@ -1,8 +1,14 @@
-//! Ruby projects that use Bundler.
+//! Ruby projects that use Bundler, and Rails applications among them.
 
-use super::project::{Project, Recipe, file_name};
+use super::project::{Project, file_name};
+use super::recipe::{Kind, Recipe};
+use super::services::Need;
+use super::shell::Step;
+use super::suite::{self, Suite};
 
 const LOAD_TEST_FILES: &str = r#"bundle exec ruby -Ilib -Itest -e 'Dir["./test/**/{test_*,*_test}.rb"].sort.each { |file| require file }'"#;
+const DATABASE: &str = "config/database.yml";
+const BROWSER_GEMS: [&str; 4] = ["selenium", "cuprite", "playwright", "apparition"];
 
 pub(super) fn detect(project: &Project) -> Option<Recipe> {
     if !project.has("Gemfile") {
@@ -13,7 +19,25 @@ pub(super) fn detect(project: &Project) -> Option<Recipe> {
         let frozen = if project.has("Gemfile.lock") { "BUNDLE_FROZEN=true " } else { "" };
         recipe.setup.push(format!("{frozen}bundle install"));
     }
+    if project.declares("standardrb") || project.has(".standard.yml") {
+        recipe.gate(Kind::Lint, "bundle exec standardrb --no-fix");
+    } else if project.declares("rubocop") || project.has(".rubocop.yml") {
+        recipe.gate(Kind::Lint, "bundle exec rubocop");
+    }
+    if let Some(command) = test_command(project) {
+        let suite = Suite::new(suite::choose(project, is_test), command);
+        with_database(project, &mut recipe, suite).add_to(project, &mut recipe);
+    }
+    Some(recipe)
+}
 
+fn is_test(step: &Step) -> bool {
+    let runs_task = |word: &String| ["test", "spec"].contains(&word.as_str()) || word.contains('$');
+    let is_runner = ["rails", "rake"].contains(&step.program());
+    step.runs("rspec") || (is_runner && (step.words.iter().any(runs_task) || step.words.len() == 1))
+}
+
+fn test_command(project: &Project) -> Option<String> {
     let has_specs = project.files().any(|path| path.starts_with("spec/") && path.ends_with("_spec.rb"));
     let declares_rspec = project.has(".rspec") || project.mentions("Gemfile", "rspec");
     let has_tests = project.files().any(|path| {
@@ -23,14 +47,64 @@ pub(super) fn detect(project: &Project) -> Option<Recipe> {
     });
     let test_tasks = ["TestTask", "task :test", "task(:test", "task test:", "task \"test\"", "task 'test'"];
 
-    if has_specs || (declares_rspec && !has_tests) {
-        recipe.gate("test", "bundle exec rspec");
+    let command = if has_specs || (declares_rspec && !has_tests) {
+        return Some(rspec(project));
     } else if has_tests && project.has("bin/rails") {
-        recipe.gate("test", "bundle exec rails test");
+        // Rails leaves out the system tests, which drive a browser.
+        "bundle exec rails test"
     } else if test_tasks.iter().any(|task| project.mentions("Rakefile", task)) {
-        recipe.gate("test", "bundle exec rake test");
-    } else if has_tests {
-        recipe.gate("test", LOAD_TEST_FILES);
+        "bundle exec rake test"
+    } else {
+        has_tests.then_some(LOAD_TEST_FILES)?
+    };
+    Some(command.to_owned())
+}
+
+fn rspec(project: &Project) -> String {
+    let drives_browser = BROWSER_GEMS.iter().any(|gem| project.mentions("Gemfile", gem));
+    if !drives_browser || !["spec/system", "spec/features"].iter().any(|folder| project.has_folder(folder)) {
+        return "bundle exec rspec".to_owned();
     }
-    Some(recipe)
+    project.warn_of_tests("Bundler", "leave out spec/system and spec/features, which need a browser.");
+    "bundle exec rspec --exclude-pattern 'spec/{system,features}/**/*_spec.rb'".to_owned()
+}
+
+/// Gives a Rails application its database settings, server and tables.
+fn with_database<'a>(project: &Project, recipe: &mut Recipe, mut suite: Suite<'a>) -> Suite<'a> {
+    let samples = project.files().filter(|path| path.starts_with("config/database.") && path.contains("yml"));
+    let Some(settings) = samples.min_by_key(|path| path.len()).filter(|_| project.has("bin/rails")) else {
+        return suite;
+    };
+    let steps = suite.found.map(|found| found.before).unwrap_or_default();
+    let is_copied_by_ci = steps
+        .iter()
+        .any(|step| step.runs("cp") && step.words.last().is_some_and(|to| to.starts_with("config")));
+    if settings != DATABASE && !is_copied_by_ci {
+        recipe.setup.push(suite::copy(settings, DATABASE));
+    }
+    let value =
+        |line: &'_ str, key: &str| Some(line.strip_prefix(key)?.trim().trim_matches(['"', '\'']).to_owned());
+    let adapter = project.lines(settings).find_map(|line| value(line, "adapter:")).unwrap_or_default();
+    let has_url = suite
+        .found
+        .is_some_and(|found| found.step.env.get("DATABASE_URL").is_some_and(|url| !url.contains('$')));
+    match adapter.as_str() {
+        _ if has_url => {}
+        "postgresql" | "postgis" => {
+            suite.implied.push(Need::named(&adapter));
+            // Rails lays the URL over database.yml. With no path in it, the database keeps its name.
+            let containers = suite.found.iter().flat_map(|found| &found.job.containers);
+            let user =
+                containers.filter_map(|it| it.env.get("POSTGRES_USER")).find(|user| !user.contains('$'));
+            let url = format!("postgres://{}@localhost", user.map_or("postgres", String::as_str));
+            suite.env.insert("DATABASE_URL".to_owned(), url);
+        }
+        "mysql2" | "trilogy" => suite.implied.push(Need::named("mysql")),
+        _ => {}
+    }
+    suite.env.insert("RAILS_ENV".to_owned(), "test".to_owned());
+    // Migrating would rewrite the schema file, so it is loaded where there is one.
+    let tables =
+        if project.has_any(&["db/schema.rb", "db/structure.sql"]) { "db:schema:load" } else { "db:migrate" };
+    suite.after([format!("bundle exec rails db:create {tables}")])
 }

@@ -1,37 +1,7 @@
-//! Small repositories of each stack, and the commands proposed for them.
+//! What the manifests alone give.
 
 use super::*;
-
-const IGNORE: (&str, &str) = (".gitignore", "node_modules\ntarget\nvendor\n*.egg-info\n");
-const JEST: &str = r#"{ "scripts": { "test": "jest" }, "devDependencies": { "jest": "29" } }"#;
-const PLACEHOLDER: &str = r#"{ "scripts": { "test": "echo \"Error: no test specified\" && exit 1" } }"#;
-const VENV: &str = "python3 -m venv .venv && echo '*' > .venv/.gitignore";
-
-/// Detects as a caller does, with the text of the wanted files only.
-fn scan(files: &[(&str, &str)]) -> Detected {
-    let scan_as = |encode: fn(&str) -> String| {
-        let paths: Vec<String> = files.iter().map(|(path, _)| path.to_string()).collect();
-        let wanted = wanted(&paths);
-        let contents = files.iter().map(|(path, text)| (path.to_string(), encode(text)));
-        detect(&Tree { paths, contents: contents.filter(|(path, _)| wanted.contains(path)).collect() })
-    };
-    let detected = scan_as(str::to_owned);
-    assert_eq!(scan_as(|text| format!("\u{feff}{}", text.replace('\n', "\r\n"))), detected);
-    detected
-}
-
-fn gates(detected: &Detected) -> Vec<String> {
-    detected.gates.iter().map(|gate| format!("{}: {}", gate.name, gate.command)).collect()
-}
-
-#[track_caller]
-fn check(files: &[(&str, &str)], stack: &str, setup: &[&str], expected_gates: &[&str]) {
-    let detected = scan(&[files, &[IGNORE]].concat());
-    assert_eq!(detected.stacks.join(" "), stack);
-    assert_eq!(detected.setup, setup);
-    assert_eq!(gates(&detected), expected_gates);
-    assert_eq!(detected.warnings, [""; 0]);
-}
+use crate::stack::wanted::MAX_WANTED;
 
 #[test]
 fn each_node_manager_installs_from_its_lock_file() {
@@ -44,7 +14,7 @@ fn each_node_manager_installs_from_its_lock_file() {
         (&["bun.lock"], "bun", "bun install --frozen-lockfile", "test: bun run test"),
     ];
     for (markers, stack, setup, gate) in cases {
-        let files: Vec<_> = markers.iter().map(|path| (*path, "")).chain([("package.json", JEST)]).collect();
+        let files: Vec<_> = markers.iter().map(|path| (*path, "")).chain([("package.json", MOCHA)]).collect();
         check(&files, stack, &[setup], &[gate]);
     }
     let declared = ("package.json", r#"{ "packageManager": "yarn@4.1.0" }"#);
@@ -68,7 +38,7 @@ fn only_real_scripts_are_gates() {
 #[test]
 fn a_workspace_runs_the_tests_of_its_members() {
     let root = ("package.json", r#"{ "workspaces": ["packages/*"] }"#);
-    let (member, lock) = (("packages/a b/package.json", JEST), ("package-lock.json", ""));
+    let (member, lock) = (("packages/a b/package.json", MOCHA), ("package-lock.json", ""));
     check(&[root, member, lock], "npm", &["npm ci"], &["test: npm run test --workspaces --if-present"]);
     let stub = ("packages/c/package.json", PLACEHOLDER);
     check(
@@ -105,7 +75,7 @@ fn go() {
 
 #[test]
 fn uv_and_poetry_install_the_part_that_holds_pytest() {
-    let uv = |manifest| [("pyproject.toml", manifest), ("uv.lock", "")];
+    let uv = |manifest| [("pyproject.toml", manifest), ("uv.lock", ""), PYTHON_TEST];
     let gate = ["test: uv run --no-sync python -m pytest"];
     check(&uv("[dependency-groups]\nqa = ['pytest>=8']\n"), "uv", &["uv sync --locked --group qa"], &gate);
     check(
@@ -116,9 +86,10 @@ fn uv_and_poetry_install_the_part_that_holds_pytest() {
     );
     let with = ["test: uv run --no-sync --with pytest python -m pytest"];
     check(&uv("[tool.pytest.ini_options]\n"), "uv", &["uv sync --locked"], &with);
-    check(&uv("[project]\ndescription = 'not pytest'\n"), "uv", &["uv sync --locked"], &[]);
+    let unittest = ["test: uv run --no-sync python -m unittest discover -s tests"];
+    check(&uv("[project]\ndescription = 'not pytest'\n"), "uv", &["uv sync --locked"], &unittest);
 
-    let poetry = [("pyproject.toml", "[tool.poetry.group.qa.dependencies]\npytest = '^8'\n")];
+    let poetry = [("pyproject.toml", "[tool.poetry.group.qa.dependencies]\npytest = '^8'\n"), PYTHON_TEST];
     check(
         &poetry,
         "Poetry",
@@ -140,7 +111,7 @@ fn pip_installs_into_a_local_environment() {
     ];
     for (file, arguments) in cases {
         let install = format!(".venv/bin/python -m pip install {arguments}");
-        check(&[file], "pip", &[VENV, &install], &["test: .venv/bin/python -m pytest"]);
+        check(&[file, PYTHON_TEST], "pip", &[VENV, &install], &["test: .venv/bin/python -m pytest"]);
     }
 }
 
@@ -219,27 +190,30 @@ fn dotnet_tests_only_with_a_test_project() {
 fn stacks_side_by_side_get_distinct_gate_names() {
     let (lock, go) = (("package-lock.json", ""), ("go.mod", ""));
     check(
-        &[("package.json", JEST), lock, go],
+        &[("package.json", MOCHA), lock, go],
         "npm Go",
         &["npm ci"],
         &["test-npm: npm test", "test-go: go test ./..."],
     );
-    let folders = [("a b/go.mod", ""), ("a-b/package.json", JEST), ("a-b/package-lock.json", "")];
+    let folders = [("a b/go.mod", ""), ("a-b/package.json", MOCHA), ("a-b/package-lock.json", "")];
     let expected = ["test-a-b: cd 'a b' && go test ./...", "test-a-b-2: cd a-b && npm test"];
     check(&folders, "Go npm", &["cd a-b && npm ci"], &expected);
 }
 
 #[test]
-fn a_project_below_a_tested_root_is_only_pointed_out() {
-    let detected = scan(&[("go.mod", ""), ("web/package.json", JEST)]);
+fn a_side_project_below_a_tested_root_is_only_pointed_out() {
+    let detected = scan(&[("go.mod", ""), ("tools/package.json", MOCHA)]);
     assert_eq!(gates(&detected), ["test: go test ./..."]);
-    assert_eq!(detected.warnings, ["The npm project in web/ has no gate. Add one if its tests should run."]);
+    assert_eq!(
+        detected.warnings,
+        ["The npm project in tools/ has no gate. Add one if its tests should run."]
+    );
 }
 
 #[test]
 fn examples_and_foreign_code_are_no_stack() {
     check(
-        &[("examples/a/go.mod", ""), ("node_modules/a/package.json", JEST), ("docs/requirements.txt", "a")],
+        &[("examples/a/go.mod", ""), ("node_modules/a/package.json", MOCHA), ("docs/requirements.txt", "a")],
         "",
         &[],
         &[],
@@ -257,14 +231,18 @@ fn a_broken_manifest_is_a_warning_that_names_it() {
 
 #[test]
 fn installed_files_that_git_would_commit_are_a_warning() {
-    assert!(scan(&[("package.json", JEST)]).warnings[0].starts_with("node_modules is not in .gitignore"));
+    assert!(scan(&[("package.json", MOCHA)]).warnings[0].starts_with("node_modules is not in .gitignore"));
 }
 
 #[test]
 fn few_files_are_wanted_and_the_root_comes_first() {
     let mut paths: Vec<String> = (0..100).map(|number| format!("apps/{number}/package.json")).collect();
-    paths.extend(["package.json", "package-lock.json", "README.md"].map(String::from));
+    for pattern in [".github/workflows/a#.yml", "scripts/test#.sh", "app#/settings.py"] {
+        paths.extend((0..100).map(|number| pattern.replace('#', &number.to_string())));
+    }
+    paths.extend(["package.json", "package-lock.json", "README.md", CI].map(String::from));
     let wanted = wanted(&paths);
     assert_eq!(wanted.len(), MAX_WANTED);
-    assert_eq!(wanted[..2], ["package.json", "apps/0/package.json"]);
+    assert!(wanted.iter().any(|path| path == CI));
+    assert_eq!(wanted[..2], ["package.json", CI]);
 }

@@ -1,0 +1,91 @@
+//! Joins the recipes of a repository's projects into one setup and one list of gates.
+
+use std::collections::BTreeSet;
+
+use super::project::{Project, file_name, join, quote};
+use super::recipe::{Kind, Recipe};
+use super::{Detected, DetectedGate, scope};
+
+/// `found` has each recipe with its folder.
+pub(super) fn combine(root: &Project, found: Vec<(&str, Recipe)>, warnings: Vec<String>) -> Detected {
+    let several = found.iter().filter(|(_, recipe)| !recipe.gates.is_empty()).count() > 1;
+    let projects = projects(&found);
+    let mut detected = Detected::default();
+    warnings.into_iter().for_each(|warning| add_once(&mut detected.warnings, warning));
+    let mut gates = Vec::new();
+    for (folder, mut recipe) in found {
+        add_once(&mut detected.stacks, recipe.stack);
+        let in_folder = |command| match folder {
+            "" => command,
+            _ => format!("cd {} && {command}", quote(folder)),
+        };
+        detected.setup.extend(recipe.setup.into_iter().map(in_folder));
+        for service in recipe.services {
+            match detected.services.iter().find(|other| other.name == service.name) {
+                None => detected.services.push(service),
+                Some(other) if *other == service => {}
+                Some(_) => detected.warnings.push(format!(
+                    "Two projects want the service {} with different users or databases. It has those of the first.",
+                    service.name
+                )),
+            }
+        }
+
+        let owner = if folder.is_empty() { recipe.stack.replace('.', "dot") } else { folder.to_owned() };
+        recipe.gates.sort_by_key(|gate| gate.kind);
+        for gate in &recipe.gates {
+            let has_peers = recipe.gates.iter().filter(|other| other.kind == gate.kind).count() > 1;
+            let detail = gate.member.as_deref().map(file_name).or(gate.tool.filter(|_| has_peers));
+            let owner = Some(owner.as_str()).filter(|_| several && gate.member.is_none());
+            let name: Vec<String> =
+                [Some(gate.kind.name()), owner, detail].into_iter().flatten().map(slug).collect();
+            let checked = join(folder, gate.member.as_deref().unwrap_or_default());
+            gates.push((
+                gate.kind,
+                DetectedGate {
+                    name: name.join("-"),
+                    command: in_folder(gate.command.clone()),
+                    paths: scope::paths(root, &projects, &checked, gate.kind),
+                    is_test: matches!(gate.kind, Kind::Test | Kind::BuildForTests),
+                    formatter: gate.formatter.clone().map(in_folder),
+                },
+            ));
+        }
+    }
+
+    // One project's build may be what another embeds or serves.
+    gates.sort_by_key(|(kind, _)| *kind != Kind::BuildForTests);
+    for (_, mut gate) in gates {
+        let plain = gate.name.clone();
+        let mut number = 1;
+        while detected.gates.iter().any(|other| other.name == gate.name) {
+            number += 1;
+            gate.name = format!("{plain}-{number}");
+        }
+        gate.formatter.iter().for_each(|formatter| add_once(&mut detected.format, formatter.clone()));
+        detected.gates.push(gate);
+    }
+    detected
+}
+
+/// The folders of the projects. A workspace stands for its members, so the root is one only if it has none.
+fn projects(found: &[(&str, Recipe)]) -> BTreeSet<String> {
+    let members =
+        found.iter().flat_map(|(folder, recipe)| recipe.members.iter().map(|member| join(folder, member)));
+    let own = found
+        .iter()
+        .filter(|(folder, recipe)| !folder.is_empty() || (recipe.members.is_empty() && recipe.has_tests()));
+    own.map(|(folder, _)| (*folder).to_owned()).chain(members).collect()
+}
+
+fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if !list.contains(&item) {
+        list.push(item);
+    }
+}
+
+fn slug(text: &str) -> String {
+    let words: Vec<&str> =
+        text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { "project".to_owned() } else { words.join("-").to_ascii_lowercase() }
+}

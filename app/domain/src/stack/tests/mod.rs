@@ -1,0 +1,66 @@
+//! Small repositories of each stack, and the commands proposed for them.
+
+mod ci;
+mod manifests;
+mod monorepos;
+mod scripts;
+mod services;
+mod task_files;
+
+use super::*;
+
+const IGNORE: (&str, &str) = (".gitignore", "node_modules\ntarget\nvendor\n*.egg-info\n");
+const MOCHA: &str = r#"{ "scripts": { "test": "mocha" }, "devDependencies": { "mocha": "11" } }"#;
+const PLACEHOLDER: &str = r#"{ "scripts": { "test": "echo \"Error: no test specified\" && exit 1" } }"#;
+const CI: &str = ".github/workflows/ci.yml";
+const PYTHON_TEST: (&str, &str) = ("tests/test_a.py", "");
+const UV: [(&str, &str); 3] =
+    [("pyproject.toml", "[dependency-groups]\ndev = ['pytest']\n"), ("uv.lock", ""), PYTHON_TEST];
+const VENV: &str = "python3 -m venv .venv && echo '*' > .venv/.gitignore";
+
+/// Detects as a caller does, with the text of the wanted files only.
+fn scan(files: &[(&str, &str)]) -> Detected {
+    let scan_as = |encode: fn(&str) -> String| {
+        let paths: Vec<String> = files.iter().map(|(path, _)| path.to_string()).collect();
+        let wanted = wanted(&paths);
+        let contents = files.iter().map(|(path, text)| (path.to_string(), encode(text)));
+        detect(&Tree { paths, contents: contents.filter(|(path, _)| wanted.contains(path)).collect() })
+    };
+    let detected = scan_as(str::to_owned);
+    assert_eq!(scan_as(|text| format!("\u{feff}{}", text.replace('\n', "\r\n"))), detected);
+    detected
+}
+
+fn gates(detected: &Detected) -> Vec<String> {
+    detected.gates.iter().map(|gate| format!("{}: {}", gate.name, gate.command)).collect()
+}
+
+/// A workflow for pull requests whose one job runs each line as a step. `job` holds its other keys.
+fn workflow(job: &str, lines: &[&str]) -> String {
+    let job: String = job.lines().map(|line| format!("    {line}\n")).collect();
+    let steps: String = lines.iter().map(|line| format!("      - run: {line:?}\n")).collect();
+    format!("on: [pull_request]\njobs:\n  unit:\n{job}    steps:\n{steps}")
+}
+
+#[track_caller]
+fn gate<'a>(detected: &'a Detected, name: &str) -> &'a DetectedGate {
+    detected
+        .gates
+        .iter()
+        .find(|gate| gate.name == name)
+        .unwrap_or_else(|| panic!("no {name} in {detected:#?}"))
+}
+
+#[track_caller]
+fn assert_warns(detected: &Detected, words: &str) {
+    assert!(detected.warnings.iter().any(|warning| warning.contains(words)), "{:?}", detected.warnings);
+}
+
+#[track_caller]
+fn check(files: &[(&str, &str)], stack: &str, setup: &[&str], expected_gates: &[&str]) {
+    let detected = scan(&[files, &[IGNORE]].concat());
+    assert_eq!(detected.stacks.join(" "), stack);
+    assert_eq!(detected.setup, setup);
+    assert_eq!(gates(&detected), expected_gates);
+    assert_eq!(detected.warnings, [""; 0]);
+}
