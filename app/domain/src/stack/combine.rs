@@ -25,7 +25,7 @@ pub(super) fn combine(root: &Project, found: Vec<(&str, Recipe)>, warnings: Vec<
                 None => detected.services.push(service),
                 Some(other) if *other == service => {}
                 Some(_) => detected.warnings.push(format!(
-                    "Two projects want the service {} with different users or databases. It has those of the first.",
+                    "Two projects want different users or databases in the service {}. Check its `env`.",
                     service.name
                 )),
             }

@@ -26,7 +26,7 @@ pub(super) fn detect(project: &Project) -> Option<Recipe> {
     let gradle = suite::choose(project, |step| runs_tests(step, &["gradlew", "gradle"]));
     let maven = suite::choose(project, |step| runs_tests(step, &["mvnw", "mvn"]));
     let is_maven = project.has("pom.xml");
-    // Two builds in one folder cover the same code. CI decides, and then a wrapper, which needs nothing installed.
+    // Two builds in one folder cover the same code. CI decides, or else the one with a wrapper wins.
     let prefers_gradle =
         if gradle.is_some() == maven.is_some() { project.has("gradlew") } else { gradle.is_some() };
     let is_gradle = project.has_any(&GRADLE_FILES) && (!is_maven || prefers_gradle);

@@ -187,7 +187,7 @@ pub(super) fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
-/// `path` as seen from the root, when it is given in `folder`. One that leaves the repository starts with `..`.
+/// A path in `folder`, as seen from the root. One that leaves the repository starts with `..`.
 pub(super) fn join(folder: &str, path: &str) -> String {
     if path.starts_with(['/', '~']) {
         return "..".to_owned();

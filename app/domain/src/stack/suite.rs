@@ -119,7 +119,7 @@ impl<'a> Suite<'a> {
             return refuse(project, recipe, &tests, &missing);
         }
         if !possible.is_empty() {
-            let names = text::list(&possible.iter().map(|need| need.name.as_str()).collect::<Vec<_>>());
+            let names = text::list(possible.iter().map(|need| need.name.as_str()));
             project.warn_of_tests(
                 stack,
                 &format!(

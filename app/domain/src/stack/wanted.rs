@@ -27,8 +27,8 @@ const MANIFESTS: [&str; 13] = [
     "composer.json",
     "pom.xml",
 ];
-const BESIDE_MANIFESTS: [&str; 6] =
-    [".gitignore", "Rakefile", "noxfile.py", "tox.toml", "mypy.ini", "CMakeLists.txt"];
+const BESIDE_MANIFESTS: [&str; 7] =
+    [".gitignore", ".gitmodules", "Rakefile", "noxfile.py", "tox.toml", "mypy.ini", "CMakeLists.txt"];
 
 /// The kinds of file that are read, those that matter most first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,4 +1,4 @@
-//! The commands that a project says it runs: in CI, and in its Makefile, justfile, tox, nox and pre-commit files.
+//! The commands that a project says it runs: in CI, and under make, just, tox, nox and pre-commit.
 //!
 //! Every source is flattened into jobs of simple steps. No job is copied whole: a detector picks out the
 //! programs that it knows, so a workflow that is too clever to follow only leaves the manifests to decide.
@@ -27,7 +27,7 @@ use super::project::{Project, file_name, parent};
 use super::shell::{self, Env, Step};
 
 /// The targets, recipes, environments and sessions that are taken for checks when CI does not name them.
-const CHECK_NAMES: [&str; 18] = [
+const CHECK_NAMES: [&str; 20] = [
     "test",
     "tests",
     "check",
@@ -40,6 +40,8 @@ const CHECK_NAMES: [&str; 18] = [
     "type",
     "mypy",
     "flake8",
+    "isort",
+    "black",
     "ruff",
     "clippy",
     "vet",

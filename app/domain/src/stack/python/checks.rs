@@ -65,11 +65,20 @@ pub(super) fn add(project: &Project, manifest: &Value, environment: &mut Environ
             arguments.push("--extend-exclude=.venv".to_owned());
         }
 
+        if package == "ruff" {
+            arguments.extend(without_submodules(project));
+        }
+
         let installs = declared.iter().flat_map(|(found, _)| found.before).filter(|step| step.has("install"));
         let pinned = installs
             .flat_map(|step| &step.words)
             .map(|word| unquote(word))
             .rfind(|word| requirements::name(word) == package && !word.contains('$'));
+        // Stubs and plugins are often in a file of their own.
+        let install = declared
+            .as_ref()
+            .and_then(|(found, _)| found.before.iter().rfind(|step| step.runs("pip install")));
+        install.iter().flat_map(|step| step.values(&["-r"])).for_each(|path| environment.add_tool_file(path));
         let start = environment.tool(package, pinned.unwrap_or(package)) + verb;
         match tool.command {
             // Ruff's settings can turn fixing on.
@@ -104,6 +113,14 @@ fn arguments(project: &Project, tool: &Tool, found: Found) -> Option<Vec<String>
         _ => None,
     };
     words.into_iter().map(rebase).collect::<Option<_>>().filter(|_| step.folder.is_empty())
+}
+
+/// pre-commit passes only the project's own files, but Ruff on its own walks into submodules.
+fn without_submodules(project: &Project) -> Option<String> {
+    let folders: Vec<&str> =
+        project.lines(".gitmodules").filter_map(|line| line.strip_prefix("path = ")).collect();
+    let setting = format!("extend-exclude={}", Value::from(folders.as_slice()));
+    (!folders.is_empty()).then(|| format!("--config {}", shell::word(&setting)))
 }
 
 fn is_configured(project: &Project, manifest: &Value, tool: &Tool, package: &str) -> bool {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::requirements::{self, List};
-use crate::stack::project::{Project, strings};
+use crate::stack::project::{Project, quote, strings};
 use crate::stack::shell;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +25,7 @@ pub(super) struct Environment<'a> {
     pub chosen: Vec<List>,
     /// Requirements of the tests that are in none of the lists.
     pub packages: Vec<String>,
-    /// Likewise, of the checks.
+    /// What the checks need besides, as arguments of pip.
     pub tools: Vec<String>,
     pub installs_itself: bool,
 }
@@ -108,6 +108,19 @@ impl<'a> Environment<'a> {
             || self.packages.iter().any(|it| requirements::brings(it, package))
     }
 
+    pub fn add_tool_file(&mut self, path: &str) {
+        let is_installed = self.chosen.contains(&List::File(path.to_owned()));
+        if self.manager == Manager::Pip && self.project.has(path) && !is_installed {
+            self.add_tool(format!("-r {}", quote(path)));
+        }
+    }
+
+    fn add_tool(&mut self, argument: String) {
+        if !self.tools.contains(&argument) {
+            self.tools.push(argument);
+        }
+    }
+
     pub fn require(&mut self, package: &str) {
         if !self.take_from_lists(package) {
             self.packages.push(package.to_owned());
@@ -120,8 +133,8 @@ impl<'a> Environment<'a> {
         if !is_listed && self.manager == Manager::Uv {
             return format!("uv run --no-sync --with {} {package}", shell::word(requirement));
         }
-        if !is_listed && !self.tools.iter().any(|tool| tool == requirement) {
-            self.tools.push(requirement.to_owned());
+        if !is_listed {
+            self.add_tool(shell::word(requirement));
         }
         format!("{}{package}", self.runner())
     }

@@ -51,7 +51,8 @@ pub(super) fn detect(project: &Project) -> Option<Recipe> {
     recipe.setup = environment.setup();
 
     if let Some(tests) = tests {
-        let preparation = found.map(|found| testing::preparation(project, found)).unwrap_or_default();
+        let in_ci = found.filter(|found| found.job.is_ci).map(|found| testing::preparation(project, found));
+        let preparation = in_ci.unwrap_or_else(|| Vec::from_iter(testing::static_files(project)));
         let python = environment.python();
         let commands =
             preparation.iter().chain(&tests).map(|arguments| format!("{python} {arguments}")).collect();

@@ -75,8 +75,8 @@ impl Environment<'_> {
             [hashed, plain].iter().filter(|list| !list.is_empty()).map(|list| shell::command(&install, list)),
         );
         // A checker that cannot be installed costs its own gate, and must not stop the tests.
-        let tools: Vec<String> = self.tools.iter().map(|tool| shell::word(tool)).collect();
-        setup.extend((!tools.is_empty()).then(|| shell::command(&install, &tools) + " || true"));
+        let tools = &self.tools;
+        setup.extend((!tools.is_empty()).then(|| shell::command(&install, tools) + " || true"));
         setup
     }
 
@@ -88,9 +88,12 @@ impl Environment<'_> {
     fn uv_sync(&self) -> String {
         let is_locked = self.project.has("uv.lock") || (self.is_member && self.project.root().has("uv.lock"));
         let is_workspace = self.is_member || self.manifest["tool"]["uv"].get("workspace").is_some();
+        // `--locked` refuses a lock file that was made under another user's settings, so CI must ask for it.
+        let is_strict =
+            self.project.declared().any(|found| found.step.runs("uv sync") && found.step.has("--locked"));
+        let mode = if is_strict { "--locked" } else { "--frozen" };
         // Members share one environment, so none may remove what another asked for.
-        let options =
-            [(is_locked, "--locked"), (is_workspace, "--all-packages"), (self.is_member, "--inexact")];
+        let options = [(is_locked, mode), (is_workspace, "--all-packages"), (self.is_member, "--inexact")];
         shell::command(
             "uv sync",
             &options.iter().filter(|(applies, _)| *applies).map(|(_, option)| option).collect::<Vec<_>>(),

@@ -135,6 +135,14 @@ pub(super) fn preparation(project: &Project, found: Found) -> Vec<String> {
     commands.collect()
 }
 
+/// With a manifest of static files, Django renders no page until they are gathered.
+pub(super) fn static_files(project: &Project) -> Option<String> {
+    let uses_manifest =
+        |path: &str| services::is_settings(path) && project.mentions(path, "ManifestStaticFilesStorage");
+    (project.has("manage.py") && project.read_files().any(uses_manifest))
+        .then(|| "manage.py collectstatic --noinput".to_owned())
+}
+
 /// The server that Django's settings name, unless they can do with SQLite.
 pub(super) fn django_database(project: &Project) -> Option<Need> {
     let mentions = |word: &str| {

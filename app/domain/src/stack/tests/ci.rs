@@ -17,8 +17,16 @@ fn the_test_step_keeps_its_selection_and_loses_its_reports() {
 
 #[test]
 fn one_row_of_a_matrix_gives_variables_but_no_arguments() {
-    let job = "strategy:\n  matrix:\n    db: [mysql, sqlite]\n    part: [a, b]\n\
-               env:\n  DB: ${{ matrix.db }}\n  PART: ${{ matrix.part }}\n  FORCE_COLOR: 1\n  REF: ${{ github.ref }}";
+    let job = "\
+strategy:
+  matrix:
+    db: [mysql, sqlite]
+    part: [a, b]
+env:
+  DB: ${{ matrix.db }}
+  PART: ${{ matrix.part }}
+  FORCE_COLOR: 1
+  REF: ${{ github.ref }}";
     for step in ["pytest tests/${{ matrix.part }}", "pytest tests/$PART", "pytest $(cat list)"] {
         assert_eq!(python_test(&workflow(job, &[step])), format!("export DB=sqlite PART=a && {PYTEST}"));
     }
@@ -129,8 +137,20 @@ fn ci_chooses_between_maven_and_gradle() {
 
 #[test]
 fn a_gitlab_job_inherits_from_its_templates() {
-    let ci = "variables: { MODE: ci }\n.base:\n  extends: .base\n  services: [redis:7]\n  variables: { REDIS_URL: 'redis://redis:6379/1' }\n\
-              publish:\n  script: pytest -k never\nunit:\n  extends: .base\n  script:\n    - !reference [.base, script]\n    - pytest -x\n";
+    let ci = "\
+variables: { MODE: ci }
+.base:
+  extends: .base
+  services: [redis:7]
+  variables: { REDIS_URL: 'redis://redis:6379/1' }
+publish:
+  script: pytest -k never
+unit:
+  extends: .base
+  script:
+    - !reference [.base, script]
+    - pytest -x
+";
     let detected = scan(&[&UV[..], &[(".gitlab-ci.yml", ci)]].concat());
     let expected = format!("export MODE=ci REDIS_URL=redis://127.0.0.1:$SDLC_PORT_REDIS/1 && {PYTEST} -x");
     assert_eq!(gate(&detected, "test").command, expected);
@@ -139,7 +159,17 @@ fn a_gitlab_job_inherits_from_its_templates() {
 
 #[test]
 fn only_unconditional_commands_are_plain() {
-    let script = "(cd a && one 'b c') # no\nexport X=1\nif t; then two; fi\nthree | tee\ncat <<END\nfour\nEND\nY=2 five \\\n \"$@\" --z\nsix $(a; b)";
+    let script = "\
+(cd a && one 'b c') # no
+export X=1
+if t; then two; fi
+three | tee
+cat <<END
+four
+END
+Y=2 five \\
+ \"$@\" --z
+six $(a; b)";
     let steps = shell::parse(script, &shell::Step::at(""));
     let plain: Vec<_> = steps
         .iter()
@@ -149,16 +179,32 @@ fn only_unconditional_commands_are_plain() {
     assert_eq!(plain, [("a", 0, "one 'b c'".to_owned()), ("", 2, "five --z".to_owned())]);
 }
 
+/// Pieces of every syntax that is read, in any order.
+const FRAGMENTS: &str = concat!(
+    r"(test:|\n|\t| |make |just |tox -e |nox -s |uv run |pnpm |npx |biome |pytest|ruff check|go test|",
+    r#"def test\(|session\.run\(|\[testenv\]|commands=|docker run -d|[-$(){}'"\\&|<=é#@:./]){0,30}"#,
+);
+
 proptest::proptest! {
     #[test]
-    fn no_text_in_a_file_is_a_panic(text in "(test:|\n|\t| |make |just |tox -e |nox -s |uv run |pnpm |npx |biome |pytest|ruff check|def test\\(|session\\.run\\(|\\[testenv\\]|commands=|docker run -d|go test|[-$(){}'\"\\\\&|<=é#@:./]){0,30}") {
+    fn no_text_in_a_file_is_a_panic(text in FRAGMENTS) {
         let ci = workflow("", &[&text, "make test", "npm test"]);
         let package = serde_json::json!({"scripts": {"test": text, "lint": text}}).to_string();
         let mut files = vec![(CI, ci.as_str()), ("package.json", &package), ("go.mod", ""), PYTHON_TEST];
-        files.extend(["Makefile", "justfile", "tox.ini", "noxfile.py", ".env"].map(|path| (path, text.as_str())));
+        let others = ["Makefile", "justfile", "tox.ini", "noxfile.py", ".env"];
+        files.extend(others.map(|path| (path, text.as_str())));
         let paths = files.iter().map(|(path, _)| path.to_string()).collect();
         let contents = files.iter().map(|(path, text)| (path.to_string(), text.to_string())).collect();
         let detected = detect(&Tree { paths, contents });
         proptest::prop_assert!(detected.stacks.contains(&"Go"));
+    }
+}
+
+#[test]
+fn uv_checks_its_lock_file_only_if_ci_does() {
+    for (step, setup) in
+        [("uv run pytest", "uv sync --frozen"), ("uv run --locked pytest", "uv sync --locked")]
+    {
+        assert_eq!(scan(&[&UV[..], &[(CI, &workflow("", &[step]))]].concat()).setup, [setup]);
     }
 }

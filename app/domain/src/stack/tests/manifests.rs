@@ -77,17 +77,17 @@ fn go() {
 fn uv_and_poetry_install_the_part_that_holds_pytest() {
     let uv = |manifest| [("pyproject.toml", manifest), ("uv.lock", ""), PYTHON_TEST];
     let gate = ["test: uv run --no-sync python -m pytest"];
-    check(&uv("[dependency-groups]\nqa = ['pytest>=8']\n"), "uv", &["uv sync --locked --group qa"], &gate);
+    check(&uv("[dependency-groups]\nqa = ['pytest>=8']\n"), "uv", &["uv sync --frozen --group qa"], &gate);
     check(
         &uv("[project.optional-dependencies]\nt = ['pytest']\n"),
         "uv",
-        &["uv sync --locked --extra t"],
+        &["uv sync --frozen --extra t"],
         &gate,
     );
     let with = ["test: uv run --no-sync --with pytest python -m pytest"];
-    check(&uv("[tool.pytest.ini_options]\n"), "uv", &["uv sync --locked"], &with);
+    check(&uv("[tool.pytest.ini_options]\n"), "uv", &["uv sync --frozen"], &with);
     let unittest = ["test: uv run --no-sync python -m unittest discover -s tests"];
-    check(&uv("[project]\ndescription = 'not pytest'\n"), "uv", &["uv sync --locked"], &unittest);
+    check(&uv("[project]\ndescription = 'not pytest'\n"), "uv", &["uv sync --frozen"], &unittest);
 
     let poetry = [("pyproject.toml", "[tool.poetry.group.qa.dependencies]\npytest = '^8'\n"), PYTHON_TEST];
     check(
@@ -245,4 +245,11 @@ fn few_files_are_wanted_and_the_root_comes_first() {
     assert_eq!(wanted.len(), MAX_WANTED);
     assert!(wanted.iter().any(|path| path == CI));
     assert_eq!(wanted[..2], ["package.json", CI]);
+}
+
+#[test]
+fn django_gathers_static_files_that_have_a_manifest() {
+    let settings = ("site/settings.py", "BACKEND = 'storage.CompressedManifestStaticFilesStorage'");
+    let files = [("requirements.txt", ""), ("manage.py", ""), ("shop/tests.py", ""), settings];
+    check(&files, "pip", &[], &["test: python3 manage.py collectstatic --noinput && python3 manage.py test"]);
 }

@@ -82,3 +82,14 @@ fn a_check_at_the_root_is_moved_into_the_project_that_it_names() {
     let detected = scan(&[("api/pyproject.toml", "[tool.uv]"), (CI, &ci)]);
     assert_eq!(gates(&detected), ["typecheck: cd api && uv run --no-sync --with mypy mypy ./app"]);
 }
+
+#[test]
+fn members_that_share_nothing_are_built_apart() {
+    let package = r#"{ "scripts": { "build": "vite build" } }"#;
+    let detected = scan(&[PNPM, ("libs/a/package.json", package), ("libs/b/package.json", package)]);
+    assert_eq!(
+        gates(&detected),
+        ["build-a: pnpm --dir libs/a run build", "build-b: pnpm --dir libs/b run build"]
+    );
+    assert_eq!(run_for(&detected, "libs/b/new.js"), ["build-b"]);
+}

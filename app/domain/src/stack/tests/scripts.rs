@@ -67,7 +67,7 @@ fn a_runner_with_no_test_to_run_is_no_gate() {
         &[],
         &[],
     );
-    check(&[UV[0], UV[1], ("Makefile", "test:\n\tpytest\n")], "uv", &["uv sync --locked"], &[]);
+    check(&[UV[0], UV[1], ("Makefile", "test:\n\tpytest\n")], "uv", &["uv sync --frozen"], &[]);
 }
 
 #[test]

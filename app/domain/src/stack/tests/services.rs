@@ -15,8 +15,13 @@ fn credentials(detected: &Detected) -> [&str; 3] {
 
 #[test]
 fn a_workflows_service_is_reached_at_the_runs_port() {
-    let job = "env: { NAME: shop, STORE_PORT: 5544 }\nservices:\n  pg:\n    image: postgres:16\n    ports: ['5544:5432']\n    \
-               env: { POSTGRES_USER: '${{ env.NAME }}', POSTGRES_PASSWORD: pw }";
+    let job = "\
+env: { NAME: shop, STORE_PORT: 5544 }
+services:
+  pg:
+    image: postgres:16
+    ports: ['5544:5432']
+    env: { POSTGRES_USER: '${{ env.NAME }}', POSTGRES_PASSWORD: pw }";
     let ci = workflow(job, &["python manage.py migrate", "python manage.py test"]);
     let settings = ("shop/settings.py", "HOST = env('DB_HOST')\nCACHE = env('REDIS_DB_HOST')");
     let detected = scan(&[&UV[..], &[(CI, &ci), settings, ("manage.py", "")]].concat());
@@ -34,8 +39,14 @@ fn compose_and_scripts_are_followed_into_a_workspace_member() {
         "docker compose up -d store mail",
         "cd api && uv run bash scripts/prestart.sh && uv run scripts/test.sh \"${{ github.sha }}\"",
     ];
-    let compose = "services:\n  store:\n    image: postgres:17\n    environment: ['POSTGRES_PASSWORD=${PW:?unset}', POSTGRES_DB=app]\n  \
-                   mail: { image: acme/mailer }\n  proxy: { image: nginx }\n";
+    let compose = "\
+services:
+  store:
+    image: postgres:17
+    environment: ['POSTGRES_PASSWORD=${PW:?unset}', POSTGRES_DB=app]
+  mail: { image: acme/mailer }
+  proxy: { image: nginx }
+";
     let detected = scan(&[
         (CI, &workflow("", &steps)),
         ("compose.yml", compose),
@@ -52,13 +63,12 @@ fn compose_and_scripts_are_followed_into_a_workspace_member() {
         ("api/tests/test_a.py", ""),
     ]);
     assert_eq!(credentials(&detected), ["postgres", "pw", "app"]);
-    assert_eq!(detected.setup, ["cd api && uv sync --locked --all-packages --inexact"]);
+    assert_eq!(detected.setup, ["cd api && uv sync --frozen --all-packages --inexact"]);
     let export = format!(
         "export DATABASE_URL=postgresql://postgres:pw@127.0.0.1:$SDLC_PORT_DB'/app?a=b&c' {LIBPQ}=postgres"
     );
-    let expected = format!(
-        "test: cd api && {export} && {PYTHON} -m alembic upgrade head && {PYTHON} seed.py && {PYTHON} -m pytest"
-    );
+    let prestart = format!("{PYTHON} -m alembic upgrade head && {PYTHON} seed.py");
+    let expected = format!("test: cd api && {export} && {prestart} && {PYTHON} -m pytest");
     assert_eq!(gates(&detected), [expected]);
     assert_warns(&detected, "run beside mailer in CI");
 }

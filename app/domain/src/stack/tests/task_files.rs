@@ -4,8 +4,18 @@ use super::*;
 
 #[test]
 fn a_makefile_lends_its_commands_to_the_projects_environment() {
-    let makefile = "RUN ?= uv run\nCODE := src\nlint: types lint\n\t@$(RUN) ruff check --fix $(CODE)\n\t-pylint $(CODE) --errors-only\n\
-                    types:\n\t$(RUN) mypy \\\n\t  --strict ${CODE}\nfmt:\n\tblack .\n";
+    let makefile = "\
+RUN ?= uv run
+CODE := src
+lint: types lint
+\t@$(RUN) ruff check --fix $(CODE)
+\t-pylint $(CODE) --errors-only
+types:
+\t$(RUN) mypy \\
+\t  --strict ${CODE}
+fmt:
+\tblack .
+";
     let detected = scan(&[&UV[..], &[("Makefile", makefile)]].concat());
     assert_eq!(gate(&detected, "lint-ruff").command, "uv run --no-sync --with ruff ruff check --no-fix src");
     assert_eq!(gate(&detected, "typecheck").command, "uv run --no-sync --with mypy mypy --strict src");
@@ -56,8 +66,16 @@ fn tox_gives_packages_variables_and_commands() {
 
 #[test]
 fn nox_is_followed_as_far_as_it_is_literal() {
-    let noxfile = "def tests(session):\n    session.install('pytest', 'rich')\n    session.run(\n        'pytest',  # all\n        '-x', *session.posargs, env={'A': 'b'},\n    )\n\
-                   def lint(session):\n    session.run('flake8', ROOT)\n";
+    let noxfile = "\
+def tests(session):
+    session.install('pytest', 'rich')
+    session.run(
+        'pytest',  # all
+        '-x', *session.posargs, env={'A': 'b'},
+    )
+def lint(session):
+    session.run('flake8', ROOT)
+";
     let setup = [
         VENV,
         ".venv/bin/python -m pip install pytest rich",
@@ -69,7 +87,13 @@ fn nox_is_followed_as_far_as_it_is_literal() {
 
 #[test]
 fn a_pre_commit_hook_becomes_a_check_at_its_version() {
-    let config = "repos:\n- repo: https://example.com/ruff\n  rev: abc123 # frozen: v0.9.1\n  hooks:\n  - id: ruff-format\n";
+    let config = "\
+repos:
+- repo: https://example.com/ruff
+  rev: abc123 # frozen: v0.9.1
+  hooks:
+  - id: ruff-format
+";
     let detected = scan(&[&UV[..], &[(".pre-commit-config.yaml", config)]].concat());
     let formatter = "uv run --no-sync --with ruff==0.9.1 ruff format";
     assert_eq!(gate(&detected, "format").command, format!("{formatter} --check"));
@@ -79,12 +103,21 @@ fn a_pre_commit_hook_becomes_a_check_at_its_version() {
 
 #[test]
 fn settings_alone_give_a_linter_and_a_type_check_but_no_formatter() {
-    let manifest = "[dependency-groups]\nqa = ['mypy', 'ruff']\n[tool.ruff]\nfix = true\n[tool.mypy]\n[tool.black]\n[tool.pyright]\n[tool.pytest]\n";
+    let manifest = "\
+[dependency-groups]
+qa = ['mypy', 'ruff']
+[tool.ruff]
+fix = true
+[tool.mypy]
+[tool.black]
+[tool.pyright]
+[tool.pytest]
+";
     let expected = ["lint: uv run --no-sync ruff check --no-fix", "typecheck: uv run --no-sync mypy shop"];
     check(
         &[("pyproject.toml", manifest), ("uv.lock", ""), ("shop/__init__.py", "")],
         "uv",
-        &["uv sync --locked --group qa"],
+        &["uv sync --frozen --group qa"],
         &expected,
     );
 }
@@ -94,4 +127,18 @@ fn pip_reads_a_dependency_group_itself() {
     let setup =
         [VENV, ".venv/bin/python -m pip install 'pip>=25.1'", ".venv/bin/python -m pip install --group dev"];
     check(&[UV[0], PYTHON_TEST], "pip", &setup, &["test: .venv/bin/python -m pytest"]);
+}
+
+#[test]
+fn a_checker_gets_its_own_requirements_file() {
+    let tox = ("tox.ini", "[testenv:mypy]\ndeps = -r stubs.txt\ncommands = mypy shop\n");
+    let setup = [VENV, ".venv/bin/python -m pip install -r stubs.txt mypy || true"];
+    check(&[tox, ("stubs.txt", "")], "pip", &setup, &["typecheck: .venv/bin/mypy shop"]);
+}
+
+#[test]
+fn ruff_stays_out_of_submodules() {
+    let modules = (".gitmodules", "[submodule \"a\"]\n\tpath = tests/suite\n");
+    let detected = scan(&[&UV[..], &[modules, ("ruff.toml", "")]].concat());
+    assert!(gate(&detected, "lint").command.ends_with(r#"--config 'extend-exclude=["tests/suite"]'"#));
 }
