@@ -110,6 +110,10 @@ impl<'a> Project<'a> {
         lines.map(|line| line.split('#').next().unwrap_or_default().trim()).filter(|line| !line.is_empty())
     }
 
+    pub fn submodules(&self) -> Vec<&'a str> {
+        self.lines(".gitmodules").filter_map(|line| line.strip_prefix("path = ")).collect()
+    }
+
     pub fn mentions(&self, path: &str, word: &str) -> bool {
         self.lines(path).any(|line| line.contains(word))
     }

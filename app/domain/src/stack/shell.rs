@@ -130,6 +130,10 @@ enum End {
     Close,
 }
 
+pub(super) fn words(text: &str) -> Vec<String> {
+    split(text).into_iter().flat_map(|(words, _)| words).collect()
+}
+
 fn split(script: &str) -> Vec<(Vec<String>, End)> {
     let script = script.replace('\r', "").replace("\\\n", " ") + "\n";
     let mut commands = Vec::new();

@@ -167,8 +167,9 @@ fn unwrap(step: &Step) -> Option<Step> {
     let (wrapper, options) =
         WRAPPERS.iter().find(|(wrapper, _)| step.runs(wrapper) || unversioned == *wrapper)?;
     let mut rest = &step.words[wrapper.split(' ').count()..];
+    // A computed word before the command is taken for options.
     while let [option, after @ ..] = rest
-        && option.starts_with('-')
+        && option.starts_with(['-', '$'])
     {
         if option == "-c" {
             return None;

@@ -22,10 +22,10 @@ pub(super) fn targets(text: &str) -> Targets {
         }
         let is_header = !line.starts_with(['#', '[', ' ', '\t']) && !line.contains(":=");
         let Some((header, prerequisites)) = line.split_once(':').filter(|_| is_header) else { continue };
-        let mut header = header.trim_start_matches('@').split_whitespace();
-        let Some(name) = header.next() else { continue };
+        let header = shell::words(header.trim_start_matches('@'));
+        let [name, parameters @ ..] = &header[..] else { continue };
         let mut variables = variables.clone();
-        variables.extend(header.filter_map(default_value));
+        variables.extend(parameters.iter().filter_map(|parameter| default_value(parameter)));
 
         let mut scripts = Vec::new();
         while let Some(line) = lines.next_if(|line| line.is_empty() || line.starts_with([' ', '\t'])) {

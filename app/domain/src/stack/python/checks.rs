@@ -117,8 +117,7 @@ fn arguments(project: &Project, tool: &Tool, found: Found) -> Option<Vec<String>
 
 /// pre-commit passes only the project's own files, but Ruff on its own walks into submodules.
 fn without_submodules(project: &Project) -> Option<String> {
-    let folders: Vec<&str> =
-        project.lines(".gitmodules").filter_map(|line| line.strip_prefix("path = ")).collect();
+    let folders = project.submodules();
     let setting = format!("extend-exclude={}", Value::from(folders.as_slice()));
     (!folders.is_empty()).then(|| format!("--config {}", shell::word(&setting)))
 }

@@ -92,7 +92,10 @@ pub(super) fn guessed(project: &Project, manifest: &Value, environment: &Environ
         || (environment.offers("pytest") && !is_django)
         || environment.offers("pytest-django")
     {
-        Some("-m pytest".to_owned())
+        // A submodule's tests need its own dependencies.
+        let ignored: Vec<String> =
+            project.submodules().iter().map(|folder| format!("--ignore={}", quote(folder))).collect();
+        Some(shell::command("-m pytest", &ignored))
     } else if is_django {
         Some("manage.py test".to_owned())
     } else {

@@ -137,8 +137,21 @@ fn a_checker_gets_its_own_requirements_file() {
 }
 
 #[test]
-fn ruff_stays_out_of_submodules() {
+fn ruff_and_pytest_stay_out_of_submodules() {
     let modules = (".gitmodules", "[submodule \"a\"]\n\tpath = tests/suite\n");
     let detected = scan(&[&UV[..], &[modules, ("ruff.toml", "")]].concat());
+    assert!(gate(&detected, "test").command.ends_with("pytest --ignore=tests/suite"));
     assert!(gate(&detected, "lint").command.ends_with(r#"--config 'extend-exclude=["tests/suite"]'"#));
+}
+
+#[test]
+fn a_computed_option_does_not_hide_the_command_after_it() {
+    let justfile =
+        "test *args='-x tests':\n  uv run {{ if a { 'b' } else { '' } }} --all-extras pytest {{args}}\n";
+    let manifest =
+        ("pyproject.toml", "[project.optional-dependencies]\nqa = ['pytest']\nyaml = ['pyyaml']\n");
+    let setup = ["uv sync --frozen --extra qa --extra yaml"];
+    let detected = scan(&[manifest, UV[1], PYTHON_TEST, ("justfile", justfile)]);
+    assert_eq!(gates(&detected), ["test: uv run --no-sync python -m pytest -x tests"]);
+    assert_eq!(detected.setup, setup);
 }
