@@ -6,7 +6,7 @@ WASM := --locked --package frontend --target wasm32-unknown-unknown
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 RELEASE := $(abspath $(TARGET_DIR)/release/sdlc)
 
-.PHONY: run demo dist test test-agents test-cluster soak bench lint screenshots watch debug-binary release-binary
+.PHONY: run demo dist test test-agents test-cluster trial soak bench lint screenshots watch debug-binary release-binary
 
 # Serves the dashboard. For example: make run ARGS="~/code/app --port 4000"
 run:
@@ -23,7 +23,7 @@ dist: release-binary
 	@scripts/dist $(RELEASE) $(TARGET_DIR)/dist
 
 test: debug-binary
-	@scripts/install end2end chromium sandbox
+	@scripts/install end2end chromium sandbox test_programs
 	cargo test $(NATIVE)
 	node --test --test-reporter=spec end2end/crash/crash.test.js
 	cd end2end && npx playwright test
@@ -38,6 +38,11 @@ test-cluster:
 	@scripts/install build temporal
 	cargo test $(NATIVE) $(CLUSTER) --no-run
 	node --test --test-reporter=spec --test-concurrency=1 end2end/cluster/*.test.js
+
+# The main job on any repository, with no config. For example: make trial REPO=pallets/click AGENT=claude
+trial: debug-binary
+	@scripts/install sandbox $(if $(AGENT),agents)
+	node end2end/trial/index.js '$(REPO)' $(AGENT)
 
 # The crash test at length. For example: make soak SEED=7
 soak: debug-binary
@@ -56,11 +61,12 @@ ifneq ($(filter workers crowd,$(or $(ARGS),workers)),)
 endif
 
 lint:
-	@scripts/install build linters end2end
+	@scripts/install build linters end2end macos_target
 	cargo fmt --all --check
 	cargo clippy $(NATIVE) --all-targets -- -D warnings
 	cargo clippy $(NATIVE) $(CLUSTER) -- -D warnings
 	cargo clippy $(WASM) -- -D warnings
+	scripts/check-macos
 	cd end2end && npm run --silent lint
 
 screenshots: debug-binary

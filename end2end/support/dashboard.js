@@ -41,8 +41,7 @@ export class Dashboard {
    * `prepare` gets the repository before the server starts.
    */
   async start({ files = FILES, agent = WRITE_NOTE, config = {}, prepare } = {}) {
-    const hold = `hold() { until [ -e "${this.#scratch.folder("released")}/$1" ]; do sleep 0.1; done; }`;
-    this.#scratch.program("agent", `${hold}\n${agent}`);
+    this.program("agent", agent);
     this.repository = this.#scratch.repository(files);
     if (typeof config === "string") {
       this.repository.write({ ".sdlc/config.yml": config });
@@ -60,6 +59,12 @@ export class Dashboard {
     await this.serve(this.repository);
     this.api = this.server.api();
     return this;
+  }
+
+  /** Puts a shell script on the server's PATH, in which `hold NAME` works as for the agent. */
+  program(name, script) {
+    const hold = `hold() { until [ -e "${this.#scratch.folder("released")}/$1" ]; do sleep 0.1; done; }`;
+    this.#scratch.program(name, `${hold}\n${script}`);
   }
 
   async serve(...repositories) {

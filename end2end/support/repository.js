@@ -55,9 +55,14 @@ export class Repository {
     return this.git("rev-parse", "HEAD");
   }
 
-  /** Writes `.sdlc/config.yml`, as the JSON subset of YAML. Without one, the server detects the settings. */
+  /**
+   * Writes `.sdlc/config.yml`, as the JSON subset of YAML. Without one, the server detects the settings.
+   * Scripted agents and gates signal through files and wait for the test, so by default nothing is confined and the
+   * base is not checked.
+   */
   configure(config) {
-    this.write({ ".sdlc/config.yml": `${JSON.stringify(config, null, 2)}\n` });
+    const execution = { sandbox: "off", checkBase: false, ...config.execution };
+    this.write({ ".sdlc/config.yml": `${JSON.stringify({ ...config, execution }, null, 2)}\n` });
   }
 
   /** What a user would notice changing in their checkout: compare one from before with one from after. */

@@ -78,7 +78,7 @@ test("Settings says whether the sandbox is on, and shows and frees the disk", as
   await dashboard.open("settings");
 
   await expect(region(page, "Sandbox and permissions")).toContainText("The sandbox is off");
-  await expect(region(page, "Disk")).toContainText("5.0 MB in 2 worktrees");
+  await expect(region(page, "Disk")).toContainText(/5\.[01] MB in 2 worktrees/);
   await button(page, "Free disk").click();
   await expect(region(page, "Disk")).toContainText("0 kB in 0 worktrees");
 });

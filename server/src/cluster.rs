@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 
-use domain::config::{USUAL_QUEUE, is_queue_name};
+use domain::config::{USUAL_QUEUE, is_plain_name};
 
 pub(crate) use imp::*;
 
@@ -39,7 +39,7 @@ pub(crate) struct Worker {
 }
 
 fn parse_queue(name: &str) -> Result<String, &'static str> {
-    is_queue_name(name).then(|| name.to_owned()).ok_or("use up to 64 letters, digits, `-` and `_`")
+    is_plain_name(name).then(|| name.to_owned()).ok_or("use up to 64 letters, digits, `-` and `_`")
 }
 
 #[cfg_attr(feature = "temporal", path = "cluster/with_temporal.rs")]

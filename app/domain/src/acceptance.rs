@@ -1,6 +1,6 @@
 //! Whether a change may merge. The diff and the gates decide; what the agent says plays no part.
 
-use crate::config::AutoAccept;
+use crate::config::{AutoAccept, Gate};
 use crate::paths::PathSet;
 use crate::risk::ChangedFile;
 use crate::{Failure, FailureCode, GateResult, GateStatus, Risk, Task, TaskKind, text};
@@ -39,6 +39,14 @@ pub fn outside_paths(task: &Task, files: &[ChangedFile]) -> Vec<String> {
         .filter(|path| !scope.contains(path))
         .map(str::to_owned)
         .collect()
+}
+
+impl Gate {
+    /// Whether it must run on a change to these files.
+    pub fn is_affected_by(&self, changed: &[String]) -> bool {
+        let is_touched = |paths: PathSet| changed.iter().any(|path| paths.contains(path));
+        self.paths.is_empty() || PathSet::new(&self.paths).map_or(true, is_touched)
+    }
 }
 
 /// Why a change that failed no gate needs a reviewer, or `None` when it may merge now.
@@ -102,13 +110,7 @@ mod tests {
 
     #[test]
     fn r4_and_ungated_work_never_merge_unreviewed() {
-        let passed = [GateResult {
-            gate: "test".into(),
-            status: GateStatus::Pass,
-            duration_ms: None,
-            cached: false,
-            log: None,
-        }];
+        let passed = [GateResult::not_run("test".into(), GateStatus::Pass)];
         assert_eq!(review_reason(Risk::R3, &passed, AutoAccept::R3), None);
         for &policy in AutoAccept::ALL {
             assert!(review_reason(Risk::R4, &passed, policy).is_some());

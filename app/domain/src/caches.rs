@@ -46,6 +46,21 @@ fn reads_source(command: &Command) -> bool {
         || ["make", "tsc"].contains(&words[0])
 }
 
+/// How many of the first commands only install dependencies, and so need no service.
+pub fn leading_installs(setup: &[Command]) -> usize {
+    const VERBS: [&str; 9] = ["install", "ci", "i", "sync", "fetch", "download", "restore", "venv", "enable"];
+    let is_install = |step: &str| {
+        let mut words = step.split_whitespace();
+        step.trim_start().starts_with("cd ") || words.any(|word| VERBS.contains(&word))
+    };
+    let only_installs = |command: &&Command| {
+        let text = command.to_string();
+        !text.contains("SDLC_PORT_")
+            && text.split("&&").flat_map(|part| part.split([';', '\n'])).all(is_install)
+    };
+    setup.iter().take_while(only_installs).count()
+}
+
 /// `path` is as git lists an untracked directory, with a closing `/`.
 pub fn is_cache(path: &str) -> bool {
     let name = path.strip_suffix('/').and_then(|dir| dir.rsplit('/').next());

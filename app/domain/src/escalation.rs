@@ -14,8 +14,8 @@ words! {
         Question = "question",
         /// A running agent waits for the answer.
         AgentQuestion = "agent_question",
-/// It could not be opened, or was closed without a merge.
-PullRequest = "pull_request",
+        /// It could not be opened, or was closed without a merge.
+        PullRequest = "pull_request",
     }
 
     pub enum Disposition {
@@ -30,7 +30,9 @@ PullRequest = "pull_request",
         Rebuild = "rebuild",
         Replan = "replan",
         Answer = "answer",
-        Dismiss = "dismiss", Leave = "leave",
+        Dismiss = "dismiss",
+        Leave = "leave",
+        StartAnyway = "start_anyway",
     }
 }
 
@@ -94,6 +96,7 @@ impl Disposition {
             Self::AllowAlways => "Always in this workspace",
             Self::Deny => "Deny",
             Self::FixBase => "Fix the base first",
+            Self::StartAnyway => "Start anyway",
             Self::DisableGate => "Disable the gate",
             Self::Finish => "Finish as it is",
             Self::Rebuild => "Rebuild integration",

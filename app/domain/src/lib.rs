@@ -31,13 +31,23 @@ pub mod board;
 #[cfg(feature = "server")]
 pub mod caches;
 #[cfg(feature = "server")]
+pub mod checkout;
+#[cfg(feature = "server")]
 pub mod compare;
+#[cfg(feature = "server")]
+pub mod environment;
 #[cfg(feature = "server")]
 pub mod github;
 #[cfg(feature = "server")]
 mod graph;
 #[cfg(feature = "server")]
-mod paths;
+pub mod home;
+#[cfg(feature = "server")]
+pub mod left_out;
+#[cfg(feature = "server")]
+pub mod neighbours;
+#[cfg(feature = "server")]
+pub mod paths;
 #[cfg(feature = "server")]
 pub mod permission;
 #[cfg(feature = "server")]
@@ -46,6 +56,8 @@ pub mod plan;
 pub mod planner;
 #[cfg(feature = "server")]
 pub mod prompt;
+#[cfg(feature = "server")]
+pub mod remedy;
 #[cfg(feature = "server")]
 pub mod risk;
 #[cfg(feature = "server")]
@@ -56,13 +68,17 @@ pub mod stack;
 pub mod sync;
 #[cfg(feature = "server")]
 pub mod tools;
+#[cfg(feature = "server")]
+mod word_list;
 
 pub use error::{Error, ErrorCode, Result};
 pub use escalation::{Disposition, Escalation, EscalationKind, Resolution};
 pub use event::{Event, EventKind};
 pub use ids::{CommitId, EscalationId, RunId, TaskId, Timestamp};
 pub use lifecycle::State;
-pub use run::{AgentSession, GateResult, GateStatus, ProfileRule, Role, Run, RunStatus};
+pub use run::{
+    AgentSession, GateResult, GateStatus, LeftOut, LeftOutKind, ProfileRule, Role, Run, RunStatus,
+};
 pub use task::{
     Candidate, Failure, FailureCode, OutputType, Phase, Risk, Source, Task, TaskKind, TaskSpec, WaitingOn,
     Work,

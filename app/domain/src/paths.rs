@@ -4,11 +4,11 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::{Error, Result};
 
-pub(crate) struct PathSet(GlobSet);
+pub struct PathSet(GlobSet);
 
 impl PathSet {
     /// `*` stays within one directory and `**` crosses them. A directory covers all that is in it.
-    pub(crate) fn new(patterns: &[impl AsRef<str>]) -> Result<Self> {
+    pub fn new(patterns: &[impl AsRef<str>]) -> Result<Self> {
         let invalid =
             |error| Error::bad_request(format!("{error}. Write a path, or a glob such as `src/**`."));
         let mut set = GlobSetBuilder::new();
@@ -23,7 +23,7 @@ impl PathSet {
         set.build().map(Self).map_err(invalid)
     }
 
-    pub(crate) fn contains(&self, path: &str) -> bool {
+    pub fn contains(&self, path: &str) -> bool {
         self.0.is_match(path)
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::api::SpecField;
 use crate::checklist::{Checklist, Item};
-use crate::config::Gate;
+use crate::config::{Config, Gate, Service};
 use crate::paths::PathSet;
 use crate::{Task, TaskSpec, text};
 
@@ -15,6 +15,8 @@ pub struct Surroundings {
     pub parent: Option<Task>,
     /// Prerequisites, and steps of earlier plans that merged, each with the files that it changed.
     pub merged: Vec<(Task, Vec<String>)>,
+    /// Those of the run that this one goes on from.
+    pub warnings: Vec<String>,
 }
 
 struct Prompt(String);
@@ -49,6 +51,7 @@ impl Prompt {
             let evidence = failure.evidence.as_deref().map(fenced).unwrap_or_default();
             prompt.section("The last attempt failed", format!("{}\n\n{evidence}", failure.detail));
         }
+        prompt.section("Warnings about the last attempt", bullets(&around.warnings));
         prompt.section("What people said", bullets(&task.feedback));
         prompt
     }
@@ -74,7 +77,7 @@ impl Prompt {
     }
 }
 
-pub fn worker(task: &Task, around: &Surroundings, gates: &[Gate]) -> String {
+pub fn worker(task: &Task, around: &Surroundings, config: &Config) -> String {
     let mut prompt = Prompt::about(task, around);
     let mut rules = vec!["The current directory is a git worktree made for this task. Work only in it."];
     if task.is_report() {
@@ -86,10 +89,8 @@ pub fn worker(task: &Task, around: &Surroundings, gates: &[Gate]) -> String {
             "Resolve the conflict markers in these files, keeping the intent of both sides",
             conflicts,
         );
-        prompt.section(
-            "These checks must pass in a clean checkout",
-            bullets(gates.iter().map(|gate| &gate.command)),
-        );
+        prompt.section("These checks must pass in a clean checkout", bullets(config.gates.iter().map(check)));
+        prompt.section("These formatters run on your files when you finish", bullets(&config.format));
         rules.extend([
             "Leave your edits in the files. The engine commits them, so do not commit, stash, push or switch branches.",
             "Add or update tests for the behaviour that you change. Do not weaken or skip existing tests.",
@@ -98,8 +99,17 @@ pub fn worker(task: &Task, around: &Surroundings, gates: &[Gate]) -> String {
             task.work.as_ref().map(|_| "The files already hold the earlier attempt. Go on from there."),
         );
     }
+    let service = |it: &Service| format!("{}, on 127.0.0.1 at the port in ${}", it.name, it.port_variable());
+    prompt.section("These services run for you alone", bullets(config.services.iter().map(service)));
     prompt.section("How to work", bullets(rules));
     prompt.finish()
+}
+
+fn check(gate: &Gate) -> String {
+    match &gate.paths[..] {
+        [] => gate.command.to_string(),
+        paths => format!("{} (only for a change to {})", gate.command, text::list(paths)),
+    }
 }
 
 const PLAN_FORM: &str = r#"{"meta": {"title": "..."},
@@ -111,12 +121,9 @@ const PLAN_FORM: &str = r#"{"meta": {"title": "..."},
  "open_questions": ["Only what a person must decide"]}"#;
 
 /// The executor appends where the plan file is, since only it knows.
-pub fn architect(task: &Task, around: &Surroundings, gates: &[Gate]) -> String {
+pub fn architect(task: &Task, around: &Surroundings, config: &Config) -> String {
     let mut prompt = Prompt::about(task, around);
-    prompt.section(
-        "Each step must leave these checks passing",
-        bullets(gates.iter().map(|gate| &gate.command)),
-    );
+    prompt.section("Each step must leave these checks passing", bullets(config.gates.iter().map(check)));
     let rules = [
         "You are the Architect. Read the code in the current directory, and plan this task. Do not carry it out: \
          every edit of yours but the plan is thrown away.",

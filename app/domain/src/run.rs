@@ -22,12 +22,14 @@ words! {
 
     pub enum GateStatus { Pass = "pass", Fail = "fail", Skipped = "skipped" }
 
+    pub enum LeftOutKind { Ignored = "ignored", Service = "service", Submodule = "submodule" }
+
     /// Why a run got its profile.
     pub enum ProfileRule {
         RolePin = "role_pin",
         WorkflowDefault = "workflow_default",
         Request = "request",
-Spawner = "spawner",
+        Spawner = "spawner",
         Tier = "tier",
     }
 }
@@ -62,8 +64,24 @@ record! {
         /// For a helper: the run that started it.
         pub spawned_by: Option<RunId>,
         pub session: Option<AgentSession>,
-/// With Temporal: the worker that has it, or had it last.
-pub worker: Option<String>,
+        /// With Temporal: the worker that has it, or had it last.
+        pub worker: Option<String>,
+        /// What a person, and the next run's agent, should know about this run's commit.
+        #[serde(default)]
+        pub warnings: Vec<String>,
+        #[serde(default)]
+        pub left_out: Vec<LeftOut>,
+        /// It ran on a subscription, so `costUsd` is what its tokens would cost and not money spent.
+        #[serde(default)]
+        pub is_list_price: bool,
+    }
+
+    /// Work that the run's commit does not hold.
+    pub struct LeftOut {
+        pub kind: LeftOutKind,
+        pub paths: Vec<String>,
+        /// A commit of those files alone.
+        pub saved: CommitId,
     }
 
     /// An ACP session, which a repair may load.
@@ -84,6 +102,9 @@ pub worker: Option<String>,
         pub cached: bool,
         /// The log's name in the run's folder.
         pub log: Option<String>,
+        /// It was skipped because the change touches none of its `paths`.
+        #[serde(default)]
+        pub unaffected: bool,
     }
 }
 
@@ -114,7 +135,15 @@ impl Run {
             spawned_by: None,
             session: None,
             worker: None,
+            warnings: Vec::new(),
+            left_out: Vec::new(),
+            is_list_price: false,
         }
+    }
+
+    pub fn cost(&self) -> Option<String> {
+        let note = if self.is_list_price { " at list price" } else { "" };
+        self.cost_usd.map(|cost| format!("{}{note}", crate::text::dollars(cost)))
     }
 
     /// The profile that really launched, its model, and why it was chosen.
@@ -158,6 +187,13 @@ impl RunStatus {
 impl GateResult {
     /// A gate that was skipped, or whose pass was remembered.
     pub fn not_run(gate: String, status: GateStatus) -> Self {
-        Self { gate, status, duration_ms: None, cached: status == GateStatus::Pass, log: None }
+        Self {
+            gate,
+            status,
+            duration_ms: None,
+            cached: status == GateStatus::Pass,
+            log: None,
+            unaffected: false,
+        }
     }
 }

@@ -39,17 +39,31 @@ impl Mask {
     }
 }
 
+pub(crate) fn is_secret_name(name: &str) -> bool {
+    const SIGNS: [&str; 7] = ["KEY", "TOKEN", "SECRET", "PASS", "CREDENTIAL", "AUTH", "DSN"];
+    SIGNS.iter().any(|sign| name.to_uppercase().contains(sign))
+}
+
+/// The sign-in of each address in `text`, which need not have a scheme, and its password alone.
+pub(crate) fn in_urls(text: &str) -> Vec<String> {
+    let secrets = |url: &str| {
+        let (sign_in, host) = url.split_once("://").map_or(url, |(_, rest)| rest).rsplit_once('@')?;
+        // With the host, even a short one is long enough to be masked.
+        let whole = if sign_in.len() < SHORTEST { format!("{sign_in}@{host}") } else { sign_in.to_owned() };
+        Some([whole, sign_in.split_once(':').map_or(sign_in, |(_, password)| password).to_owned()])
+    };
+    text.split([' ', ',', '|']).filter_map(secrets).flatten().collect()
+}
+
 /// The values whose names say that they are secret, in `.env`, or in JSON or YAML with one on each line.
 pub fn in_env_file(text: &str) -> impl Iterator<Item = String> {
-    const SIGNS: [&str; 7] = ["KEY", "TOKEN", "SECRET", "PASS", "CREDENTIAL", "AUTH", "DSN"];
     text.lines().filter_map(|line| {
         let (name, value) = match line.split_once(':') {
             Some((name, value)) if !name.trim().contains(['=', ' ']) => (name, value),
             _ => line.split_once('=')?,
         };
         let has_password = value.contains("://") && value.contains('@');
-        let is_secret = has_password || SIGNS.iter().any(|sign| name.to_uppercase().contains(sign));
-        is_secret.then(|| unquoted(value.trim()).to_owned())
+        (has_password || is_secret_name(name)).then(|| unquoted(value.trim()).to_owned())
     })
 }
 

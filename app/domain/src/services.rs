@@ -113,6 +113,7 @@ pub trait Remotes: Send + Sync {
 #[async_trait]
 pub trait Upkeep: Send + Sync {
     async fn diagnose(&self, caller: &Caller, workspace: &str) -> Result<Diagnosis>;
+    async fn base_check(&self, caller: &Caller, workspace: &str, query: BaseCheckQuery) -> Result<BaseCheck>;
     async fn storage(&self, caller: &Caller, workspace: &str) -> Result<Storage>;
     async fn collect(&self, caller: &Caller, workspace: &str) -> Result<Collected>;
     async fn back_up(&self, caller: &Caller, backup: Backup) -> Result<Backup>;

@@ -21,7 +21,12 @@ words! {
         Review = "review",
         RateLimit = "rate_limit",
         Paused = "paused",
-        Checkout = "checkout", PullRequest = "pull_request",
+        Checkout = "checkout",
+        PullRequest = "pull_request",
+        /// Setup or a gate fails on the base branch, as another task reports.
+        Base = "base",
+        /// Its profile is out of credit, as another task reports.
+        Credit = "credit",
     }
 
     pub enum TaskKind {
@@ -116,8 +121,9 @@ record! {
         /// The run whose agent proposed it.
         pub created_by: Option<RunId>,
         pub reverted_by: Option<TaskId>,
-/// The GitHub issue that it came from.
-pub issue: Option<Thread>, pub pull_request: Option<PullRequest>,
+        /// The GitHub issue that it came from.
+        pub issue: Option<Thread>,
+        pub pull_request: Option<PullRequest>,
         pub queued: bool,
         pub requested: bool,
         /// The length of the longest chain that waited for it when a run was requested.
@@ -235,19 +241,34 @@ impl Task {
     /// One phrase for where the task stands.
     pub fn standing(&self) -> &'static str {
         match self.waiting_on {
-            Some(WaitingOn::Prerequisites) => "Waits for prerequisites",
-            Some(WaitingOn::Steps) => "Waits for its steps",
-            Some(WaitingOn::Slot) => "Waits for a free worker",
-            Some(WaitingOn::Paths) => "Waits for its files",
-            Some(WaitingOn::Person) => "Waits for you",
-            Some(WaitingOn::Review) => "Waits for review",
-            Some(WaitingOn::RateLimit) => "Waits out a rate limit",
-            Some(WaitingOn::Paused) => "Paused",
-            Some(WaitingOn::PullRequest) => "Waits for its pull request",
-            Some(WaitingOn::Checkout) => "Waits for the branch",
+            Some(waiting_on) => waiting_on.label(),
             None if self.phase == Phase::Refine && self.state.is_running() => "With the Architect",
             None => self.state.label(),
         }
+    }
+}
+
+impl WaitingOn {
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Prerequisites => "Waits for prerequisites",
+            Self::Steps => "Waits for its steps",
+            Self::Slot => "Waits for a free worker",
+            Self::Paths => "Waits for its files",
+            Self::Person => "Waits for you",
+            Self::Review => "Waits for review",
+            Self::RateLimit => "Waits for its model",
+            Self::Paused => "Paused",
+            Self::PullRequest => "Waits for its pull request",
+            Self::Checkout => "Waits for the branch",
+            Self::Base => "Waits for the base to pass",
+            Self::Credit => "Waits for credit",
+        }
+    }
+
+    /// A fault that another task reports, and that a person must mend.
+    pub fn is_hold(self) -> bool {
+        matches!(self, Self::Base | Self::Credit)
     }
 }
 

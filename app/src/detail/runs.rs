@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::Checklist;
 use super::log::Log;
 use crate::load::{each, when};
-use crate::widgets::{Ago, GateMark, Glyph, Icon};
+use crate::widgets::{Ago, GateMark, Glyph, Icon, cautions};
 
 #[component]
 pub(super) fn Runs(detail: Memo<TaskDetail>) -> impl IntoView {
@@ -58,6 +58,7 @@ fn RunCard(run: Memo<Run>, is_latest: bool) -> impl IntoView {
     view! {
         <Fold open=is_latest summary>
             {when(move || run.get(), facts)}
+            {when(move || run.read().warnings.clone(), cautions)}
             <Checklist run />
             <Gates run />
             {(role != Role::System).then(|| view! { <Log run=id file=None /> })}
@@ -75,7 +76,7 @@ fn facts(run: Run) -> impl IntoView {
         ("Agent", run.agent()),
         ("Time", run.duration_ms.map(text::duration)),
         ("Tokens", run.tokens.map(|tokens| tokens.to_string())),
-        ("Cost", run.cost_usd.map(text::dollars)),
+        ("Cost", run.cost()),
     ];
     let fact = |(name, value): (&'static str, Option<String>)| {
         view! { <div><dt>{name}</dt><dd>{text::or_unknown(value, |value| value)}</dd></div> }
@@ -90,7 +91,10 @@ pub(crate) fn Gates(run: Memo<Run>) -> impl IntoView {
     let results = move || {
         let Run { gates, merge_gates, .. } = run.get();
         // A merge that changed nothing repeats the same pass.
-        let merged = merge_gates.into_iter().filter(|result| !result.cached).map(|result| (result, true));
+        let merged = merge_gates
+            .into_iter()
+            .filter(|result| !result.cached && !result.unaffected)
+            .map(|result| (result, true));
         gates.into_iter().map(|result| (result, false)).chain(merged).collect()
     };
     let line = move |result: Memo<(GateResult, bool)>| {
@@ -104,9 +108,13 @@ pub(crate) fn Gates(run: Memo<Run>) -> impl IntoView {
 }
 
 fn gate(run: RunId, result: GateResult, is_merged: bool) -> AnyView {
-    let GateResult { gate, status, duration_ms, cached, log } = result;
+    let GateResult { gate, status, duration_ms, cached, log, unaffected } = result;
     let name = if is_merged { format!("{gate}, once merged") } else { gate };
-    let took = if cached { Some("same tree as before".to_owned()) } else { duration_ms.map(text::duration) };
+    let took = match (cached, unaffected) {
+        (true, _) => Some("same tree as before".to_owned()),
+        (_, true) => Some("none of its paths changed".to_owned()),
+        _ => duration_ms.map(text::duration),
+    };
     let summary = move || {
         view! {
             <span class="title">{name.clone()}</span>

@@ -25,7 +25,12 @@ pub(super) fn Figures() -> impl IntoView {
         };
         let detail = (spend.runs > 0)
             .then(|| format!("{}{lacking} · tokens {tokens}", text::count(spend.runs, "run")));
-        view! { <p class="figure">{figure}</p><p class="muted">{detail}</p> }
+        let listed = spend.list_price_usd.map(|amount| {
+            let note =
+                format!("{} of it is a subscription's list price, not money spent.", text::dollars(amount));
+            view! { <p class="muted">{note}</p> }
+        });
+        view! { <p class="figure">{figure}</p><p class="muted">{detail}</p>{listed} }
     };
     view! {
         <div class="figures-row">

@@ -1,7 +1,6 @@
 //! The goal box, which starts one worker directly.
 
-use domain::api::{Goal, StartingPoint};
-use domain::text;
+use domain::api::Goal;
 use leptos::ev::KeyboardEvent;
 use leptos::html::Textarea;
 use leptos::prelude::*;
@@ -10,7 +9,7 @@ use crate::api;
 use crate::live::Live;
 use crate::load::{load, when};
 use crate::place::Place;
-use crate::widgets::{Button, Command, Glyph, Icon, Refusal};
+use crate::widgets::{Button, Command, Glyph, Icon, Refusal, cautions};
 
 pub(crate) const GOAL_BOX: &str = "goal";
 
@@ -42,14 +41,6 @@ pub(super) fn GoalBox() -> impl IntoView {
             send();
         }
     };
-    let warning = |start: Option<StartingPoint>| {
-        start.filter(|start| start.uncommitted > 0).map(|start| {
-            let files = text::count(start.uncommitted, "file");
-            let warning =
-                format!("Your checkout has uncommitted edits in {files}. Agents will not see them.");
-            view! { <p class="caution"><Icon glyph=Glyph::Warning />{warning}</p> }
-        })
-    };
     view! {
         <section class="card stack goal">
             <h2><label for=GOAL_BOX>"What should be built next?"</label></h2>
@@ -61,7 +52,7 @@ pub(super) fn GoalBox() -> impl IntoView {
                 on:keydown=on_key
                 on:focus=move |_| start.reload()
             ></textarea>
-            {when(move || start.value.get(), warning)}
+            {when(move || start.value.get().map(|start| start.warnings).unwrap_or_default(), cautions)}
             <details>
                 <summary class="muted"><Icon glyph=Glyph::Chevron />"Try several agents"</summary>
                 <label class="field">

@@ -1,5 +1,6 @@
 //! Now: the one useful next step, with the button that does it, and whatever else waits behind it.
 
+mod base_check;
 mod goal;
 mod land;
 mod step;
@@ -12,6 +13,7 @@ use leptos::prelude::*;
 pub(crate) use goal::GOAL_BOX;
 pub(crate) use step::DecisionForm;
 
+use self::base_check::BaseCheckCard;
 use self::goal::GoalBox;
 use self::step::StepCard;
 use self::welcome::Welcome;
@@ -55,6 +57,7 @@ pub(crate) fn NowPanel() -> impl IntoView {
         <div class="now stack">
             <h1>{headline}</h1>
             <div class="steps">{each(steps, identity, |step| view! { <StepCard step /> })}</div>
+            <BaseCheckCard />
             <TaskList title="In flight" tasks=Signal::derive(move || live.tasks(Task::is_in_flight))>
                 {when(move || !live.project.read().paused, pause)}
             </TaskList>

@@ -59,7 +59,7 @@ fn card(
     let gates = if has_failed { Some(GateStatus::Fail) } else { run.gates.last().map(|gate| gate.status) };
     let figures = [
         ("Lines", run.lines_changed.map(|lines| lines.to_string())),
-        ("Cost", run.cost_usd.map(text::dollars)),
+        ("Cost", run.cost()),
         ("Time", run.duration_ms.map(text::duration)),
     ];
     let figure = |(name, value): (&'static str, Option<String>)| {

@@ -91,7 +91,7 @@ fn AgentSections() -> impl IntoView {
     });
     view! {
         <Section title="Agents"
-            about="Claude, Codex, Gemini, opencode and Qwen need no profile. Add one to set a model or to run another program.">
+            about="The presets need no profile. Add one to set a model or to run another program.">
             <Agents />
         </Section>
         <Section title="Tiers"
@@ -108,6 +108,7 @@ fn AgentSections() -> impl IntoView {
 #[component]
 fn CheckSections() -> impl IntoView {
     let levels = options(AutoAccept::ALL.iter().map(|level| (level.as_str(), level.label())));
+    let checks = options([("true", "Run setup and the gates on the base"), ("false", "Check nothing")]);
     let places = options([("true", "Browser and command line"), ("false", "Command line only")]);
     view! {
         <Section title="Gates"
@@ -115,7 +116,9 @@ fn CheckSections() -> impl IntoView {
             <Gates />
             <div class="fields halves">
                 <Field label="Setup commands, one on each line" key="setup" lines=true hint="npm ci" />
-                <Field label="Files to copy in, one on each line" key="copyFiles" lines=true hint=".env" />
+                <Field label="Files to copy in, one on each line" key="copyFiles" lines=true hint=".env*" />
+                <Field label="Formatters, one on each line" key="format" lines=true hint="cargo fmt" />
+                <Field label="Before the first agent starts" key="execution.checkBase" options=checks />
             </div>
         </Section>
         <Section title="Review"
@@ -152,13 +155,15 @@ fn LimitSections() -> impl IntoView {
             </div>
         </Section>
         <Section title="Sandbox and permissions"
-            about="The sandbox needs bubblewrap. Within it, every request counts as harmless.">
+            about="The sandbox is bubblewrap, Landlock or Seatbelt. Within it, every request counts as harmless.">
             <p role="status">{in_force}</p>
             <div class="fields halves">
                 <Field label="Sandbox" key="execution.sandbox" options=modes />
                 <Field label="Permission requests" key="execution.permissions" options=permissions />
                 <Field label="More paths that it may write" key="execution.sandboxWritable" lines=true
                     hint="~/.ccache/" />
+                <Field label="Hidden paths that it may read" key="execution.sandboxReadable" lines=true
+                    hint="~/.aws" />
                 <Field label="Always allowed" key="execution.alwaysAllow" lines=true hint="make docs" />
                 <Field label="Variables for gates" key="execution.passEnv" lines=true hint="DATABASE_URL" />
             </div>

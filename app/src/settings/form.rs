@@ -18,11 +18,12 @@ pub(super) enum Kind {
 }
 
 /// The keys outside `gates` and `agents` that the form edits.
-const KEYS: [(&str, Kind); 21] = [
+const KEYS: [(&str, Kind); 24] = [
     ("tiers.cheap", Kind::Text),
     ("tiers.base", Kind::Text),
     ("tiers.elevated", Kind::Text),
     ("setup", Kind::Lines),
+    ("format", Kind::Lines),
     ("copyFiles", Kind::Lines),
     ("review.autoAcceptUpTo", Kind::Text),
     ("review.inBrowser", Kind::Scalar),
@@ -34,6 +35,8 @@ const KEYS: [(&str, Kind); 21] = [
     ("execution.alwaysAllow", Kind::Lines),
     ("execution.sandbox", Kind::Text),
     ("execution.sandboxWritable", Kind::Lines),
+    ("execution.sandboxReadable", Kind::Lines),
+    ("execution.checkBase", Kind::Scalar),
     ("execution.reuseWorktrees", Kind::Scalar),
     ("execution.worktreeRetentionDays", Kind::Scalar),
     ("execution.passEnv", Kind::Lines),
@@ -41,10 +44,11 @@ const KEYS: [(&str, Kind); 21] = [
     ("budget.dailyUsd", Kind::Scalar),
     ("budget.taskTokens", Kind::Scalar),
 ];
-const GATE_KEYS: [(&str, Kind); 4] = [
+const GATE_KEYS: [(&str, Kind); 5] = [
     ("name", Kind::Text),
     ("command", Kind::Command),
     ("timeoutSeconds", Kind::Scalar),
+    ("paths", Kind::Lines),
     ("queue", Kind::Text),
 ];
 const AGENT_KEYS: [(&str, Kind); 7] = [

@@ -77,6 +77,7 @@ pub(super) fn Gates() -> impl IntoView {
             <Field of label="Name" key="name" />
             <Field of label="Command" key="command" hint="npm test" />
             <Field of label="Time limit (s)" key="timeoutSeconds" hint="900" />
+            <Field of label="Only for changes to" key="paths" lines=true hint="Any file" />
             <Queue of />
             <Trial id />
         }

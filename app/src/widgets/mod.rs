@@ -57,6 +57,13 @@ pub(crate) fn Output(text: String) -> impl IntoView {
     view! { <div class="output from-end" tabindex="0"><pre>{text}</pre></div> }
 }
 
+pub(crate) fn cautions(warnings: Vec<String>) -> impl IntoView {
+    let caution = |text: String| {
+        view! { <p class="caution"><Icon glyph=Glyph::Warning /><span>{sentence(&text)}</span></p> }
+    };
+    warnings.into_iter().map(caution).collect_view()
+}
+
 #[component]
 pub(crate) fn Ago(#[prop(into)] at: Signal<Timestamp>) -> impl IntoView {
     let (now, is_hydrated) = (Live::here().now, Hydrated::signal());

@@ -62,6 +62,11 @@ impl Workspace {
             board.note(format!("Set up on {base}, with {found}"));
             detected.warnings.iter().for_each(|warning| board.note(warning));
             board.workspace.base_branch = Some(base.clone());
+            if own_config.is_none() {
+                let guesses = detected.gates.iter().filter(|gate| !gate.is_test);
+                board.workspace.guessed_gates =
+                    guesses.map(|gate| (gate.command.clone(), gate.formatter.clone())).collect();
+            }
             board.workspace.known_gates = detected.gates.into_iter().map(|gate| gate.command).collect();
             Ok(())
         })
@@ -125,9 +130,10 @@ impl Workspace {
         let detected = self.detect(commit).await?;
         self.edit(&[], |board| {
             let known = &board.workspace.known_gates;
-            let gates = detected.gates.into_iter().filter(|gate| !known.contains(&gate.command));
-            let gates = gates.map(|gate| Gate::new(gate.name, gate.command)).collect();
-            board.workspace.proposal = Proposal { gates, setup: detected.setup }.beyond(config);
+            let gates =
+                detected.gates.iter().filter(|gate| !known.contains(&gate.command)).map(Gate::from).collect();
+            board.workspace.proposal =
+                Proposal { gates, setup: detected.setup, services: detected.services }.beyond(config);
             Ok(())
         })
         .await
@@ -135,15 +141,16 @@ impl Workspace {
 }
 
 pub(crate) fn first_config(detected: Option<&Detected>) -> Result<String> {
-    let gates: Vec<_> = detected
-        .iter()
-        .flat_map(|found| &found.gates)
-        .map(|gate| json!({"name": gate.name, "command": gate.command}))
-        .collect();
-    let mut settings = Changes::from([("gates".to_owned(), gates.into())]);
-    if let Some(detected) = detected.filter(|found| !found.setup.is_empty()) {
-        settings.insert("setup".to_owned(), json!(detected.setup));
-    }
+    let nothing = Detected::default();
+    let Detected { gates, setup, services, format, .. } = detected.unwrap_or(&nothing);
+    let mut settings = Changes::from([(
+        "gates".to_owned(),
+        Gate::as_written(&Vec::from_iter(gates.iter().map(Gate::from))),
+    )]);
+    let others = [("setup", json!(setup)), ("services", json!(services)), ("format", json!(format))];
+    settings.extend(
+        others.into_iter().filter(|(_, list)| *list != json!([])).map(|(key, list)| (key.to_owned(), list)),
+    );
     if let Some(agent) = host::installed_agent() {
         settings.insert("tiers".to_owned(), json!({"cheap": agent, "base": agent, "elevated": agent}));
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use domain::api::StartingPoint;
 use domain::config::{self, Config};
 use domain::{CommitId, Error, TaskId};
 
@@ -40,6 +41,15 @@ impl Workspace {
         let tasks: Arc<[_]> = merges.into_iter().map(|(_, task)| task).collect();
         *locked(&self.last_unlanded) = Some((ends, tasks.clone()));
         Ok(tasks)
+    }
+
+    pub async fn starting_point(&self) -> Result<StartingPoint> {
+        let Branches { base_name: branch, integration, .. } = self.sync(&self.config()?).await?;
+        let commit = integration.commit;
+        let (subject, checkout) =
+            tokio::try_join!(self.repo.subject(&commit), self.repo.checkout_beside(&commit))?;
+        let (uncommitted, warnings) = (checkout.uncommitted.len(), checkout.warnings(&branch));
+        Ok(StartingPoint { commit, subject, uncommitted, branch, warnings })
     }
 
     pub async fn integration_tip(&self) -> Result<CommitId> {

@@ -9,8 +9,14 @@ use anyhow::{Context, Result};
 use domain::RunId;
 use serde::{Deserialize, Serialize};
 
+use crate::worktree_dir;
+
 #[derive(Clone, Debug)]
-pub struct DataDir(PathBuf);
+pub struct DataDir {
+    path: PathBuf,
+    /// The user's setting.
+    chosen_worktree_dir: Option<PathBuf>,
+}
 
 /// Proof that this process owns the directory. The system releases it when the process ends, however it ends.
 pub struct DataLock {
@@ -18,6 +24,8 @@ pub struct DataLock {
     pub(crate) owner_token: String,
     /// Signs a browser in. It is not the owner's token, so that a browser cannot approve with it.
     pub(crate) sign_in_key: String,
+    /// Holds a folder of worktrees for each workspace.
+    pub(crate) worktree_root: PathBuf,
     _lock: File,
 }
 
@@ -31,20 +39,20 @@ pub struct ServerInfo {
 }
 
 impl DataDir {
-    pub fn create(path: &Path) -> Result<Self> {
+    pub fn create(path: &Path, chosen_worktree_dir: Option<PathBuf>) -> Result<Self> {
         let made =
             DirBuilder::new().recursive(true).mode(0o700).create(path).and_then(|()| path.canonicalize());
-        made.map(Self)
+        made.map(|path| Self { path, chosen_worktree_dir })
             .with_context(|| format!("Cannot use {} for data. Name another with --data-dir", path.display()))
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 
     /// `None` when another process holds it.
     pub fn try_lock(&self) -> Result<Option<DataLock>> {
-        let lock = File::options().create(true).append(true).open(self.0.join("lock"))?;
+        let lock = File::options().create(true).append(true).open(self.path.join("lock"))?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => return Ok(None),
             other => other.context("Cannot lock the data directory")?,
@@ -52,7 +60,8 @@ impl DataDir {
         // Left by a server that was killed.
         fs::remove_file(self.server_file()).ok();
         let (owner_token, sign_in_key) = (self.secret("token")?, self.secret("sign-in-key")?);
-        Ok(Some(DataLock { dir: self.clone(), owner_token, sign_in_key, _lock: lock }))
+        let worktree_root = worktree_dir::choose(&self.path, self.chosen_worktree_dir.as_deref())?;
+        Ok(Some(DataLock { dir: self.clone(), owner_token, sign_in_key, worktree_root, _lock: lock }))
     }
 
     pub fn server(&self) -> Option<ServerInfo> {
@@ -68,7 +77,7 @@ impl DataDir {
     }
 
     pub(crate) fn secret(&self, name: &str) -> Result<String> {
-        let path = self.0.join(name);
+        let path = self.path.join(name);
         if !path.exists() {
             write_whole(&path, &crate::new_secret())?;
         }
@@ -78,27 +87,39 @@ impl DataDir {
     }
 
     fn server_file(&self) -> PathBuf {
-        self.0.join("server.json")
+        self.path.join("server.json")
     }
 
     pub(crate) fn database(&self) -> PathBuf {
-        self.0.join("sdlc.db")
+        self.path.join("sdlc.db")
     }
 
     pub(crate) fn supervisor_lock(&self) -> PathBuf {
-        self.0.join("supervisors.lock")
+        self.path.join("supervisors.lock")
     }
 
-    pub(crate) fn worktrees(&self, workspace: &str) -> PathBuf {
-        self.0.join("worktrees").join(workspace)
+    /// The logs of the last check of the workspace's base.
+    pub(crate) fn base_check(&self, workspace: &str) -> PathBuf {
+        self.path.join("checks").join(workspace)
     }
 
     pub(crate) fn runs(&self, workspace: &str) -> PathBuf {
-        self.0.join("runs").join(workspace)
+        self.path.join("runs").join(workspace)
     }
 
     pub(crate) fn run(&self, workspace: &str, run: RunId) -> PathBuf {
         self.runs(workspace).join(run.to_string())
+    }
+}
+
+impl DataLock {
+    pub(crate) fn worktrees(&self, workspace: &str) -> PathBuf {
+        self.worktree_root.join(workspace)
+    }
+
+    pub(crate) fn former_worktrees(&self, workspace: &str) -> Vec<PathBuf> {
+        let roots = worktree_dir::former(&self.dir.path, &self.worktree_root);
+        roots.into_iter().map(|root| root.join(workspace)).filter(|dir| dir.exists()).collect()
     }
 }
 

@@ -1,10 +1,12 @@
 //! What this machine has: cores, memory, and coding agents. No agent is started to find out.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use domain::agents::{Launch, PRESETS, Preset};
 use domain::api::Host;
-use domain::config::Machine;
+use domain::config::{Config, Machine};
+use domain::environment::Variables;
 use serde_json::Value;
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
@@ -29,20 +31,78 @@ pub(crate) fn installed_agent() -> Option<&'static str> {
 pub(crate) fn install_commands() -> Vec<String> {
     let (close, others): (Vec<&Preset>, _) =
         PRESETS.iter().partition(|preset| is_installed(preset.vendor_program));
-    if close.is_empty() { others } else { close }.iter().map(|preset| preset.install.to_owned()).collect()
+    if close.is_empty() { others } else { close }.iter().map(|preset| preset.install()).collect()
 }
 
-/// The program that a profile runs from `dir`, or the cause and the remedy when there is none.
+/// The program that a profile runs from `dir`, or the cause and the remedy when it cannot be started.
 pub(crate) fn find_agent(launch: &Launch, dir: &Path) -> Result<PathBuf, (String, String)> {
-    let program = launch.command.argv().into_iter().next().unwrap_or_default();
     let path = launch.env.get("PATH").map(Into::into).or_else(|| std::env::var_os("PATH"));
-    which::which_in(&program, path, dir).map_err(|_| {
-        let remedy = match launch.preset() {
-            Some(preset) => format!("Install it with `{}`", preset.install),
-            None => format!("Correct agents.{}.command", launch.profile),
-        };
-        (format!("The agent program `{program}` was not found."), remedy)
-    })
+    let find = |program: &str| which::which_in(program, path.as_ref(), dir).ok();
+    let remedy = |verb| match launch.preset() {
+        Some(preset) => format!("{verb} it with `{}`", preset.install()),
+        None => format!("{verb} it, or correct agents.{}.command", launch.profile),
+    };
+    let program = launch.program();
+    let found = find(&program)
+        .ok_or_else(|| (format!("The agent program `{program}` was not found."), remedy("Install")))?;
+    match interpreter(&found).filter(|interpreter| find(interpreter).is_none()) {
+        Some(missing) => Err((
+            format!("The agent program `{program}` needs `{missing}`, which was not found."),
+            remedy("Reinstall"),
+        )),
+        None => Ok(found),
+    }
+}
+
+/// What a script's `#!` line runs, directly or through `env`.
+fn interpreter(script: &Path) -> Option<String> {
+    let mut start = Vec::new();
+    std::fs::File::open(script).ok()?.take(256).read_to_end(&mut start).ok()?;
+    let line =
+        String::from_utf8_lossy(start.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?).into_owned();
+    let mut words = line.split([' ', '\t']).filter(|word| !word.is_empty());
+    let first = words.next()?;
+    let named = if first.ends_with("/env") {
+        words.find(|word| !word.starts_with('-') && !word.contains('='))?
+    } else {
+        first
+    };
+    // A carriage return is part of the name, and shown so that its file's line endings come to mind.
+    Some(named.replace('\r', "\\r"))
+}
+
+pub(crate) fn variables() -> Variables {
+    std::env::vars_os()
+        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+        .collect()
+}
+
+/// `variables` are those that the agent will see.
+pub(crate) fn settings_file(preset: &Preset, variables: &Variables) -> Option<PathBuf> {
+    let (moved_by, in_home, file) = preset.settings;
+    let folder =
+        variables.get(moved_by).map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(in_home)));
+    Some(folder?.join(file))
+}
+
+/// The text of the settings of a profile's agent. Empty if it has none.
+pub(crate) fn agent_settings(launch: &Launch) -> String {
+    let variables = variables().into_iter().chain(launch.env.clone()).collect();
+    let file = launch.preset().and_then(|preset| settings_file(preset, &variables));
+    file.filter(|file| file.is_file()).and_then(|file| std::fs::read_to_string(file).ok()).unwrap_or_default()
+}
+
+pub(crate) fn agent_secrets(launch: &Launch) -> Vec<String> {
+    launch.secrets(&variables(), &agent_settings(launch))
+}
+
+/// The version of the npm package that holds a preset's program.
+pub(crate) fn package_version(preset: &Preset, program: &Path) -> Option<String> {
+    let version = |dir: &Path| {
+        let manifest: Value = serde_json::from_slice(&std::fs::read(dir.join("package.json")).ok()?).ok()?;
+        manifest["version"].as_str().filter(|_| manifest["name"] == preset.package).map(str::to_owned)
+    };
+    program.canonicalize().ok()?.ancestors().find_map(version)
 }
 
 pub(crate) fn resolve() -> Host {
@@ -52,17 +112,11 @@ pub(crate) fn resolve() -> Host {
 
 /// The model that the agent's own settings name.
 fn configured_model(agent: &str) -> Option<String> {
-    let dir = |variable: &str, in_home: &str| {
-        std::env::var_os(variable).map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(in_home)))
-    };
-    let file = match agent {
-        "claude" => dir("CLAUDE_CONFIG_DIR", ".claude")?.join("settings.json"),
-        "codex" => dir("CODEX_HOME", ".codex")?.join("config.toml"),
-        "opencode" => dir("XDG_CONFIG_HOME", ".config")?.join("opencode/opencode.json"),
-        _ => std::env::home_dir()?.join(format!(".{agent}/settings.json")),
-    };
-    let text = std::fs::read_to_string(file).ok()?;
-    let settings: Value =
-        if agent == "codex" { toml::from_str(&text).ok()? } else { serde_json::from_str(&text).ok()? };
-    settings["model"].as_str().or(settings["model"]["name"].as_str()).map(str::to_owned)
+    let text = agent_settings(&Launch::of(&Config::default(), agent));
+    let settings: Value = serde_json::from_str(&text).ok().or_else(|| toml::from_str(&text).ok())?;
+    settings["model"]
+        .as_str()
+        .or(settings["model"]["name"].as_str())
+        .or(settings["active_model"].as_str())
+        .map(str::to_owned)
 }

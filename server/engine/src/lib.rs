@@ -12,6 +12,7 @@ mod github;
 mod host;
 mod logs;
 mod pipeline;
+mod planner_agent;
 mod planner_model;
 mod render;
 mod run_files;
@@ -19,6 +20,7 @@ mod service;
 mod store;
 pub mod supervisor;
 mod workspace;
+mod worktree_dir;
 
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -34,6 +36,8 @@ use tokio_util::task::TaskTracker;
 #[cfg(feature = "temporal")]
 pub use cluster::{ClusterSettings, WorkerReply, WorkerSettings, work};
 pub use data_dir::{DataDir, DataLock, ServerInfo};
+#[cfg(target_os = "linux")]
+pub use executor::landlock;
 
 use crate::executor::{Executor, LocalExecutor};
 use crate::store::Store;
@@ -76,7 +80,7 @@ pub struct Engine {
 
 impl Engine {
     pub async fn open(data: DataLock, mode: Mode) -> Result<Arc<Self>> {
-        let executor = Arc::new(LocalExecutor::new(&data.dir).await?);
+        let executor = Arc::new(LocalExecutor::new(&data).await?);
         Self::assemble(data, mode, executor, CancellationToken::new()).await.map(Arc::new)
     }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use domain::agents::{Fault, Outage};
 use domain::api::Speaker;
 use domain::planner::{ModelChoice, Provider, Session};
 use genai::adapter::AdapterKind;
@@ -10,21 +11,31 @@ use genai::chat::{ChatMessage, ChatRequest};
 use genai::resolver::{AuthData, Endpoint};
 use genai::{Client, ModelIden, ModelSpec, ServiceTarget};
 
-const USUAL_TIMEOUT_SECONDS: u64 = 45;
+const USUAL_TIMEOUT: Duration = Duration::from_secs(45);
 
 pub(crate) struct PlannerModel {
     choice: ModelChoice,
     timeout: Duration,
 }
 
+/// `PLANNER_TIMEOUT_SECONDS`, if that is set.
+pub(crate) fn timeout() -> Result<Option<Duration>> {
+    let seconds = std::env::var("PLANNER_TIMEOUT_SECONDS").ok().map(|text| text.parse()).transpose();
+    Ok(seconds
+        .map_err(|_| anyhow!("PLANNER_TIMEOUT_SECONDS must be a whole number"))?
+        .map(Duration::from_secs))
+}
+
 impl PlannerModel {
     pub fn from_environment() -> Result<Option<Self>> {
         let choice =
             ModelChoice::from_variables(|name| std::env::var(name).ok()).map_err(|cause| anyhow!(cause))?;
-        let seconds =
-            std::env::var("PLANNER_TIMEOUT_SECONDS").map_or(Ok(USUAL_TIMEOUT_SECONDS), |text| text.parse());
-        let seconds = seconds.map_err(|_| anyhow!("PLANNER_TIMEOUT_SECONDS must be a whole number"))?;
-        Ok(choice.map(|choice| Self { choice, timeout: Duration::from_secs(seconds) }))
+        let timeout = timeout()?.unwrap_or(USUAL_TIMEOUT);
+        Ok(choice.map(|choice| Self { choice, timeout }))
+    }
+
+    pub fn is_named(&self) -> bool {
+        self.choice.is_named
     }
 
     /// The error completes "The model gave no answer: …". It never quotes the provider, which may echo the key.
@@ -45,18 +56,13 @@ impl PlannerModel {
         let response =
             tokio::time::timeout(self.timeout, client.exec_chat(self.target(), request, None)).await;
         let response = response.map_err(|_| format!("it took over {} s", self.timeout.as_secs()))?;
-        let response = response.map_err(|error| match error.status().map(|status| status.as_u16()) {
-            Some(429) => "it is rate-limited".to_owned(),
-            Some(401 | 403) => "it refused the server's API key".to_owned(),
-            Some(status) => format!("the provider answered {status}, so check PLANNER_MODEL"),
-            None => "it could not be reached, or its reply could not be read".to_owned(),
-        })?;
+        let response = response.map_err(|error| cause(&error))?;
         Ok(response.content.into_joined_texts().unwrap_or_default())
     }
 
     /// The adapter is always named, because genai takes an unknown model's name to mean Ollama.
     fn target(&self) -> ModelSpec {
-        let ModelChoice { provider, model, key, base_url } = self.choice.clone();
+        let ModelChoice { provider, model, key, base_url, .. } = self.choice.clone();
         let adapter = match provider {
             Provider::Gemini => AdapterKind::Gemini,
             Provider::OpenAi => AdapterKind::OpenAI,
@@ -72,4 +78,23 @@ impl PlannerModel {
             None => ModelSpec::Iden(model),
         }
     }
+}
+
+fn cause(error: &genai::Error) -> String {
+    let status = error.status().map(|status| i32::from(status.as_u16()));
+    let cause = match (Fault::read(status, &error.to_string()), status) {
+        (Some(Fault::OutOfCredit), _) => "its account is out of credit",
+        (Some(Fault::Outage(Outage::UsageLimit)), _) => "it is rate-limited",
+        (Some(Fault::Outage(Outage::NoNetwork)), _) => {
+            "it could not be reached. Check the network, and PLANNER_BASE_URL if that is set"
+        }
+        (Some(Fault::Outage(Outage::Overloaded)), _) | (_, Some(500..)) => "it is overloaded or down",
+        (Some(Fault::SignedOut), _) | (_, Some(403)) => "it refused the server's API key",
+        (None, Some(404)) => {
+            "the provider has no such model or route. Check PLANNER_MODEL and PLANNER_BASE_URL"
+        }
+        (None, Some(status)) => return format!("the provider refused the request with status {status}"),
+        (None, None) => "its reply could not be read",
+    };
+    cause.to_owned()
 }

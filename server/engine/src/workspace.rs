@@ -36,6 +36,7 @@ pub(crate) struct Workspace {
     /// Held while the base branch is compared with integration and the result acted on.
     pub sync_turn: tokio::sync::Mutex<()>,
     pub gate_slots: pipeline::Slots,
+    pub base_checks: pipeline::BaseChecks,
     /// The highest task number in the repository's refs, read once, since there may be very many.
     highest_in_refs: OnceCell<u32>,
     /// The stored base branch, once there is one.
@@ -50,7 +51,7 @@ impl Workspace {
     pub fn start(shared: Arc<Shared>, row: WorkspaceRow) -> Arc<Self> {
         let workspace = Arc::new(Self {
             repo: Repo::new(row.path.clone().into(), row.git_dir.into()),
-            worktrees: shared.data.dir.worktrees(&row.id),
+            worktrees: shared.data.worktrees(&row.id),
             stopping: shared.shutdown.child_token(),
             scheduler: TaskTracker::new(),
             id: row.id,
@@ -61,11 +62,13 @@ impl Workspace {
             config_turn: Default::default(),
             sync_turn: Default::default(),
             gate_slots: Default::default(),
+            base_checks: Default::default(),
             highest_in_refs: OnceCell::new(),
             remembered_base: Mutex::default(),
             last_config: Mutex::default(),
             last_unlanded: Mutex::default(),
         });
+        workspace.repo.note_location();
         if workspace.shared.mode == Mode::Schedule {
             workspace.shared.work.spawn(workspace.scheduler.track_future(pipeline::run(workspace.clone())));
             workspace
@@ -81,6 +84,14 @@ impl Workspace {
         self.stopping.cancel();
         self.scheduler.close();
         self.scheduler.wait().await;
+    }
+
+    /// Saves what a crash left in worktrees, here and wherever they used to be.
+    pub async fn recover_worktrees(&self) -> Result<()> {
+        self.shared
+            .executor
+            .recover(self.site(&self.stopping), &self.shared.data.former_worktrees(&self.id))
+            .await
     }
 
     pub async fn prune_worktrees(&self, idle_for: Duration) {

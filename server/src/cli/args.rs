@@ -34,9 +34,12 @@ pub(super) struct Cli {
 #[derive(Args)]
 #[command(next_help_heading = "Global options")]
 pub(super) struct Global {
-    /// Where the database, worktrees and run logs live [default: the platform's data directory]
+    /// Where the database and run logs live [default: the platform's data directory]
     #[arg(long, global = true, env = "SDLC_DATA_DIR", value_name = "DIR")]
     pub data_dir: Option<PathBuf>,
+    /// Where worktrees go [default: ~/sdlc-worktrees, unless the data directory has a plain path]
+    #[arg(long, global = true, env = "SDLC_WORKTREE_DIR", value_name = "DIR")]
+    pub worktree_dir: Option<PathBuf>,
     /// The workspace [default: the current repository]
     #[arg(short = 'C', global = true, value_name = "DIR")]
     pub directory: Option<PathBuf>,

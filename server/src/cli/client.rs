@@ -40,7 +40,8 @@ pub(super) struct Answer<T> {
 
 pub(super) fn data_dir(global: &Global) -> Result<DataDir> {
     let path = global.data_dir.clone().or_else(|| Some(dirs::data_dir()?.join("sdlc")));
-    DataDir::create(&path.context("There is no home directory. Name a place for data with --data-dir")?)
+    let path = path.context("There is no home directory. Name a place for data with --data-dir")?;
+    DataDir::create(&path, global.worktree_dir.clone())
 }
 
 pub(super) fn absolute(path: &Path) -> Result<String> {

@@ -1,7 +1,9 @@
 //! The `sdlc` command. It is a client of the JSON routes, and starts a server when none holds the data directory.
 
 mod args;
+mod base_check;
 mod client;
+mod doctor;
 mod mcp;
 mod print;
 mod requests;
@@ -10,17 +12,18 @@ mod serve;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
-use domain::api::{Diagnosis, Health};
 use engine::Mode;
-use serde_json::json;
 use tracing_subscriber::EnvFilter;
 
 use self::args::{Cli, Command};
 use self::client::Client;
 use crate::server::Listen;
+
+const POLL: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Exit {
@@ -59,14 +62,7 @@ async fn execute(Cli { global, command, serve }: Cli) -> Result<Exit> {
             crate::cluster::work(client::data_dir(&global)?, worker, serve::interruption()?, print::line)
                 .await?
         }
-        Command::Doctor => {
-            let client = Client::connect(&global, Mode::RecordOnly, &Listen::on_any_port()).await?;
-            let answer = client.post::<Diagnosis>("/api/sdlc.doctor", &json!({})).await?;
-            client.show(&answer, print::diagnosis);
-            if answer.value.checks.iter().any(|check| check.health == Health::Bad) {
-                return Ok(Exit::Failed);
-            }
-        }
+        Command::Doctor => return doctor::run(&global).await,
         Command::Run(work) => return run::run(&global, work).await,
         Command::Request(request) => {
             let client = Client::connect(&global, Mode::RecordOnly, &Listen::on_any_port()).await?;

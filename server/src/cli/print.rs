@@ -42,7 +42,7 @@ pub(super) fn error(error: domain::Error, as_json: bool) {
     }
 }
 
-fn indented(text: &str) -> String {
+pub(super) fn indented(text: &str) -> String {
     text.lines().map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n")
 }
 
@@ -134,6 +134,9 @@ pub(super) fn task(detail: &TaskDetail) -> String {
         task.risk_reasons.clone(),
     );
     section("Runs", detail.runs.iter().map(run_in_brief).collect());
+    let warnings =
+        |run: &Run| Vec::from_iter(run.warnings.iter().map(|warning| format!("{}: {warning}", run.id)));
+    section("Warnings", detail.runs.iter().flat_map(warnings).collect());
     let latest = detail.runs.iter().rfind(|run| run.role != domain::Role::Helper);
     let checklist = latest.map(|run| &run.checklist).filter(|list| list.is_used);
     section("Checklist", checklist.iter().flat_map(|list| &list.items).map(ToString::to_string).collect());
@@ -148,7 +151,9 @@ pub(super) fn task(detail: &TaskDetail) -> String {
         );
     }
     for open in detail.escalations.iter().filter(|escalation| escalation.resolution.is_none()) {
-        let asked = open.evidence.clone().filter(|_| open.kind == domain::EscalationKind::Permission);
+        let is_shown =
+            |text: &String| task.failure.as_ref().is_some_and(|it| it.evidence.as_ref() == Some(text));
+        let asked = open.evidence.clone().filter(|text| !is_shown(text));
         let answers = open.dispositions.iter().map(|answer| format!("$ sdlc decide {} {answer}", open.id));
         section(&open.title, std::iter::once(open.detail.clone()).chain(asked).chain(answers).collect());
     }
@@ -179,7 +184,7 @@ fn run_in_brief(run: &Run) -> String {
         run.status.label(),
         run.agent().unwrap_or_else(|| "no agent".to_owned()),
         text::or_unknown(run.duration_ms, text::duration),
-        text::or_unknown(run.cost_usd, text::dollars),
+        text::or_unknown(run.cost(), |cost| cost),
         gates.join(", ")
     )
 }

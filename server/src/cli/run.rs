@@ -1,8 +1,7 @@
 //! `sdlc run`: starts a goal or a plan, and follows it until it is done or stuck.
 
 use std::io::IsTerminal;
-use std::path::Path;
-use std::time::Duration;
+use std::path::{Component, Path};
 
 use anyhow::Result;
 use domain::api::*;
@@ -11,10 +10,9 @@ use engine::Mode;
 use indicatif::ProgressBar;
 
 use super::args::{Global, Run};
+use super::base_check::Watcher;
 use super::client::{Client, absolute};
-use super::{Exit, print, serve};
-
-const POLL: Duration = Duration::from_millis(250);
+use super::{Exit, POLL, print, serve};
 
 pub(super) async fn run(global: &Global, work: Run) -> Result<Exit> {
     let interrupted = serve::interruption()?;
@@ -37,9 +35,18 @@ async fn start_and_follow(client: &Client, work: Run) -> Result<Exit> {
     let workspace = client.ensure_workspace(Path::new(&client.workspace)).await?;
     client.announce()?;
     let before = client.get::<Flow>("/api/sdlc.flow", &()).await?.value;
-    let root = start(client, work).await?;
+    // A config that is not valid is reported by the request that follows.
+    if let Ok(start) = client.get::<StartingPoint>("/api/sdlc.startingPoint", &()).await {
+        let StartingPoint { branch, commit, subject, warnings, .. } = start.value;
+        let merged =
+            if before.status.project.unlanded > 0 { " and the work that is not yet landed" } else { "" };
+        print::progress(&format!("Starts from {branch}{merged}, at {} {subject}", commit.short()));
+        warnings.iter().for_each(|warning| print::progress(&format!("Warning: {warning}")));
+    }
+    let watcher = Watcher::new(client).await;
+    let root = start(client, work, Path::new(&before.status.project.path)).await?;
     print::progress(&format!("Watch {root} at {}", client.sign_in_link(workspace.as_deref())));
-    let flow = follow(client, root, before).await?;
+    let flow = follow(client, root, before, watcher).await?;
 
     let detail = client.get::<TaskDetail>("/api/sdlc.task", &[("id", root)]).await?;
     let task = &detail.value.task;
@@ -55,12 +62,32 @@ async fn start_and_follow(client: &Client, work: Run) -> Result<Exit> {
     })
 }
 
-async fn start(client: &Client, work: Run) -> Result<TaskId> {
+/// A path is from the repository's root, unless it exists only as seen from the folder in which it was given.
+fn from_root(path: String, root: &Path, folder: &Path) -> String {
+    let first = path.trim_start_matches("./").split('/').next().unwrap_or_default();
+    if !root.join(folder).join(first).exists() || (root.join(first).exists() && first != "..") {
+        return path;
+    }
+    let mut whole = folder.to_owned();
+    for part in Path::new(&path).components() {
+        match part {
+            Component::ParentDir => drop(whole.pop()),
+            Component::CurDir => {}
+            part => whole.push(part),
+        }
+    }
+    whole.display().to_string()
+}
+
+async fn start(client: &Client, work: Run, root: &Path) -> Result<TaskId> {
     let Some(plan) = work.plan else {
+        let here = Path::new(&client.workspace).canonicalize()?;
+        let folder = here.strip_prefix(root).unwrap_or(Path::new(""));
         let goal = Goal {
             goal: work.goal.unwrap_or_default(),
             risk: work.risk,
-            paths: work.paths,
+            paths: work.paths.into_iter().map(|path| from_root(path, root, folder)).collect(),
+            folder: folder.to_str().filter(|name| !name.is_empty()).map(str::to_owned),
             profile: work.profile,
             candidates: work.candidates,
             backlog: false,
@@ -89,7 +116,7 @@ fn belongs(flow: &Flow, task: &Task, root: TaskId) -> bool {
     lineage.any(|task| task.id == root || task.parent_id == Some(root))
 }
 
-async fn follow(client: &Client, root: TaskId, mut flow: Flow) -> Result<Flow> {
+async fn follow(client: &Client, root: TaskId, mut flow: Flow, mut watcher: Watcher<'_>) -> Result<Flow> {
     // Ending our own server would stop an agent that only needs an answer, so a person at a terminal is waited for.
     let waits_for_answers = std::io::stderr().is_terminal() && !client.as_json;
     let spinner = ProgressBar::new_spinner();
@@ -105,17 +132,23 @@ async fn follow(client: &Client, root: TaskId, mut flow: Flow) -> Result<Flow> {
             }
         }
 
+        let checking = watcher.poll(&spinner).await?;
         let next = &flow.status.next_action;
         let is_held_up = next.steps().any(|step| !matches!(step.setup, None | Some(SetupNeed::Gates { .. })));
+        // A task that mends the base is no step of ours, and ends the hold by itself.
+        let is_being_fixed = flow.tasks.iter().any(|task| task.fixes_base && task.is_in_flight());
+        let has_hold = flow.tasks.iter().any(|task| task.waiting_on.is_some_and(WaitingOn::is_hold));
+        let is_held = has_hold && !is_being_fixed && flow.status.totals.needs_you > 0;
         let is_moving = |task: &Task| match task.waiting_on {
             Some(WaitingOn::Person) => waits_for_answers,
+            _ if task.state == State::Ready && is_held && flow.status.totals.parallelism.active == 0 => false,
             _ => task.is_in_flight() && (task.state.is_running() || !is_held_up),
         };
         if !flow.tasks.iter().any(|task| belongs(&flow, task, root) && is_moving(task)) {
             spinner.finish_and_clear();
             return Ok(flow);
         }
-        spinner.set_message(print::plain(&print::step_in_brief(&next.first)));
+        spinner.set_message(checking.unwrap_or_else(|| print::plain(&print::step_in_brief(&next.first))));
         spinner.tick();
         tokio::time::sleep(POLL).await;
     }

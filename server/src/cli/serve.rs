@@ -38,8 +38,12 @@ pub(super) async fn demo(global: Global, options: &Serve) -> Result<()> {
     let scratch = tempfile::Builder::new().prefix("sdlc-demo-").tempdir()?;
     let repository = demo::create(scratch.path())?;
     // The demo's rows would be litter in a real data directory.
-    let global =
-        Global { data_dir: Some(scratch.path().join("data")), directory: Some(repository.clone()), ..global };
+    let global = Global {
+        data_dir: Some(scratch.path().join("data")),
+        worktree_dir: Some(scratch.path().join("worktrees")),
+        directory: Some(repository.clone()),
+        ..global
+    };
     host(&global, options, async |client| {
         let id = client.ensure_workspace(&repository).await?;
         let plan = Import { content: Some(demo::PLAN.to_owned()), ..Import::default() };

@@ -52,6 +52,8 @@ pub(crate) fn router() -> Router {
         .routes(routes!(tasks::export))
         .routes(routes!(tasks::download))
         .routes(routes!(upkeep::doctor))
+        .routes(routes!(upkeep::base_check))
+        .routes(routes!(workspaces::starting_point))
         .routes(routes!(upkeep::storage))
         .routes(routes!(upkeep::gc))
         .routes(routes!(upkeep::backup))

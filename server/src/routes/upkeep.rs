@@ -1,14 +1,22 @@
 //! The doctor, disk use and backups.
 
-use domain::api::{Backup, Collected, Diagnosis, Storage};
+use domain::api::{Backup, BaseCheck, BaseCheckQuery, Collected, Diagnosis, Storage};
 use serde::de::IgnoredAny;
 
-use super::extract::{Answer, Call, InWorkspace, Posted, Reply};
+use super::extract::{Answer, Call, InWorkspace, Params, Posted, Reply};
 
 /// Check git, the agents, the sandbox and the config, and run the gates on the base branch
 #[utoipa::path(post, path = "/api/sdlc.doctor", params(InWorkspace), responses((status = OK, body = Diagnosis)))]
 pub(super) async fn doctor(Posted(call, _): Posted<IgnoredAny>) -> Answer<Diagnosis> {
     Ok(Reply(call.services.upkeep.diagnose(&call.caller, &call.workspace).await?))
+}
+
+/// The live output of setup and the gates, while they run on the base before an agent starts or for the doctor
+#[utoipa::path(
+    get, path = "/api/sdlc.baseCheck", params(InWorkspace, BaseCheckQuery), responses((status = OK, body = BaseCheck))
+)]
+pub(super) async fn base_check(call: Call, Params(query): Params<BaseCheckQuery>) -> Answer<BaseCheck> {
+    Ok(Reply(call.services.upkeep.base_check(&call.caller, &call.workspace, query).await?))
 }
 
 /// What the workspace's worktrees and run folders take up

@@ -1,9 +1,9 @@
 //! The registry of allowed directories.
 
 use domain::Error;
-use domain::api::{Authorization, NewWorkspace, Protection, WorkspaceList, WorkspaceName};
+use domain::api::{Authorization, NewWorkspace, Protection, StartingPoint, WorkspaceList, WorkspaceName};
 
-use super::extract::{Answer, Call, Posted, Reply};
+use super::extract::{Answer, Call, InWorkspace, Posted, Reply};
 
 /// The allowed directories
 #[utoipa::path(get, path = "/workspaces", responses((status = OK, body = WorkspaceList)))]
@@ -43,4 +43,12 @@ fn named(path: &str) -> Result<&str, Error> {
     Some(path)
         .filter(|path| !path.is_empty())
         .ok_or_else(|| Error::bad_request("`path` is empty. Name the workspace."))
+}
+
+/// The commit that an agent would start from now, and what it would not see of your checkout
+#[utoipa::path(
+    get, path = "/api/sdlc.startingPoint", params(InWorkspace), responses((status = OK, body = StartingPoint))
+)]
+pub(super) async fn starting_point(call: Call) -> Answer<StartingPoint> {
+    Ok(Reply(call.services.workspaces.starting_point(&call.caller, &call.workspace).await?))
 }

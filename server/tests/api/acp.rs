@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 
-fn with_turn(turn: &str, mut settings: Value) -> Project {
+pub fn with_turn(turn: &str, mut settings: Value) -> Project {
     let project = Project::new();
     project.allow_tool("node");
     project.script("agent.mjs", include_str!("acp_agent.mjs"));

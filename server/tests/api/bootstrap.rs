@@ -55,7 +55,7 @@ fn with_no_agent_it_says_how_to_install_one_and_work_waits() {
 
     let next = server.next_action();
     assert_includes(&next, json!({"kind": "setup", "setup": {"need": "agent"}}));
-    assert_eq!(items(&next["setup"]["commands"]).len(), 5);
+    assert_eq!(items(&next["setup"]["commands"]).len(), 9);
     project.install("codex", "exit 1");
     let adapter = json!(["npm install -g @agentclientprotocol/codex-acp"]);
     assert_eq!(server.next_action()["setup"]["commands"], adapter);

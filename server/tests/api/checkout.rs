@@ -67,8 +67,8 @@ fn all_of_an_agents_work_merges_whatever_it_did_to_git() {
         COMMIT.to_owned(),
         format!("git switch -c side; {COMMIT}; git switch --detach"),
         format!("git switch --orphan fresh; git checkout main README.md; {COMMIT}"),
-        "rm .git; git init -q".to_owned(),
-        "echo 'gitdir: /nowhere' > .git".to_owned(),
+        "rm -rf .git; git init -q".to_owned(),
+        "rm -rf .git; echo 'gitdir: /nowhere' > .git".to_owned(),
         format!("mkdir inner; cd inner; git init -q; echo x > x.txt; {COMMIT}; cd .."),
     ];
     let server = project.serve();

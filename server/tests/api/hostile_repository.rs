@@ -1,18 +1,6 @@
-//! Repositories that cannot be checked out, submodules, and disks and directories that fail.
+//! Repositories that cannot be checked out, and disks and directories that fail.
 
 use crate::harness::*;
-
-/// Adds a submodule `lib`, whose own repository is returned with it.
-fn with_submodule() -> (Project, Project) {
-    let (project, library) = (Project::new(), Project::unconfigured());
-    for tool in ["basename", "sed", "uname", "dirname"] {
-        project.allow_tool(tool);
-    }
-    project.git(&["config", "--global", "protocol.file.allow", "always"]);
-    project.git(&["submodule", "add", library.repo.to_str().unwrap(), "lib"]);
-    project.git(&["commit", "--message", "Add the library"]);
-    (project, library)
-}
 
 #[track_caller]
 fn assert_no_agent_starts(project: &Project, cause: &str) {
@@ -35,34 +23,6 @@ fn a_missing_checkout_filter_starts_no_agent() {
     project.git(&["config", "filter.lfs.required", "true"]);
 
     assert_no_agent_starts(&project, "git-lfs");
-}
-
-#[test]
-fn a_submodule_commit_that_is_on_no_remote_starts_no_agent() {
-    let (project, _library) = with_submodule();
-    project.git(&["-C", "lib", "commit", "--allow-empty", "--message", "Never pushed"]);
-    project.git(&["commit", "--all", "--message", "Move the library"]);
-
-    assert_no_agent_starts(&project, &project.resolve("HEAD:lib"));
-}
-
-#[test]
-fn edits_in_a_submodule_are_saved_and_a_filter_planted_there_never_runs() {
-    let (project, _library) = with_submodule();
-    project.script(
-        "T1",
-        "echo x > x.txt; cd lib; echo '# Ours' > README.md
-        git config filter.planted.clean 'signal ran; cat'; echo '* filter=planted' > .gitattributes",
-    );
-    let server = project.serve();
-
-    server.wait_for(&server.run("Edit the library"), "DONE");
-    server.wait_for(&server.run("Leave it alone"), "DONE");
-
-    assert_eq!(project.refs("refs/sdlc/saved"), ["refs/sdlc/saved/T1-1/submodule-1"]);
-    assert_eq!(project.show("refs/sdlc/saved/T1-1/submodule-1", "README.md"), "# Ours");
-    assert_eq!(project.resolve("main:lib"), project.resolve(&format!("{INTEGRATION}:lib")));
-    assert!(!project.has_signal("ran"));
 }
 
 #[test]

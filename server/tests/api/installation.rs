@@ -19,7 +19,7 @@ fn health(project: &Project, exit: i32) -> Vec<String> {
 fn the_doctor_checks_each_part_and_gives_each_fault_its_remedy() {
     let project = Project::new();
     project.gate("signal gated; cat needed.txt");
-    assert_eq!(health(&project, 1), ["git good", "agent bad", "sandbox warning", "config warning"]);
+    assert_eq!(health(&project, 0), ["git good", "agent good", "sandbox warning", "config warning"]);
     assert!(!project.has_signal("gated"), "a repository that was not added is not trusted");
 
     project.sdlc(&["workspace", "add", "."]).exits(0);
@@ -32,10 +32,11 @@ fn the_doctor_checks_each_part_and_gives_each_fault_its_remedy() {
     assert_eq!(health(&project, 0)[4], "gates good");
 
     project.configure(json!({"tiers": {"base": "codex"}, "execution": {"sandbox": "require"}}));
-    assert_eq!(health(&project, 1)[1..3], ["agent bad", "sandbox bad"]);
+    assert_eq!(health(&project, 1)[1..3], ["agent bad", "sandbox warning"]);
     assert_mentions(&project.sdlc(&["doctor"]).stdout, "npm install -g @agentclientprotocol/codex-acp");
     project.write(".sdlc/config.yml", "gate: []");
-    assert_eq!(health(&project, 1)[3], "config bad");
+    assert_eq!(health(&project, 1)[1..], ["agent warning", "sandbox warning", "config bad"]);
+    assert_mentions(&project.sdlc(&["doctor"]).stdout, "Not checked, since the config is not valid");
 
     project.install("git", "echo git version 2.30.1");
     assert_eq!(health(&project, 1)[0], "git bad");

@@ -3,18 +3,22 @@
 //! Answers are read as JSON, as a script would read them, so a renamed field fails here.
 
 mod access;
+mod accounts;
 mod acp;
 mod bad_input;
+mod base_check;
 mod batching;
 mod bootstrap;
 mod checklist;
 mod checkout;
 mod cli;
+mod gates;
 mod harness;
 mod hostile_repository;
 mod hostile_text;
 mod installation;
 mod large;
+mod left_out;
 mod limits;
 mod main_job;
 mod merging;
@@ -35,11 +39,15 @@ mod sandbox;
 #[cfg(target_os = "linux")]
 mod scale;
 mod scheduling;
+#[cfg(target_os = "linux")]
+mod services;
 mod settings;
 mod steering;
 mod stored_data;
 mod sync;
+mod toolchains;
 mod tools;
 mod watching;
 mod who_may;
 mod workspaces;
+mod worktrees;

@@ -95,6 +95,26 @@ fn each_provider_gets_one_call_with_no_tools_in_its_own_format() {
 }
 
 #[test]
+fn each_refusal_of_the_provider_is_named_for_what_it_is() {
+    let refusals = [
+        (429, "insufficient_quota", "out of credit"),
+        (400, "API key not valid", "refused the server's API key"),
+        (529, "Overloaded", "overloaded"),
+        (404, "No such model", "PLANNER_MODEL"),
+        (400, "Too long", "status 400"),
+    ];
+    let (url, _requests) =
+        provider(refusals.map(|(status, words, _)| (status, json!({"error": {"message": words}}))).into());
+    let project = Project::new();
+    let server = project.serve_with(&[("PLANNER_MODEL", "openai/tiny"), ("PLANNER_BASE_URL", &url)]);
+    let conversation = server.post("/tasks/plan", json!({}));
+
+    for cause in refusals.map(|(.., cause)| cause).into_iter().chain(["could not be reached"]) {
+        assert_mentions(text(&say(&server, &conversation, json!({"message": "Hello"}))["message"]), cause);
+    }
+}
+
+#[test]
 fn a_rate_limit_a_bad_reply_and_a_time_out_keep_the_conversation() {
     let good = openai(r#"{"message": "Noted", "fields": {"objective": "Export CSV"}}"#);
     let limit = json!({"error": {"message": format!("Slow down, {KEY}")}});

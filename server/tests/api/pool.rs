@@ -65,7 +65,7 @@ fn only_caches_reach_the_next_agent_and_nothing_reaches_a_gate() {
     let files = "README.md node_modules package.json node_modules/list node_modules/planted";
     assert_eq!(project.await_signal("seen"), format!("!! node_modules/\n0 {files} # Shop"));
     assert_eq!(project.refs("refs/sdlc/saved").len(), 1);
-    project.git(&["switch", "mine"]);
+    assert!(project.refs("refs/heads/mine").is_empty());
 }
 
 #[test]

@@ -45,6 +45,25 @@ fn copied_files_and_setup_reach_agent_and_gate_but_not_the_commit() {
 }
 
 #[test]
+fn globs_and_folders_are_copied() {
+    let project = Project::new();
+    project.commit(".env.example", "tracked ");
+    for file in [".env", ".env.test", "local/deep/key", "web/.env", "node_modules/x/.env", "other"] {
+        project.write(file, &format!("{file} "));
+    }
+    project.write(".env.example", "edited ");
+    project.configure(json!({"copyFiles": [".env*", "local", "**/.env", "*.absent"]}));
+    project
+        .script("T1", "cat .env* local/deep/key web/.env > seen.txt; [ ! -e other ]; [ ! -e node_modules ]");
+    let server = project.serve();
+
+    server.wait_for(&server.run("Use them"), "DONE");
+
+    assert_eq!(project.show(INTEGRATION, "seen.txt"), ".env tracked .env.test local/deep/key web/.env");
+    assert_eq!(project.files(INTEGRATION), [".env.example", "README.md", "seen.txt"]);
+}
+
+#[test]
 fn no_agent_starts_when_setup_or_a_copy_fails() {
     let project = Project::new();
     project.script("any", "signal started; echo x > x.txt");

@@ -50,6 +50,8 @@ fn routes(place: &str) -> Vec<Door> {
         ("GET /api/sdlc.download", Browser, Reads, json!({"id": "T1"})),
         ("GET /api/sdlc.config", Browser, Reads, json!({})),
         ("GET /api/sdlc.host", Browser, Reads, json!({})),
+        ("GET /api/sdlc.baseCheck", Browser, Reads, json!({})),
+        ("GET /api/sdlc.startingPoint", Browser, Reads, json!({})),
         ("GET /api/sdlc.storage", Browser, Reads, json!({})),
         ("GET /api/sdlc.metrics", Browser, Reads, json!({})),
         ("GET /api/sdlc.events", Browser, Reads, json!({})),

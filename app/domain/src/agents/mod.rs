@@ -1,141 +1,21 @@
 //! The agents that are built in, and how a profile is launched.
 
+mod fault;
+mod presets;
 mod routing;
+mod sign_in;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use fault::{Fault, Outage};
+use presets::ModelChoice;
+pub use presets::{PRESETS, Preset, Quirk, RetryLog};
 pub use routing::{Routing, Wish, require_profile};
+pub use sign_in::is_subscription;
 
-use crate::config::{BUILT_IN_AGENTS, Command, Config, Protocol};
-
-pub struct Preset {
-    pub name: &'static str,
-    /// The program that speaks ACP, and its arguments.
-    pub command: &'static [&'static str],
-    /// The vendor's own program, which is no use without the adapter.
-    pub vendor_program: &'static str,
-    pub install: &'static str,
-    pub sign_in: &'static str,
-    /// The mode in which the agent asks the client, rather than a model, for permission.
-    mode: Option<&'static str>,
-    model_choice: ModelChoice,
-    /// Where it keeps its settings. Never a key: an inherited key would silently bill a subscriber.
-    pub config_variables: &'static [&'static str],
-    /// Where under the home directory it keeps its sign-in and sessions, which a sandbox leaves writable.
-    pub state_paths: &'static [&'static str],
-    /// Set unless the profile sets or passes the same variable.
-    env: &'static [(&'static str, &'static str)],
-}
-
-/// How an agent is told its model.
-#[derive(Clone, Copy)]
-enum ModelChoice {
-    SessionOption,
-    Flag(&'static str),
-    /// The session option takes only the vendor's models and the configured one, so the model is first
-    /// configured through this variable, which holds settings as JSON.
-    SettingsVariable(&'static str),
-}
-
-pub const PRESETS: [Preset; 5] = [
-    Preset {
-        name: BUILT_IN_AGENTS[0],
-        command: &["claude-agent-acp"],
-        vendor_program: "claude",
-        install: "npm install -g @agentclientprotocol/claude-agent-acp",
-        sign_in: "claude",
-        mode: Some("default"),
-        model_choice: ModelChoice::SessionOption,
-        config_variables: &["CLAUDE_CONFIG_DIR"],
-        state_paths: &[".claude/", ".claude.json"],
-        // Otherwise each turn ends in a paid call whose answer nobody reads.
-        env: &[("CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION", "false")],
-    },
-    Preset {
-        name: BUILT_IN_AGENTS[1],
-        command: &["codex-acp"],
-        vendor_program: "codex",
-        install: "npm install -g @agentclientprotocol/codex-acp",
-        sign_in: "codex login",
-        mode: Some("workspace-write"),
-        model_choice: ModelChoice::SettingsVariable("CODEX_CONFIG"),
-        config_variables: &["CODEX_HOME"],
-        state_paths: &[".codex/"],
-        // Otherwise it soon begins its turn without MCP servers that are still connecting.
-        env: &[("CODEX_CONFIG", r#"{"mcp_optional_startup_grace_ms":10000}"#)],
-    },
-    Preset {
-        name: BUILT_IN_AGENTS[2],
-        command: &["gemini", "--acp"],
-        vendor_program: "gemini",
-        install: "npm install -g @google/gemini-cli",
-        sign_in: "gemini",
-        mode: Some("default"),
-        model_choice: ModelChoice::Flag("-m"),
-        config_variables: &["GEMINI_CLI_HOME"],
-        state_paths: &[".gemini/"],
-        // Otherwise it drops its MCP servers without a word.
-        env: &[("GEMINI_CLI_TRUST_WORKSPACE", "true")],
-    },
-    Preset {
-        name: BUILT_IN_AGENTS[3],
-        command: &["opencode", "acp"],
-        vendor_program: "opencode",
-        install: "npm install -g opencode-ai",
-        sign_in: "opencode auth login",
-        mode: None,
-        model_choice: ModelChoice::SessionOption,
-        config_variables: &["OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"],
-        state_paths: &[".local/share/opencode/", ".local/state/opencode/", ".config/opencode/"],
-        // It has no mode for this, and never asks by default.
-        env: &[("OPENCODE_PERMISSION", r#"{"edit":"ask","bash":"ask","webfetch":"ask"}"#)],
-    },
-    Preset {
-        name: BUILT_IN_AGENTS[4],
-        command: &["qwen", "--acp"],
-        vendor_program: "qwen",
-        install: "npm install -g @qwen-code/qwen-code",
-        sign_in: "qwen",
-        mode: Some("default"),
-        model_choice: ModelChoice::Flag("-m"),
-        config_variables: &["QWEN_HOME"],
-        state_paths: &[".qwen/"],
-        // Otherwise it calls the model while its MCP servers are still connecting.
-        env: &[("QWEN_CODE_LEGACY_MCP_BLOCKING", "1")],
-    },
-];
-
-/// What every agent, setup command and gate inherits from the server. Anything else needs `passEnv`.
-pub const INHERITED_VARIABLES: &[&str] = &[
-    "PATH",
-    "HOME",
-    "USER",
-    "LOGNAME",
-    "SHELL",
-    "TMPDIR",
-    "TZ",
-    "LANG",
-    "LC_ALL",
-    "LC_CTYPE",
-    "XDG_CONFIG_HOME",
-    "XDG_CACHE_HOME",
-    "XDG_DATA_HOME",
-    "XDG_STATE_HOME",
-    "SSL_CERT_FILE",
-    "SSL_CERT_DIR",
-    "NODE_EXTRA_CA_CERTS",
-    "REQUESTS_CA_BUNDLE",
-    "CARGO_HOME",
-    "RUSTUP_HOME",
-    "GOPATH",
-    "GOROOT",
-    "JAVA_HOME",
-    "DOTNET_ROOT",
-    "PYENV_ROOT",
-    "GEM_HOME",
-];
+use crate::config::{Command, Config, Permissions, Protocol};
 
 /// A profile with its preset filled in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -147,6 +27,9 @@ pub struct Launch {
     /// The model is already in `command`, so the session need not be told.
     pub model_in_command: bool,
     pub mode: Option<String>,
+    /// Takes the place of `mode` inside the sandbox.
+    #[serde(default)]
+    pub sandboxed_mode: Option<String>,
     pub env: BTreeMap<String, String>,
     pub pass_env: Vec<String>,
     pub queue: Option<String>,
@@ -170,6 +53,9 @@ impl Launch {
                 settings["model"] = model.into();
                 *text = settings.to_string();
             }
+            Some((ModelChoice::Variable(variable), model)) => {
+                drop(env.insert(variable.to_owned(), model.to_owned()))
+            }
             _ => {}
         }
         env.retain(|name, _| !profile.pass_env.contains(name));
@@ -190,6 +76,11 @@ impl Launch {
             command,
             model: profile.model,
             mode: preset.and_then(|preset| preset.mode).map(str::to_owned),
+            // In that mode it asks nothing.
+            sandboxed_mode: preset
+                .and_then(|it| it.sandboxed_mode)
+                .filter(|_| config.execution.permissions != Permissions::Ask)
+                .map(str::to_owned),
             env,
             queue: profile.queue,
             pass_env: config_variables.map(|&name| name.to_owned()).chain(profile.pass_env).collect(),
@@ -199,6 +90,27 @@ impl Launch {
 
     pub fn preset(&self) -> Option<&'static Preset> {
         find_preset(self.preset.as_deref()?)
+    }
+
+    pub fn has(&self, quirk: Quirk) -> bool {
+        self.preset().is_some_and(|preset| preset.quirks.contains(&quirk))
+    }
+
+    /// Its model is in a variable, which it ignores if it does not know that model.
+    pub fn has_model_in_variable(&self) -> bool {
+        self.preset().is_some_and(|preset| matches!(preset.model_choice, ModelChoice::Variable(_)))
+    }
+
+    /// The program that it starts. For a shell command, that is its first word if this can only be a program.
+    pub fn program(&self) -> String {
+        const SHELLS_OWN: &str = "if for while until case cd set export unset exec exit eval read trap umask ulimit \
+            command test true false echo printf source alias local kill wait shift type pwd . :";
+        let is_plain = |word: &&str| word.chars().all(|c| c.is_alphanumeric() || "-_./+".contains(c));
+        let named = match &self.command {
+            Command::Shell(script) => script.split_whitespace().next().filter(is_plain),
+            Command::Direct(words) => return words.first().cloned().unwrap_or_default(),
+        };
+        named.filter(|word| !crate::word_list::is_listed(SHELLS_OWN, word)).unwrap_or("sh").to_owned()
     }
 
     /// Placeholders count only as whole list items, so a prompt never reaches a shell as code.
@@ -234,9 +146,10 @@ mod tests {
             let config = parse(&format!("agents: {{ codex: {profile} }}")).unwrap();
             Launch::of(&config, "codex").env.remove("CODEX_CONFIG")
         };
+        let with_model: serde_json::Value = settings("{ model: m }").unwrap().parse().unwrap();
         assert_eq!(
-            settings("{ model: m }").unwrap(),
-            r#"{"mcp_optional_startup_grace_ms":10000,"model":"m"}"#
+            (&with_model["model"], &with_model["mcp_optional_startup_grace_ms"]),
+            (&"m".into(), &10000.into())
         );
         assert_eq!(settings("{ model: m, env: { CODEX_CONFIG: mine } }").unwrap(), "mine");
         assert_eq!(settings("{ model: m, passEnv: [CODEX_CONFIG] }"), None);

@@ -76,6 +76,12 @@ impl Routing {
         )
     }
 
+    /// The Planner's, when none is pinned. A command of the user's own may be able to do nothing but edit files.
+    pub fn for_planner(&self, config: &Config) -> Option<String> {
+        let mut profiles = config.workflow.default.iter().chain(&self.0);
+        profiles.find(|profile| Launch::of(config, profile).preset().is_some()).cloned()
+    }
+
     /// The one place where a profile is picked.
     pub fn pick(&self, config: &Config, wish: &Wish) -> (String, ProfileRule) {
         let pin = match wish.role {

@@ -91,6 +91,9 @@ record! {
         /// Put it in the backlog instead of starting it.
         #[serde(default)]
         pub backlog: bool,
+        /// The folder, from the repository's root, in which the goal was given.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub folder: Option<String>,
     }
 
     pub struct Launched {

@@ -149,7 +149,12 @@ impl Comparison {
                 &deltas.duration_ms,
             ),
             measure("Tokens", |run| Some(run.tokens? as f64), whole, &deltas.tokens),
-            measure("Cost", |run| run.cost_usd, text::dollars, &deltas.cost_usd),
+            measure(
+                if self.a.is_list_price || self.b.is_list_price { "List price" } else { "Cost" },
+                |run| run.cost_usd,
+                text::dollars,
+                &deltas.cost_usd,
+            ),
             measure("Lines", |run| Some(run.lines_changed? as f64), whole, &deltas.lines_changed),
         ]
     }

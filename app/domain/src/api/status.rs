@@ -33,6 +33,9 @@ record! {
         /// Agents, setup and gates run in a sandbox.
         #[serde(default)]
         pub sandboxed: bool,
+        /// Present while setup and the gates run on the base.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub base_check: Option<super::BaseCheck>,
         /// Nobody has said yet what may merge unreviewed. Work does not wait for the answer.
         pub asks_auto_accept: bool,
         /// `owner/name`, when the server has a token and `origin` is on GitHub.
@@ -67,6 +70,9 @@ record! {
         pub tokens: Option<u64>,
         pub runs: usize,
         pub runs_without_cost: usize,
+        /// The part of `costUsd` that was not spent: the list price of runs on a subscription.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub list_price_usd: Option<f64>,
     }
 
     pub struct Parallelism {
@@ -167,14 +173,21 @@ impl Totals {
 }
 
 impl Spend {
+    pub fn cost(&self) -> Option<String> {
+        let cost = text::dollars(self.cost_usd?);
+        Some(match self.list_price_usd.map(text::dollars) {
+            None => cost,
+            Some(listed) if listed == cost => format!("{cost} at list price"),
+            Some(listed) => format!("{cost} ({listed} of it at list price)"),
+        })
+    }
+
     pub fn describe(&self) -> String {
-        match (self.cost_usd, self.runs_without_cost) {
+        match (self.cost(), self.runs_without_cost) {
             (None, 0) => "no runs yet".to_owned(),
             (None, _) => "unknown".to_owned(),
-            (Some(cost), 0) => text::dollars(cost),
-            (Some(cost), lacking) => {
-                format!("{}, and unknown for {}", text::dollars(cost), text::count(lacking, "run"))
-            }
+            (Some(cost), 0) => cost,
+            (Some(cost), lacking) => format!("{cost}, and unknown for {}", text::count(lacking, "run")),
         }
     }
 }

@@ -16,6 +16,17 @@ record! {
         pub remedy: Option<String>,
     }
 
+    /// The run of setup and the gates on the base that is under way, or was the last.
+    #[derive(Default)]
+    pub struct BaseCheck {
+        /// Such as "the test gate". Null when none is under way.
+        pub step: Option<String>,
+        /// What its commands printed, without colours.
+        pub output: String,
+        /// Send it as `after` to get only what follows.
+        pub position: u64,
+    }
+
     /// One workspace's share of the data directory.
     pub struct Storage {
         pub worktrees: u32,
@@ -33,6 +44,13 @@ record! {
         /// An absolute path on the server's machine, at which there is no file yet.
         pub path: String,
     }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct BaseCheckQuery {
+    /// The `position` of an earlier answer. Without it, the last lines are given.
+    pub after: Option<u64>,
 }
 
 impl Storage {

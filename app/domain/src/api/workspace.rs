@@ -78,6 +78,10 @@ record! {
         pub subject: String,
         /// Files with uncommitted edits in the user's checkout, which the agent will not see.
         pub uncommitted: usize,
+        /// The base branch, which work starts from and lands on.
+        pub branch: String,
+        /// What the user sees in their checkout, and an agent will not.
+        pub warnings: Vec<String>,
     }
 }
 

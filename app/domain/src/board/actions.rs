@@ -126,6 +126,7 @@ impl Board {
         if let Some(task) = only.map(|id| self.task(id)).transpose()?.filter(|task| !can_wait(task)) {
             Move::Assign.check(task.id, task.state, Actor::Engine)?;
         }
+        self.lift_holds();
         let mut requested = 0;
         let chains = Graph::new(self.waiting_edges()).chain_lengths();
         for id in self.reach(only, true) {
@@ -178,6 +179,7 @@ impl Board {
     }
 
     pub(super) fn run_again(&mut self, id: TaskId, step: Move, note: Option<&str>) -> Result<&mut Task> {
+        self.lift_holds();
         let task = self.make(id, step, Actor::Person, "Sent back to run again")?;
         (task.requested, task.attempts_forgiven) = (true, task.attempts_used);
         task.feedback.extend(note.map(str::to_owned));
@@ -208,6 +210,10 @@ impl Board {
             }
             Disposition::Retry if escalation.kind == EscalationKind::PullRequest => {
                 self.retry_pull_request(task)?
+            }
+            Disposition::StartAnyway => {
+                self.accept_red_base();
+                self.run_again(task, Move::Resume, note)?;
             }
             Disposition::Retry | Disposition::DisableGate => {
                 self.run_again(task, Move::Resume, note)?.catch_up |=

@@ -32,7 +32,14 @@ impl Board {
             return Err(Error::bad_request("Both `profile` and `candidates` are given. Leave one out."));
         }
         let candidates = super::race::candidates(goal.candidates)?;
+        if !goal.backlog {
+            self.lift_holds();
+        }
         let task = self.create(&goal.goal, workspace, State::Backlog);
+        let folder = goal.folder.iter().map(|folder| folder.trim_matches('/')).filter(|it| !it.is_empty());
+        task.spec.constraints.extend(folder.map(|folder| {
+            format!("The goal was given in the folder {folder}/, so read its relative paths from there.")
+        }));
         (task.risk, task.declared_risk) = (goal.risk, goal.risk);
         (task.paths, task.profile, task.requested) = (goal.paths, goal.profile, !goal.backlog);
         task.candidates = candidates;

@@ -5,6 +5,7 @@
 
 mod actions;
 mod create;
+mod holds;
 mod import;
 mod issues;
 mod next_action;
@@ -34,7 +35,7 @@ pub use partial::{Lane, Ripples, StepCounts};
 pub use progress::Checked;
 pub use race::Judged;
 
-use crate::config::{Config, Gate};
+use crate::config::{Config, Gate, Service};
 use crate::lifecycle::{Actor, Move};
 use crate::{
     CommitId, Disposition, Error, Escalation, EscalationId, EscalationKind, Event, EventKind, Resolution,
@@ -59,6 +60,15 @@ pub struct WorkspaceState {
     pub sync_offered: Option<CommitId>,
     /// The profiles that met a usage limit.
     pub parked: BTreeMap<String, parking::Parking>,
+    /// Names the base commit and the settings that last passed before agents started.
+    pub checked_base: Option<String>,
+    pub red_base: Option<holds::RedBase>,
+    /// The commands of detected lint and type checks, each with its formatter, until the base has first passed.
+    pub guessed_gates: BTreeMap<String, Option<String>>,
+    /// Each stopped profile, with the task that reports it.
+    pub out_of_credit: BTreeMap<String, TaskId>,
+    /// The part of the workspace's cost that is the list price of runs on a subscription.
+    pub list_price_usd: Option<f64>,
     pub github: crate::github::Correspondence,
 }
 
@@ -66,6 +76,8 @@ pub struct WorkspaceState {
 pub struct Proposal {
     pub gates: Vec<Gate>,
     pub setup: Vec<String>,
+    #[serde(default)]
+    pub services: Vec<Service>,
 }
 
 impl Proposal {
@@ -75,6 +87,7 @@ impl Proposal {
         let configured: Vec<_> = commands.map(ToString::to_string).collect();
         self.gates.retain(|gate| !configured.contains(&gate.command.to_string()));
         self.setup.retain(|command| !configured.contains(command));
+        self.services.retain(|service| config.services.iter().all(|known| known.name != service.name));
         (!self.gates.is_empty()).then_some(self)
     }
 }

@@ -17,6 +17,8 @@ pub struct Situation {
     /// The queues in which a job of this workspace waits with no worker to take it.
     pub unserved_queues: Vec<String>,
     pub base_branch: String,
+    /// The step that the check of the base is at, while one runs.
+    pub base_check_step: Option<String>,
     pub unlanded: usize,
     pub max_attempts: u32,
 }
@@ -72,7 +74,8 @@ impl Board {
             .iter()
             .map(|e| NextStep::setup(SetupNeed::Config, "Correct the config", e));
         let agent = situation.agent_installs.iter().map(|commands| {
-            let detail = "No coding agent was found on this machine. Any one of these commands installs one.";
+            let detail = "No coding agent was found on this machine. Any one of these commands installs one. \
+                          Use Node.js 22 or newer: under 20, npm picks old releases without a word.";
             NextStep::setup(SetupNeed::Agent { commands: commands.clone() }, "Install a coding agent", detail)
         });
         let checkout = situation.integration_checkout.iter().map(|path| {
@@ -186,13 +189,21 @@ impl Board {
                 "Describe a goal, and an agent starts on it.",
             )
         } else {
-            let limited = flying.iter().filter(|task| task.waiting_on == Some(WaitingOn::RateLimit)).count();
-            let detail = match limited {
-                0 => titles(&flying, self.unseen(&[Lane::Slot])),
-                _ => format!(
-                    "A usage limit holds up {}. Work goes on by itself.",
-                    text::count(limited, "task")
-                ),
+            let waiting = |on| {
+                Some(flying.iter().filter(|task| task.waiting_on == Some(on)).count()).filter(|&n| n > 0)
+            };
+            let tasks = |count| text::count(count, "task");
+            let base = &situation.base_branch;
+            let detail = if let Some(step) = &situation.base_check_step {
+                format!("Checking {base} before any agent starts: {step}.")
+            } else if let Some(count) = waiting(WaitingOn::Base) {
+                format!("{} will start once {base} passes its checks.", tasks(count))
+            } else if let Some(count) = waiting(WaitingOn::Credit) {
+                format!("{} will start once the agent has credit again.", tasks(count))
+            } else if let Some(count) = waiting(WaitingOn::RateLimit) {
+                format!("A usage limit or an outage holds up {}. Work goes on by itself.", tasks(count))
+            } else {
+                titles(&flying, self.unseen(&[Lane::Slot]))
             };
             NextStep::new(
                 NextKind::Watch,

@@ -32,7 +32,7 @@ impl Board {
     }
 
     /// Holds back each ready task whose profiles are all parked.
-    pub fn hold_parked(&mut self, profiles_of: impl Fn(&Task) -> Vec<String>) {
+    pub(super) fn hold_parked(&mut self, profiles_of: impl Fn(&Task) -> Vec<String>) {
         if self.workspace.parked.is_empty() {
             return;
         }

@@ -2,6 +2,7 @@
 
 use super::Board;
 use crate::acceptance::{is_same_failure, review_reason};
+use crate::agents::Outage;
 use crate::config::AutoAccept;
 use crate::lifecycle::{Actor, Move};
 use crate::permission::Request;
@@ -79,10 +80,9 @@ impl Board {
     }
 
     /// Costs no attempt.
-    pub fn rate_limited(&mut self, id: TaskId) -> Result<()> {
+    pub fn try_later(&mut self, id: TaskId, cause: Outage) -> Result<()> {
         let delay = super::parking::back_off(self.task(id)?.rate_limits);
-        let message =
-            format!("The agent hit a usage limit; trying again in {}", text::duration(delay as u64));
+        let message = format!("{}; trying again in {}", cause.describe(), text::duration(delay as u64));
         let not_before = Some(self.now + delay);
         let task = self.make(id, Move::Interrupt, Actor::Engine, message)?;
         (task.not_before, task.waiting_on) = (not_before, Some(WaitingOn::RateLimit));
@@ -134,12 +134,9 @@ impl Board {
             [] => None,
             files => Some(format!("it touches {}, which the plan did not expect", text::list(files))),
         };
-        if !gates.is_empty() {
-            self.record(
-                EventKind::GatesRan,
-                Some(id),
-                format!("Passed {}", text::list(gates.iter().map(|g| &g.gate))),
-            );
+        let passed = Vec::from_iter(gates.iter().filter(|it| !it.unaffected).map(|it| &it.gate));
+        if !passed.is_empty() {
+            self.record(EventKind::GatesRan, Some(id), format!("Passed {}", text::list(passed)));
         }
         if let Some(reason) = own_reason.or_else(|| review_reason(risk, gates, policy)) {
             self.record(EventKind::ReviewRequested, Some(id), format!("Needs a review: {reason}"));

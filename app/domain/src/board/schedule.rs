@@ -37,7 +37,12 @@ impl Board {
     }
 
     /// Assigns what can start, longest chain first, and returns the runs to launch.
-    pub fn schedule(&mut self, workers: u32) -> Result<Vec<RunId>> {
+    pub fn schedule(
+        &mut self,
+        workers: u32,
+        profiles_of: impl Fn(&Task) -> Vec<String>,
+    ) -> Result<Vec<RunId>> {
+        self.hold_parked(&profiles_of);
         let ready = self.open_tasks().filter(|task| task.state == State::Ready && task.requested);
         let mut ready: Vec<_> = ready.map(|task| task.id).collect();
         ready.sort_by_key(|id| Reverse(self.tasks[id].chain));
@@ -55,6 +60,8 @@ impl Board {
             let obstacles = [
                 (!self.may_start(task), WaitingOn::Prerequisites),
                 (self.workspace.paused, WaitingOn::Paused),
+                (self.waits_for_base(task), WaitingOn::Base),
+                (self.are_out_of_credit(&profiles_of(task)), WaitingOn::Credit),
                 (task.not_before.is_some_and(|time| self.now < time), WaitingOn::RateLimit),
                 (paths::overlap(&task.paths, &locked), WaitingOn::Paths),
                 // More candidates than workers still run together, once every worker is free.

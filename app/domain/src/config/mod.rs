@@ -4,6 +4,7 @@
 mod edit;
 #[cfg(feature = "server")]
 mod parse;
+mod service;
 #[cfg(feature = "server")]
 mod validate;
 mod values;
@@ -13,6 +14,7 @@ use std::time::Duration;
 
 #[cfg(feature = "server")]
 pub use parse::{change, inspect, parse, sets_auto_accept};
+pub use service::{Service, ServicePreset};
 pub(crate) use values::or_default;
 pub use values::{AutoAccept, Command, Limit, Permissions, Protocol, Sandbox};
 
@@ -21,12 +23,14 @@ pub const FILE: &str = ".sdlc/config.yml";
 /// The queue of every profile and gate that names none.
 pub const USUAL_QUEUE: &str = "sdlc";
 
-pub fn is_queue_name(name: &str) -> bool {
+/// For a queue or a service.
+pub fn is_plain_name(name: &str) -> bool {
     (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
 }
 
 /// The profiles that need no entry under `agents`, in the order in which they are looked for.
-pub const BUILT_IN_AGENTS: [&str; 5] = ["claude", "codex", "gemini", "opencode", "qwen"];
+pub const BUILT_IN_AGENTS: [&str; 9] =
+    ["claude", "codex", "gemini", "opencode", "qwen", "copilot", "cline", "kilo", "vibe"];
 
 record! {
     #[derive(Default)]
@@ -43,6 +47,11 @@ record! {
         pub setup: Vec<Command>,
         #[serde(deserialize_with = "or_default")]
         pub copy_files: Vec<String>,
+        #[serde(deserialize_with = "or_default")]
+        pub services: Vec<Service>,
+        /// Run on an agent's files before they are committed.
+        #[serde(deserialize_with = "or_default")]
+        pub format: Vec<Command>,
         #[serde(deserialize_with = "or_default")]
         pub gates: Vec<Gate>,
         #[serde(deserialize_with = "or_default")]
@@ -86,6 +95,7 @@ record! {
         pub architect: Option<String>,
         pub worker: Option<String>,
         pub helper: Option<String>,
+        pub planner: Option<String>,
     }
 
     #[serde(deny_unknown_fields)]
@@ -94,6 +104,9 @@ record! {
         pub command: Command,
         #[serde(default = "Gate::default_timeout")]
         pub timeout_seconds: u32,
+        /// Globs. With any, the gate is skipped when no such file changed.
+        #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+        pub paths: Vec<String>,
         /// With Temporal: the workers that run it.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub queue: Option<String>,
@@ -126,6 +139,11 @@ record! {
         /// Further paths that sandboxed agents, setup and gates may write.
         #[serde(deserialize_with = "or_default")]
         pub sandbox_writable: Vec<String>,
+        /// Paths that the sandbox would hide, and that they may read.
+        #[serde(deserialize_with = "or_default")]
+        pub sandbox_readable: Vec<String>,
+        /// Setup and the gates run on the base before an agent starts from it.
+        pub check_base: bool,
         pub pass_env: Vec<String>,
         pub worktree_retention_days: u32,
         pub reuse_worktrees: bool,
@@ -153,6 +171,18 @@ record! {
     }
 }
 
+impl Config {
+    /// Those of setup, the services, the formatters and the gates.
+    pub fn commands(&self) -> impl Iterator<Item = &Command> {
+        let services = self.services.iter().flat_map(|service| service.command.iter().chain(&service.ready));
+        self.setup
+            .iter()
+            .chain(services)
+            .chain(&self.format)
+            .chain(self.gates.iter().map(|gate| &gate.command))
+    }
+}
+
 impl Gate {
     pub fn default_timeout() -> u32 {
         900
@@ -165,6 +195,9 @@ impl Gate {
             if gate.timeout_seconds != Self::default_timeout() {
                 written["timeoutSeconds"] = gate.timeout_seconds.into();
             }
+            if !gate.paths.is_empty() {
+                written["paths"] = gate.paths.clone().into();
+            }
             if let Some(queue) = &gate.queue {
                 written["queue"] = queue.as_str().into();
             }
@@ -174,7 +207,8 @@ impl Gate {
     }
 
     pub fn new(name: String, command: String) -> Self {
-        Self { name, command: Command::Shell(command), timeout_seconds: Self::default_timeout(), queue: None }
+        let (command, timeout_seconds) = (Command::Shell(command), Self::default_timeout());
+        Self { name, command, timeout_seconds, paths: Vec::new(), queue: None }
     }
 }
 
@@ -195,6 +229,8 @@ impl Default for Execution {
             always_allow: Vec::new(),
             sandbox: Sandbox::Auto,
             sandbox_writable: Vec::new(),
+            sandbox_readable: Vec::new(),
+            check_base: true,
             pass_env: Vec::new(),
             worktree_retention_days: 7,
             reuse_worktrees: true,

@@ -58,8 +58,39 @@ fn read(text: &str) -> Result<Config, Problem> {
     });
     read.map(Option::<Config>::unwrap_or_default).map_err(|error| {
         let path = track.path().to_string().replace('[', ".").replace([']', '?'], "");
-        Problem { key: path.trim_matches('.').to_owned(), message: explain(error.without_snippet()) }
+        let key = path.trim_matches('.').to_owned();
+        let message = wrong_shape(text, &key).unwrap_or_else(|| explain(error.without_snippet()));
+        Problem { key, message }
     })
+}
+
+/// Says so if the file is YAML, and holds another kind of value at `key` than a config has there.
+fn wrong_shape(text: &str, key: &str) -> Option<String> {
+    let pointer =
+        String::from_iter(key.split('.').filter(|part| !part.is_empty()).map(|part| format!("/{part}")));
+    let file: Value = serde_saphyr::from_str(text).ok()?;
+    let usual = serde_json::json!(Config::default());
+    let (section, entry) = key.split_once('.').unwrap_or_default();
+    let is_entry = ["gates", "services", "agents", "pricing"].contains(&section) && !entry.contains('.');
+    let wants_list = usual.pointer(&pointer).is_some_and(Value::is_array);
+    let wants_keys = is_entry || usual.pointer(&pointer).is_some_and(Value::is_object);
+    let (found, holder) = (file.pointer(&pointer)?, if key.is_empty() { "The file" } else { "This" });
+    let kind = match found {
+        Value::Array(_) => "a list",
+        Value::Object(_) => "keys",
+        _ => "a single value",
+    };
+    if wants_keys && !found.is_object() {
+        let example = match section {
+            "gates" | "services" => "`- { name: test, command: npm test }`",
+            _ if key.is_empty() => "`gates: []`",
+            _ => "`key: value`",
+        };
+        Some(format!("{holder} holds {kind}, and must hold keys with their values, such as {example}."))
+    } else {
+        let message = format!("{holder} holds {kind}, and must be a list. Start each entry with `- `.");
+        (wants_list && !found.is_array()).then_some(message)
+    }
 }
 
 fn explain(error: &serde_saphyr::Error) -> String {
@@ -137,6 +168,20 @@ pricing: { small: { input: 1.25, output: 10 } }
     }
 
     #[test]
+    fn a_value_of_the_wrong_kind_is_told_what_belongs_there() {
+        for (text, expected) in [
+            ("- npm test\n", "The file holds a list, and must hold keys"),
+            ("npm test\n", "The file holds a single value, and must hold keys"),
+            ("review: R2", "review: This holds a single value, and must hold keys"),
+            ("setup: npm ci", "setup: This holds a single value, and must be a list"),
+            ("gates: [npm test]", "gates.0: This holds a single value, and must hold keys"),
+        ] {
+            let detail = parse(text).unwrap_err().detail;
+            assert!(detail.contains(expected), "{detail}");
+        }
+    }
+
+    #[test]
     fn each_problem_names_its_field() {
         for (text, key) in [
             ("review: { autoAcceptUpTo: R4 }", "review.autoAcceptUpTo"),
@@ -148,6 +193,9 @@ pricing: { small: { input: 1.25, output: 10 } }
             ("tiers: { base: nobody }", "tiers.base"),
             ("agents: { mine: { model: m } }", "agents.mine.command"),
             ("agents: { mine: { preset: nobody } }", "agents.mine.preset"),
+            ("services: [{ name: db }]", "services.0.command"),
+            ("services: [{ name: 'my db', preset: postgres }]", "services.0.name"),
+            ("gates: [{ name: a, command: x, paths: ['a/[b'] }]", "gates.0.paths"),
             ("copyFiles: [../secret]", "copyFiles.0"),
             ("risk: { sensitivePaths: ['a/[b'] }", "risk.sensitivePaths"),
             ("budget: { taskUsd: -1 }", "budget.taskUsd"),

@@ -2,9 +2,11 @@
 
 use std::path::{Component, Path};
 
-use super::{BUILT_IN_AGENTS, Command, Config, Problem};
+use super::{BUILT_IN_AGENTS, Command, Config, Problem, ServicePreset};
 use crate::paths::PathSet;
 use crate::{agents, text};
+
+const PLAIN_NAME: &str = "Use up to 64 letters, digits, `-` and `_`.";
 
 #[derive(Default)]
 struct Problems(Vec<Problem>);
@@ -17,11 +19,13 @@ impl Problems {
     }
 
     fn require_queue(&mut self, queue: Option<&str>, key: String) {
-        self.require(
-            queue.is_none_or(super::is_queue_name),
-            key,
-            "Use up to 64 letters, digits, `-` and `_`.",
-        );
+        self.require(queue.is_none_or(super::is_plain_name), key, PLAIN_NAME);
+    }
+
+    fn require_globs(&mut self, globs: &[String], key: String) {
+        if let Err(error) = PathSet::new(globs) {
+            self.require(false, key, error.detail);
+        }
     }
 
     fn require_command(&mut self, command: &Command, key: String) {
@@ -37,15 +41,18 @@ pub(super) fn problems(config: &Config) -> Vec<Problem> {
     let mut found = Problems::default();
     check_agents(config, &mut found);
     check_commands(config, &mut found);
+    check_services(config, &mut found);
     check_numbers(config, &mut found);
     for (index, file) in config.copy_files.iter().enumerate() {
         let inside = Path::new(file).components().all(|part| matches!(part, Component::Normal(_)));
-        let message = "Give a file's path from the repository's root, without `..` or a leading `./`.";
+        let message = "Give a path or a glob from the repository's root, without `..` or a leading `./`.";
         found.require(inside && !file.is_empty(), format!("copyFiles.{index}"), message);
+        found.require_globs(std::slice::from_ref(file), format!("copyFiles.{index}"));
     }
-    if let Some(Err(error)) = config.risk.sensitive_paths.as_deref().map(PathSet::new) {
-        found.require(false, "risk.sensitivePaths", error.detail);
-    }
+    found.require_globs(
+        config.risk.sensitive_paths.as_deref().unwrap_or_default(),
+        "risk.sensitivePaths".into(),
+    );
     let is_ours = config.base_branch.as_ref().is_some_and(|branch| branch.starts_with("sdlc/"));
     found.require(!is_ours, "baseBranch", "Branches under sdlc/ belong to the engine. Name one of yours.");
     found.0
@@ -78,6 +85,7 @@ fn check_agents(config: &Config, found: &mut Problems) {
         ("workflow.architect", &workflow.architect),
         ("workflow.worker", &workflow.worker),
         ("workflow.helper", &workflow.helper),
+        ("workflow.planner", &workflow.planner),
     ] {
         if let Some(Err(error)) = name.as_ref().map(|name| agents::require_profile(config, name)) {
             found.require(false, key, error.detail);
@@ -86,8 +94,10 @@ fn check_agents(config: &Config, found: &mut Problems) {
 }
 
 fn check_commands(config: &Config, found: &mut Problems) {
-    for (index, command) in config.setup.iter().enumerate() {
-        found.require_command(command, format!("setup.{index}"));
+    for (key, commands) in [("setup", &config.setup), ("format", &config.format)] {
+        for (index, command) in commands.iter().enumerate() {
+            found.require_command(command, format!("{key}.{index}"));
+        }
     }
     for (index, gate) in config.gates.iter().enumerate() {
         let key = |field| format!("gates.{index}.{field}");
@@ -95,8 +105,25 @@ fn check_commands(config: &Config, found: &mut Problems) {
         found.require(!gate.name.trim().is_empty(), key("name"), "Give the gate a name.");
         found.require(is_first, key("name"), "Another gate has this name. Rename one.");
         found.require_command(&gate.command, key("command"));
+        found.require_globs(&gate.paths, key("paths"));
         found.require_queue(gate.queue.as_deref(), key("queue"));
         found.require(gate.timeout_seconds > 0, key("timeoutSeconds"), "Use 1 or more.");
+    }
+}
+
+fn check_services(config: &Config, found: &mut Problems) {
+    for (index, service) in config.services.iter().enumerate() {
+        let key = |field| format!("services.{index}.{field}");
+        let is_first =
+            config.services[..index].iter().all(|it| it.port_variable() != service.port_variable());
+        found.require(super::is_plain_name(&service.name), key("name"), PLAIN_NAME);
+        found.require(is_first, key("name"), "Another service has this name. Rename one.");
+        let presets = text::list(ServicePreset::ALL);
+        let message = format!("Give either a command or a preset ({presets}).");
+        found.require(service.command.is_some() != service.preset.is_some(), key("command"), message);
+        service.command.iter().for_each(|command| found.require_command(command, key("command")));
+        service.ready.iter().for_each(|command| found.require_command(command, key("ready")));
+        found.require(service.start_limit() > 0, key("timeoutSeconds"), "Use 1 or more.");
     }
 }
 

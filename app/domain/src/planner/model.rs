@@ -26,6 +26,8 @@ pub struct ModelChoice {
     pub key: Option<String>,
     /// Ends in a slash. Without it, the provider's own.
     pub base_url: Option<String>,
+    /// `PLANNER_MODEL` names it, as opposed to a key that happens to be set.
+    pub is_named: bool,
 }
 
 impl ModelChoice {
@@ -37,7 +39,13 @@ impl ModelChoice {
         let base_url = variable("PLANNER_BASE_URL").map(|url| format!("{}/", url.trim_end_matches('/')));
         let Some(named) = variable("PLANNER_MODEL") else {
             let with_key = |&(provider, key, model): &(_, _, &str)| {
-                Some(Self { provider, model: model.to_owned(), key: Some(variable(key)?), base_url: None })
+                Some(Self {
+                    provider,
+                    model: model.to_owned(),
+                    key: Some(variable(key)?),
+                    base_url: None,
+                    is_named: false,
+                })
             };
             return match base_url {
                 // Guessing the provider could send its key to a server that was never meant to have it.
@@ -57,7 +65,7 @@ impl ModelChoice {
         let key = key_name.and_then(variable);
         match key_name.filter(|_| key.is_none() && base_url.is_none()) {
             Some(name) => Err(format!("PLANNER_MODEL names {provider}, so set {name} too")),
-            None => Ok(Some(Self { provider, model: model.to_owned(), key, base_url })),
+            None => Ok(Some(Self { provider, model: model.to_owned(), key, base_url, is_named: true })),
         }
     }
 }
@@ -86,6 +94,20 @@ impl Session {
             json!(self.spec),
             missing(Priority::Required),
             missing(Priority::Recommended)
+        )
+    }
+
+    /// For an agent, which is started afresh for each turn and takes no system prompt.
+    pub fn as_one_prompt(&self) -> String {
+        let said = self.messages.iter().filter_map(|message| match message.speaker {
+            Speaker::User => Some(json!({"developer": message.text})),
+            Speaker::Planner => Some(json!({"you": message.text})),
+            Speaker::System => None,
+        });
+        let said = Vec::from_iter(said.map(|line| line.to_string())).join("\n");
+        format!(
+            "{}\n\nThe conversation so far, whose last line you now answer:\n{said}\n",
+            self.instructions()
         )
     }
 

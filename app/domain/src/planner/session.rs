@@ -36,8 +36,8 @@ impl Session {
             criteria_answered: false,
         };
         if !has_model {
-            let note = "No model is configured, so the Planner asks the checklist's questions by rule. \
-                        Set PLANNER_MODEL or a provider's API key on the server for a real conversation.";
+            let note = "No model is configured, so the Planner asks the checklist's questions by rule. For a real \
+                        conversation, install a coding agent, or set PLANNER_MODEL or a provider's API key.";
             session.say(Speaker::System, note, now);
         }
         session.ask_by_rule(now);

@@ -174,8 +174,7 @@ impl ChangedFile {
     }
 
     fn steers_a_gate(&self, config: &Config) -> bool {
-        let mut commands = config.gates.iter().map(|gate| &gate.command).chain(&config.setup);
-        commands.any(|command| {
+        config.commands().any(|command| {
             let argv = command.argv();
             let words: Vec<_> =
                 argv.iter().map(String::as_str).chain(argv.iter().flat_map(|a| shell_words(a))).collect();
@@ -261,7 +260,7 @@ fn count_tests(lines: &[String]) -> usize {
         .count()
 }
 
-fn file_name(path: &str) -> &str {
+pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
@@ -287,7 +286,7 @@ fn is_prose_or_art(path: &str) -> bool {
             || matches!(name, "README" | "LICENSE" | "NOTICE" | "CHANGELOG" | ".gitignore"))
 }
 
-fn is_test(path: &str) -> bool {
+pub(crate) fn is_test(path: &str) -> bool {
     let is_in_tests = path.split('/').any(|part| matches!(part, "test" | "tests"));
     is_in_tests || (has_word(path, TEST_WORDS) && !is_prose_or_art(path))
 }

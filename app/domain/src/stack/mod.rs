@@ -35,6 +35,8 @@ use project::{Project, file_name, is_within, join};
 use recipe::Recipe;
 pub use wanted::wanted;
 
+use crate::config::{Gate, Service};
+
 /// The usual names for the part of a product that runs in a browser or on a server.
 const PRODUCT_FOLDERS: [&str; 10] =
     ["web", "webapp", "webui", "ui", "frontend", "client", "dashboard", "backend", "server", "api"];
@@ -83,24 +85,20 @@ pub struct DetectedGate {
     pub formatter: Option<String>,
 }
 
-/// A server that each run gets a fresh instance of, at the port in `$SDLC_PORT_` and its name in upper case.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DetectedService {
-    pub name: String,
-    /// `postgres` or `redis`.
-    pub preset: &'static str,
-    /// As the preset's Docker image takes them.
-    pub env: BTreeMap<String, String>,
+impl From<&DetectedGate> for Gate {
+    fn from(gate: &DetectedGate) -> Self {
+        Self { paths: gate.paths.clone(), ..Self::new(gate.name.clone(), gate.command.clone()) }
+    }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Detected {
     pub stacks: Vec<&'static str>,
     pub setup: Vec<String>,
     pub gates: Vec<DetectedGate>,
     /// Commands that rewrite an agent's files before they are committed.
     pub format: Vec<String>,
-    pub services: Vec<DetectedService>,
+    pub services: Vec<Service>,
     pub warnings: Vec<String>,
 }
 

@@ -1,6 +1,6 @@
 //! What a detector answers with: how to prepare and check one project.
 
-use super::DetectedService;
+use crate::config::Service;
 
 /// In the order in which a project's gates run.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +42,7 @@ pub(super) struct Recipe {
     pub stack: &'static str,
     pub setup: Vec<String>,
     pub gates: Vec<Gate>,
-    pub services: Vec<DetectedService>,
+    pub services: Vec<Service>,
     /// Subfolders that are part of this project, though they have a manifest.
     pub members: Vec<String>,
     /// It has tests that cannot be a gate, and a warning has said why.

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::DetectedService;
 use super::declared::{self, Container};
 use super::project::{Project, file_name, parent};
 use super::recipe::Recipe;
 use super::shell::{self, Env, word};
+use crate::config::Service;
 
 const HOST: &str = "127.0.0.1";
 /// Stands for the port in a value until the value is quoted.
@@ -156,7 +156,7 @@ pub(super) fn connect(project: &Project, recipe: &mut Recipe, needs: &[Need], en
         .collect()
 }
 
-fn service(need: &Need, preset: &'static Preset, known: &Env) -> DetectedService {
+fn service(need: &Need, preset: &'static Preset, known: &Env) -> Service {
     let mut env = Env::new();
     if *preset == POSTGRES {
         let given = |name: &str| {
@@ -177,7 +177,14 @@ fn service(need: &Need, preset: &'static Preset, known: &Env) -> DetectedService
         let values = [("POSTGRES_USER", user), ("POSTGRES_PASSWORD", password), ("POSTGRES_DB", database)];
         env.extend(values.map(|(name, value)| (name.to_owned(), value.to_owned())));
     }
-    DetectedService { name: preset.service.to_owned(), preset: preset.name, env }
+    Service {
+        name: preset.service.to_owned(),
+        preset: preset.name.parse().ok(),
+        env,
+        command: None,
+        ready: None,
+        timeout_seconds: None,
+    }
 }
 
 /// The new value of a variable that holds the server's address.
@@ -204,7 +211,7 @@ fn is_own(preset: &Preset, name: &str) -> bool {
     is_of(preset) && (*preset == REDIS || !is_of(&REDIS))
 }
 
-fn default_for(preset: &Preset, service: &DetectedService, name: &str) -> Option<String> {
+fn default_for(preset: &Preset, service: &Service, name: &str) -> Option<String> {
     match name.rsplit('_').next().filter(|_| is_own(preset, name))? {
         "PORT" => Some(PORT_MARK.to_string()),
         "HOST" | "SERVER" => Some(HOST.to_owned()),

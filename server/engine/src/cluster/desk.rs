@@ -143,6 +143,7 @@ impl TemporalExecutor {
         }
         (record.claim, record.earlier_usage) = (Some(claim), record.usage.clone());
         posting.store(&record)?;
+        work.preparation_mut().expand_copies(&posting.repo.root);
         let read = |name: &String| Some((name.clone(), std::fs::read(posting.repo.root.join(name)).ok()?));
         let files = work.preparation().copy_files.iter().filter_map(read).collect();
         let repository = job.rsplit_once('_').map_or("", |(workspace, _)| workspace).to_owned();

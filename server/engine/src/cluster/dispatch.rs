@@ -54,7 +54,7 @@ impl TemporalExecutor {
             instance: data.dir.secret("instance")?.chars().take(8).collect(),
             records,
             patience: settings.patience,
-            local: LocalExecutor::new(&data.dir).await?,
+            local: LocalExecutor::new(data).await?,
         });
         let this = executor.clone();
         tokio::spawn(async move { tokio::join!(this.watch_workers(), this.cancel_orphans()) });
@@ -276,6 +276,14 @@ impl Executor for TemporalExecutor {
         Ok(GateReport { results, failure: None })
     }
 
+    async fn ask(&self, site: Site<'_>, question: Question) -> Result<Answer> {
+        self.local.ask(site, question).await
+    }
+
+    async fn sandbox(&self) -> Availability {
+        self.local.sandbox().await
+    }
+
     async fn has_sandbox(&self) -> bool {
         let workers = self.fleet_for("").workers;
         !workers.is_empty() && workers.iter().all(|worker| worker.sandboxed)
@@ -289,7 +297,7 @@ impl Executor for TemporalExecutor {
         self.local.prune(site, idle_for).await;
     }
 
-    async fn recover(&self, site: Site<'_>) -> Result<()> {
-        self.local.recover(site).await
+    async fn recover(&self, site: Site<'_>, former: &[PathBuf]) -> Result<()> {
+        self.local.recover(site, former).await
     }
 }

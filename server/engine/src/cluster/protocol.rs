@@ -36,6 +36,13 @@ impl Work {
         }
     }
 
+    pub fn preparation_mut(&mut self) -> &mut Preparation {
+        match self {
+            Self::Agent(job) => &mut job.preparation,
+            Self::Gates(job) => &mut job.preparation,
+        }
+    }
+
     pub fn reuse(&self) -> &Reuse {
         match self {
             Self::Agent(job) => &job.reuse,

@@ -1,6 +1,7 @@
 //! An agent that is a plain command: its exit status is all that it reports, and each turn is a new process.
 
 use anyhow::Result;
+use domain::agents::Outage;
 use domain::{Failure, FailureCode};
 use tokio_util::sync::CancellationToken;
 
@@ -12,7 +13,7 @@ use super::session::Session;
 const TRY_LATER: i32 = 75;
 
 pub(super) async fn run(session: &Session<'_>, stop: &CancellationToken) -> Result<Ending> {
-    let mut prompt = session.job.prompt.clone();
+    let mut prompt = session.terms.prompt.to_owned();
     loop {
         let ending = take_turn(session, &prompt, stop).await?;
         if !matches!(ending, Ending::Finished) {
@@ -39,7 +40,7 @@ async fn take_turn(session: &Session<'_>, prompt: &str, stop: &CancellationToken
     let Some(status) = status? else { return Ok(Ending::Stopped) };
     Ok(match describe_failure(status) {
         None => Ending::Finished,
-        Some(_) if status.code() == Some(TRY_LATER) => Ending::RateLimited,
+        Some(_) if status.code() == Some(TRY_LATER) => Ending::TryLater(Outage::UsageLimit),
         Some(how) => Ending::Failed(Failure::new(FailureCode::AgentFailed, format!("The agent {how}."))),
     })
 }

@@ -2,9 +2,10 @@
 //! under a ref, so that a later process can finish the job after a crash.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
-use domain::{CommitId, RunId};
+use domain::{CommitId, LeftOut, LeftOutKind, RunId};
 use serde::{Deserialize, Serialize};
 
 use super::RunCommit;
@@ -18,28 +19,43 @@ pub(super) struct Lease {
     worktree: Worktree,
     /// The tree as setup left it. The agent's work is whatever differs from this.
     prepared: String,
+    /// The tree as the agent left it, once formatters run.
+    #[serde(default)]
+    unformatted: Option<String>,
     copied: Vec<String>,
     result: RunCommit,
 }
 
+pub(super) struct Saved {
+    pub commit: CommitId,
+    pub left_out: Vec<LeftOut>,
+}
+
 impl Lease {
-    pub async fn take(checkout: &Checkout, result: RunCommit) -> Result<Self> {
-        let Checkout { worktree, copied, setup } = checkout;
-        let prepared =
-            if setup.is_some() { worktree.start.to_string() } else { worktree.stage_all().await? };
-        let lease = Self { prepared, worktree: worktree.clone(), copied: copied.clone(), result };
+    /// `is_pristine` says that the worktree holds nothing but its commit, caches and copies.
+    pub async fn take(checkout: &Checkout, is_pristine: bool, result: RunCommit) -> Result<Self> {
+        let Checkout { worktree, copied, .. } = checkout;
+        let prepared = if is_pristine { worktree.start.to_string() } else { worktree.stage_all().await? };
+        let lease =
+            Self { prepared, unformatted: None, worktree: worktree.clone(), copied: copied.clone(), result };
         write_whole(&Self::file(&lease.worktree.dir), &serde_json::to_string(&lease)?)?;
         Ok(lease)
     }
 
-    pub fn of(dir: &Path) -> Result<Option<Self>> {
+    pub fn of(dir: &Path, repo: &Repo) -> Result<Option<Self>> {
         let file = Self::file(dir);
-        file.exists().then(|| Ok(serde_json::from_slice(&std::fs::read(&file)?)?)).transpose()
+        if !file.exists() {
+            return Ok(None);
+        }
+        let mut lease: Self = serde_json::from_slice(&std::fs::read(&file)?)?;
+        lease.worktree.attach(repo);
+        Ok(Some(lease))
     }
 
-    pub fn held_by(run: RunId, worktrees: &Path) -> Result<Option<Self>> {
-        let dirs = std::fs::read_dir(worktrees)?.flatten().map(|entry| entry.path()).filter(|it| it.is_dir());
-        Ok(dirs.filter_map(|dir| Self::of(&dir).ok()?).find(|lease| lease.result.run == run))
+    pub fn held_by(run: RunId, worktrees: &Path, repo: &Repo) -> Result<Option<Self>> {
+        let mut leases =
+            super::pool::worktrees_in(worktrees).into_iter().filter_map(|dir| Self::of(&dir, repo).ok()?);
+        Ok(leases.find(|lease| lease.result.run == run))
     }
 
     /// Leaves the worktree and its index as they are, since the agent is still at work.
@@ -47,8 +63,21 @@ impl Lease {
         self.commit(repo, &self.worktree.glimpse().await?).await
     }
 
+    /// From now on, only edits to the files that the agent changed count.
+    pub async fn begin_formatting(&mut self) -> Result<()> {
+        let (file, began) = (Self::file(&self.worktree.dir), self.began()?);
+        self.worktree.sort_ignored_files(began).await?;
+        self.unformatted = Some(self.worktree.glimpse().await?);
+        write_whole(&file, &serde_json::to_string(self)?)?;
+        Ok(std::fs::File::options().write(true).open(file)?.set_modified(began)?)
+    }
+
     async fn commit(&self, repo: &Repo, files: &str) -> Result<CommitId> {
-        let tree = self.worktree.replay(&self.prepared, files, repo, &self.copied).await?;
+        let files = match &self.unformatted {
+            Some(work) => self.worktree.take_formatting(&self.prepared, work, files).await?,
+            None => files.to_owned(),
+        };
+        let tree = self.worktree.replay(&self.prepared, &files, repo, &self.copied).await?;
         repo.commit(&tree, &self.result.parents.iter().collect::<Vec<_>>(), &self.result.message).await
     }
 
@@ -56,12 +85,20 @@ impl Lease {
         dir.with_extension("lease")
     }
 
+    /// By the file system's clock, with which the times of the agent's files are compared.
+    fn began(&self) -> Result<SystemTime> {
+        Ok(Self::file(&self.worktree.dir).metadata()?.modified()?)
+    }
+
     /// Saves the work. Only after that may the worktree be removed or used again.
-    pub async fn end(self, repo: &Repo) -> Result<CommitId> {
+    pub async fn end(self, repo: &Repo) -> Result<Saved> {
         let dir = &self.worktree.dir;
         let saved = match self.save(repo).await {
             // An earlier process may have saved it, and died before it could say so.
-            Err(fault) => repo.resolve(&refs::run(self.result.run)).await.ok().flatten().ok_or(fault),
+            Err(fault) => {
+                let commit = repo.resolve(&refs::run(self.result.run)).await.ok().flatten();
+                commit.map(|commit| Saved { commit, left_out: Vec::new() }).ok_or(fault)
+            }
             saved => saved,
         };
         if saved.is_ok() || !dir.exists() {
@@ -70,27 +107,48 @@ impl Lease {
         saved.with_context(|| format!("The work in {} could not be committed", dir.display()))
     }
 
-    async fn save(&self, repo: &Repo) -> Result<CommitId> {
-        let RunCommit { run, artifacts, .. } = &self.result;
+    async fn save(&self, repo: &Repo) -> Result<Saved> {
+        let (RunCommit { run, artifacts, .. }, worktree, began) =
+            (&self.result, &self.worktree, self.began()?);
         crate::run_files::remove_links(artifacts)?;
-        let after = self.worktree.snapshot(&artifacts.join("nested-repositories")).await?;
+        let mut ignored = worktree.sort_ignored_files(began).await?;
+        ignored.retain(|path| !self.copied.contains(path));
+        let after = worktree.snapshot(&artifacts.join("nested-repositories")).await?;
         let commit = self.commit(repo, &after.tree).await?;
 
-        let strays = self.worktree.stray_commits().await?;
-        let mut kept: Vec<_> =
-            strays.into_iter().map(|stray| (refs::saved(run, stray.short()), stray)).collect();
-        for (number, path) in (1..).zip(&after.submodules) {
-            let began = Self::file(&self.worktree.dir).metadata()?.modified()?;
-            if let Some(tree) = self.worktree.edited_submodule(path, began).await? {
-                let files =
-                    repo.commit(&tree, &[], &format!("The files of {} after {run}", path.display())).await?;
-                kept.push((refs::saved(run, &format!("submodule-{number}")), files));
+        // The agent's own commits are a keepsake, and a git directory that it broke must not cost it its files.
+        let strays =
+            worktree.take_stray_commits().await.inspect_err(|fault| tracing::warn!("{run}: {fault:#}"));
+        let mut kept =
+            Vec::from_iter(strays.into_iter().flatten().map(|it| (refs::saved(run, it.short()), it)));
+        let mut parts = Vec::new();
+        let mut in_services = worktree.written_by_hand(worktree.skipped.clone(), began).await?;
+        // A service's own files seldom have an ending.
+        in_services.retain(|path| Path::new(path).extension().is_some());
+        for (kind, paths) in [(LeftOutKind::Ignored, ignored), (LeftOutKind::Service, in_services)] {
+            if !paths.is_empty() {
+                parts.push((kind.to_string(), kind, worktree.tree_of(&paths).await?, paths));
             }
+        }
+        for (number, (path, tree)) in (1..).zip(worktree.edited_submodules(after.submodules, began).await?) {
+            parts.push((
+                format!("submodule-{number}"),
+                LeftOutKind::Submodule,
+                tree,
+                vec![path.display().to_string()],
+            ));
+        }
+        let mut left_out = Vec::new();
+        for (name, kind, tree, paths) in parts {
+            let message = format!("Left out of {run}: {}", domain::text::list(&paths));
+            let saved = repo.commit(&tree, &[], &message).await?;
+            kept.push((refs::saved(run, &name), saved.clone()));
+            left_out.push(LeftOut { kind, paths, saved });
         }
         let run_ref = refs::run(*run);
         let mut updates = vec![Update::Create(&run_ref, &commit)];
         updates.extend(kept.iter().map(|(name, commit)| Update::Set(name, commit)));
         repo.update_refs("save run", &updates).await?;
-        Ok(commit)
+        Ok(Saved { commit, left_out })
     }
 }

@@ -1,15 +1,26 @@
 //! Agent runs and gate runs as serialisable jobs: a commit goes in, and events and a commit or result come out.
 
 mod acp;
+mod agent;
 mod checkout;
 mod command_agent;
+mod copies;
 mod gates;
 mod lease;
 mod local;
+mod neighbours;
+mod package_managers;
 mod pool;
+mod ports;
+mod preparation;
 mod process;
+mod programs;
+mod question;
+mod room;
 mod sandbox;
+mod services;
 mod session;
+mod usage;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -17,19 +28,26 @@ use std::time::Duration;
 
 use anyhow::Result;
 use async_trait::async_trait;
-use domain::agents::Launch;
+use domain::agents::{Launch, Outage};
 use domain::api::{LogEntry, Worker};
 use domain::checklist::ItemStatus;
-use domain::config::{Command, Config, Gate, Machine, Sandbox};
-use domain::{AgentSession, CommitId, Failure, GateResult, GateStatus, Run, RunId, permission};
+use domain::config::{Command, Config, Gate, Machine};
+use domain::{AgentSession, CommitId, Failure, GateResult, GateStatus, LeftOut, RunId, permission};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use local::LocalExecutor;
-pub(crate) use pool::Reuse;
+pub(crate) use pool::{Reuse, worktrees_in};
+pub(crate) use preparation::Preparation;
+pub(crate) use question::{Answer, Question};
+pub(crate) use sandbox::Availability;
+#[cfg(target_os = "linux")]
+pub use sandbox::landlock;
+pub(crate) use usage::{Tokens, Usage};
 
 use crate::git::Repo;
+use crate::logs::LiveOutput;
 
 #[async_trait]
 pub(crate) trait Executor: Send + Sync {
@@ -41,6 +59,13 @@ pub(crate) trait Executor: Send + Sync {
 
     async fn run_gates(&self, site: Site<'_>, job: GateJob) -> Result<GateReport>;
 
+    /// The agent runs on this machine.
+    async fn ask(&self, site: Site<'_>, question: Question) -> Result<Answer>;
+
+    /// That of this machine.
+    async fn sandbox(&self) -> Availability;
+
+    /// Whether each machine that runs jobs has one.
     async fn has_sandbox(&self) -> bool;
 
     /// The machines that run this workspace's jobs, unless that is this one.
@@ -66,7 +91,8 @@ pub(crate) trait Executor: Send + Sync {
     async fn prune(&self, site: Site<'_>, idle_for: Duration);
 
     /// Saves what the jobs of an earlier process left behind, and clears their worktrees away.
-    async fn recover(&self, site: Site<'_>) -> Result<()>;
+    /// `former` are the folders in which the workspace's worktrees used to be, which are emptied.
+    async fn recover(&self, site: Site<'_>, former: &[PathBuf]) -> Result<()>;
 }
 
 pub(crate) struct Fleet {
@@ -85,30 +111,6 @@ pub(crate) struct Site<'a> {
     pub stop: &'a CancellationToken,
 }
 
-/// How a worktree is made ready.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Preparation {
-    pub copy_files: Vec<String>,
-    setup: Vec<Command>,
-    pass_env: Vec<String>,
-    timeout_seconds: u32,
-    sandbox: Sandbox,
-    writable: Vec<String>,
-}
-
-impl From<&Config> for Preparation {
-    fn from(config: &Config) -> Self {
-        Self {
-            copy_files: config.copy_files.clone(),
-            setup: config.setup.clone(),
-            pass_env: config.execution.pass_env.clone(),
-            timeout_seconds: config.execution.run_timeout_seconds,
-            sandbox: config.execution.sandbox,
-            writable: config.execution.sandbox_writable.clone(),
-        }
-    }
-}
-
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct AgentJob {
     pub start: CommitId,
@@ -124,6 +126,8 @@ pub(crate) struct AgentJob {
     pub resume: Option<AgentSession>,
     /// The agent is an Architect, and hands back a plan file.
     pub wants_plan: bool,
+    #[serde(default)]
+    pub format: Vec<Command>,
     pub result: RunCommit,
 }
 
@@ -181,11 +185,21 @@ pub(crate) struct AgentReport {
     /// The text of the plan file, if one was wanted and written.
     pub plan: Option<String>,
     pub last_output: String,
+    pub left_out: Vec<LeftOut>,
+    pub warnings: Vec<String>,
 }
 
 impl AgentReport {
     pub fn of(ending: Ending) -> Self {
-        Self { ending, commit: None, usage: Usage::default(), plan: None, last_output: String::new() }
+        Self {
+            ending,
+            commit: None,
+            usage: Usage::default(),
+            plan: None,
+            last_output: String::new(),
+            left_out: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 }
 
@@ -193,45 +207,13 @@ impl AgentReport {
 pub(crate) enum Ending {
     /// The agent claims to be done.
     Finished,
-    RateLimited,
+    TryLater(Outage),
+    /// Its account can pay for no more.
+    OutOfCredit(Failure),
     Stopped,
     /// Stopped at the limit with this key.
     OverBudget(String),
     Failed(Failure),
-}
-
-/// As far as the agent reported it.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Usage {
-    pub tokens: Option<Tokens>,
-    pub cost_usd: Option<f64>,
-    pub context_tokens: u64,
-}
-
-impl Usage {
-    pub fn add(&mut self, more: Tokens) {
-        let sum = self.tokens.get_or_insert(Tokens { input: 0, output: 0, total: 0 });
-        *sum = Tokens {
-            input: sum.input + more.input,
-            output: sum.output + more.output,
-            total: sum.total + more.total,
-        };
-    }
-
-    /// The cost is the agent's own, else that of `pricing`, else unknown.
-    pub fn charge(&self, run: &mut Run, config: &Config) {
-        let price = run.model.as_ref().and_then(|model| config.pricing.get(model));
-        let priced = self.tokens.zip(price).map(|(tokens, price)| price.of(tokens.input, tokens.output));
-        run.tokens = self.tokens.map(|tokens| tokens.total).or(run.tokens);
-        run.cost_usd = self.cost_usd.or(priced).or(run.cost_usd);
-    }
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Tokens {
-    pub input: u64,
-    pub output: u64,
-    pub total: u64,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -245,6 +227,9 @@ pub(crate) struct GateJob {
     pub label: String,
     /// How many gates of the config come before these.
     pub earlier: usize,
+    /// Where a person watches it. A worker shows nothing there.
+    #[serde(skip)]
+    pub live: Option<LiveOutput>,
 }
 
 impl GateJob {
@@ -257,6 +242,7 @@ impl GateJob {
             artifacts,
             label: label.to_owned(),
             earlier: 0,
+            live: None,
         }
     }
 
@@ -270,6 +256,12 @@ pub(crate) struct GateReport {
     pub results: Vec<GateResult>,
     /// A gate or a setup command failed.
     pub failure: Option<Failure>,
+}
+
+impl GateReport {
+    pub fn failed_gate(&self) -> Option<&str> {
+        self.results.iter().find(|result| result.status == GateStatus::Fail).map(|result| &*result.gate)
+    }
 }
 
 /// The error of a job that goes on elsewhere while the server stops.

@@ -22,6 +22,8 @@ use crate::locked;
 
 pub(super) const AGENTS: &str = "agent";
 pub(super) const GATES: &str = "gates";
+/// Empty folders, which are never kept.
+pub(super) const QUESTIONS: &str = "question";
 
 /// A job's terms for its pool.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -66,6 +68,21 @@ pub(super) struct Slot {
     pool: Pool,
 }
 
+/// Whether a file of this name is, or could become, a worktree or one of the files beside it.
+pub(super) fn is_own_name(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default();
+    stem.split_once('-').is_some_and(|(kind, number)| {
+        [AGENTS, GATES, QUESTIONS].contains(&kind) && number.parse::<u32>().is_ok()
+    })
+}
+
+/// Each worktree of which anything is left in `worktrees`, even if that is only a file beside it.
+pub(crate) fn worktrees_in(worktrees: &Path) -> BTreeSet<PathBuf> {
+    let entries = fs::read_dir(worktrees).into_iter().flatten().flatten();
+    let own = entries.filter(|entry| is_own_name(&entry.file_name().to_string_lossy()));
+    own.map(|entry| entry.path().with_extension("")).collect()
+}
+
 fn record_of(dir: &Path) -> PathBuf {
     dir.with_extension("warm")
 }
@@ -78,7 +95,7 @@ fn idle(worktrees: &Path, kind: &str) -> Vec<(Duration, Warm)> {
         let warm: Warm = serde_json::from_slice(&fs::read(file.path()).ok()?).ok()?;
         let age = file.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
         // In a data directory that was copied or moved, the record names a place that is not ours.
-        (record_of(&warm.worktree.dir) == file.path()).then_some((age, warm))
+        (record_of(&warm.worktree.dir) == file.path() && !warm.worktree.is_linked()).then_some((age, warm))
     };
     let mut idle: Vec<_> = files.filter_map(read).collect();
     idle.sort_by_key(|(age, _)| std::cmp::Reverse(*age));
@@ -87,8 +104,8 @@ fn idle(worktrees: &Path, kind: &str) -> Vec<(Duration, Warm)> {
 
 impl Pool {
     /// Takes the worktree named `wanted` if that is free.
-    pub fn take(&self, worktrees: &Path, kind: &'static str, terms: &Reuse, wanted: Option<&str>) -> Slot {
-        let mut busy = locked(&self.busy);
+    pub fn take(&self, site: Site<'_>, kind: &'static str, terms: &Reuse, wanted: Option<&str>) -> Slot {
+        let (worktrees, mut busy) = (site.worktrees, locked(&self.busy));
         let mut idle: Vec<_> = idle(worktrees, kind).into_iter().map(|(_, warm)| warm).collect();
         idle.retain(|_| terms.most > 0);
         let is_vacant = |dir: &PathBuf| !busy.contains(dir) && !dir.exists() && !record_of(dir).exists();
@@ -104,7 +121,8 @@ impl Pool {
 
         fs::remove_file(record_of(&dir)).ok();
         busy.insert(dir.clone());
-        let warm = idle.into_iter().find(|warm| warm.worktree.dir == dir);
+        let mut warm = idle.into_iter().find(|warm| warm.worktree.dir == dir);
+        warm.iter_mut().for_each(|warm| warm.worktree.attach(site.repo));
         Slot { dir, warm, kind, most: terms.most, pool: self.clone() }
     }
 
@@ -146,14 +164,13 @@ impl Slot {
     /// Only for a worktree that holds no unsaved work.
     pub async fn give_back(mut self, site: Site<'_>, warm: Warm) {
         let has_room = idle(site.worktrees, self.kind).len() < self.most;
-        if !(has_room && warm.worktree.is_reusable() && self.keep(&warm).is_ok()) {
+        if !(has_room && self.dir.is_dir() && self.keep(&warm).is_ok()) {
             self.discard(site).await;
         }
     }
 
     /// The record appears and the hold ends in one step, so no job finds one without the other.
     fn keep(&mut self, warm: &Warm) -> Result<()> {
-        warm.worktree.detach()?;
         let mut busy = locked(&self.pool.busy);
         write_whole(&record_of(&self.dir), &serde_json::to_string(warm)?)?;
         busy.remove(&std::mem::take(&mut self.dir));
@@ -163,6 +180,7 @@ impl Slot {
     pub async fn discard(self, site: Site<'_>) {
         fs::remove_file(record_of(&self.dir)).ok();
         site.repo.remove_worktree(&self.dir).await;
+        tokio::fs::remove_dir_all(super::room::temp_dir(&self.dir)).await.ok();
     }
 }
 

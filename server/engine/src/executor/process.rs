@@ -1,12 +1,12 @@
-//! Starts commands under a supervisor, in the sandbox, with only the allowed part of the environment.
+//! Starts a job's commands under a supervisor, and records their output.
 
 use std::fs::File;
+use std::io::PipeReader;
 use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use domain::agents::INHERITED_VARIABLES;
 use domain::secrets::Mask;
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
@@ -14,24 +14,14 @@ use tokio::net::unix::pipe;
 use tokio::process::{Child, Command};
 use tokio_util::sync::CancellationToken;
 
-use super::Stopped;
-use super::sandbox::Sandbox;
+use super::room::Room;
+use super::{Stopped, programs};
 use crate::{logs, supervisor};
 
 #[derive(Clone)]
 pub(super) struct Launcher {
-    program: PathBuf,
+    pub program: PathBuf,
     lock: PathBuf,
-}
-
-/// Where one job's commands run, and on what terms.
-#[derive(Clone)]
-pub(super) struct Room {
-    pub launcher: Launcher,
-    pub dir: PathBuf,
-    pub sandbox: Option<Sandbox>,
-    pub pass_env: Vec<String>,
-    pub mask: Mask,
 }
 
 /// A running supervisor. Dropping it ends its tree too, without waiting.
@@ -56,14 +46,38 @@ impl Launcher {
 }
 
 impl Room {
-    pub fn command(&self, argv: &[String]) -> Command {
-        let names = INHERITED_VARIABLES.iter().copied().chain(self.pass_env.iter().map(String::as_str));
-        let mut command = Command::new(&self.launcher.program);
-        command.arg0("sdlc").arg(supervisor::ARGUMENT).arg(std::process::id().to_string());
-        command.arg(&self.launcher.lock).args(self.sandbox.iter().flat_map(Sandbox::arguments)).args(argv);
-        command.current_dir(&self.dir).env_clear();
-        command.envs(names.filter_map(|name| Some((name, std::env::var_os(name)?))));
+    /// `configured` is `argv` as the config has it. Only the paths in that are the user's own, and made readable.
+    pub fn command_using(&self, argv: &[String], configured: &[String]) -> Command {
+        let (mut command, variables) = (Command::new(&self.launcher.program), self.variables());
         command
+            .arg0("sdlc")
+            .arg(supervisor::ARGUMENT)
+            .arg(std::process::id().to_string())
+            .arg(&self.launcher.lock);
+        command
+            .args(
+                self.sandbox
+                    .iter()
+                    .flat_map(|it| it.arguments(&programs::used_by(configured, &variables, &self.dir))),
+            )
+            .args(argv);
+        command.current_dir(&self.dir).env_clear().envs(variables);
+        command
+    }
+
+    /// Returns the pipe that takes all of its output.
+    pub fn spawn(&self, argv: &[String], stdin: Stdio) -> Result<(Supervised, PipeReader)> {
+        let (output, input) = std::io::pipe()?;
+        let mut command = self.command_using(argv, argv);
+        // Test runners take `CI` as the sign not to watch files or ask questions.
+        command.env("CI", "true").stdin(stdin).stdout(input.try_clone()?).stderr(input);
+        Ok((Supervised::spawn(command)?, output))
+    }
+
+    pub async fn succeeds(&self, argv: &[String]) -> Result<bool> {
+        let mut command = self.command_using(argv, argv);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        Ok(Supervised::spawn(command)?.0.wait().await?.success())
     }
 
     /// Runs a setup command or gate, with its output in `log`.
@@ -74,11 +88,7 @@ impl Room {
         seconds: u32,
         stop: &CancellationToken,
     ) -> Result<Option<Failed>> {
-        let (output, input) = std::io::pipe()?;
-        let mut command = self.command(argv);
-        // Test runners take `CI` as the sign not to watch files or ask questions.
-        command.env("CI", "true").stdin(Stdio::null()).stdout(input.try_clone()?).stderr(input);
-        let mut process = Supervised::spawn(command)?;
+        let (mut process, output) = self.spawn(argv, Stdio::null())?;
         let work = async {
             let limit = tokio::time::sleep(Duration::from_secs(seconds.into()));
             let outcome = tokio::select! {
@@ -89,18 +99,18 @@ impl Room {
             process.end().await?;
             outcome
         };
-        let record = async {
-            let mut output = BufReader::new(pipe::Receiver::from_owned_fd(output.into())?);
-            let mut mask = self.mask.clone();
-            while let Some(text) = next_batch(&mut output).await {
-                log.write(&mask.piece(&text))?;
-            }
-            log.write(&mask.rest())
-        };
-        let (outcome, recorded) = tokio::join!(work, record);
+        let (outcome, recorded) = tokio::join!(work, record(output, self.mask.clone(), log));
         recorded?;
         Ok(outcome?.map(|how| Failed { how, evidence: logs::excerpt(&log.tail(), &self.dir) }))
     }
+}
+
+pub(super) async fn record(output: PipeReader, mut mask: Mask, log: &mut logs::Writer) -> Result<()> {
+    let mut output = BufReader::new(pipe::Receiver::from_owned_fd(output.into())?);
+    while let Some(text) = next_batch(&mut output).await {
+        log.write(&mask.piece(&text))?;
+    }
+    log.write(&mask.rest())
 }
 
 /// Whole lines where it can, so that a flood costs few writes and characters are seldom split.

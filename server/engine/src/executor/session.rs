@@ -1,24 +1,53 @@
 //! A running agent's line to the engine, whichever protocol it speaks.
 
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::process::Stdio;
 use std::sync::{Mutex, MutexGuard};
 
 use anyhow::Result;
+use domain::agents::{self, Launch};
 use domain::api::{EntryKind, LogEntry};
+use domain::config::Protocol;
 use domain::secrets::Mask;
 use domain::{AgentSession, permission};
 use tokio::io::{AsyncRead, BufReader};
 use tokio::process::Command;
 use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
 
-use super::process::{Room, Supervised, next_batch};
-use super::{AgentEvent, AgentJob, Events, Permission, Usage};
+use super::process::{Supervised, next_batch};
+use super::room::Room;
+use super::{AgentEvent, AgentJob, Ending, Events, Permission, Usage, acp, command_agent};
 use crate::data_dir::write_whole;
 
 const KEPT_OUTPUT: usize = 8 * 1024;
 
+/// What the agent is started with.
+pub(super) struct Terms<'a> {
+    pub launch: &'a Launch,
+    pub prompt: &'a str,
+    pub env: &'a BTreeMap<String, String>,
+    /// Where the prompt's file goes.
+    pub artifacts: &'a Path,
+    /// The run that it works on. An agent that only answers a question has none, and so no tools.
+    pub run: Option<&'a AgentJob>,
+}
+
+impl<'a> From<&'a AgentJob> for Terms<'a> {
+    fn from(job: &'a AgentJob) -> Self {
+        Self {
+            launch: &job.launch,
+            prompt: &job.prompt,
+            env: &job.env,
+            artifacts: &job.result.artifacts,
+            run: Some(job),
+        }
+    }
+}
+
 pub(super) struct Session<'a> {
-    pub job: &'a AgentJob,
+    pub terms: Terms<'a>,
     pub room: &'a Room,
     events: Events,
     notes: Mutex<Notes>,
@@ -28,34 +57,54 @@ pub(super) struct Notes {
     pub usage: Usage,
     pub last_output: String,
     pub earlier_cost_usd: f64,
+    pub session_id: Option<String>,
+    pub warnings: Vec<String>,
     /// The kind of text that is being streamed, and its mask.
     stream: (EntryKind, Mask),
 }
 
 impl<'a> Session<'a> {
-    pub fn new(job: &'a AgentJob, room: &'a Room, events: Events) -> Self {
+    pub fn new(terms: Terms<'a>, room: &'a Room, events: Events) -> Self {
         let stream = (EntryKind::Message, room.mask.clone());
-        let notes =
-            Notes { usage: Usage::default(), last_output: String::new(), earlier_cost_usd: 0.0, stream };
-        Self { job, room, events, notes: Mutex::new(notes) }
+        let usage = Usage { is_list_price: agents::is_subscription(&room.variables()), ..Usage::default() };
+        let notes = Notes {
+            usage,
+            last_output: String::new(),
+            earlier_cost_usd: 0.0,
+            session_id: None,
+            warnings: Vec::new(),
+            stream,
+        };
+        Self { terms, room, events, notes: Mutex::new(notes) }
     }
 
-    pub fn opened_as(&self, id: String, earlier_cost_usd: f64) -> AgentSession {
-        let earlier = self.job.resume.as_ref().filter(|session| session.id == id);
-        let opened_by = earlier.map_or(self.job.result.run, |session| session.opened_by);
+    pub async fn run(&self, stop: &CancellationToken) -> Result<Ending> {
+        match self.terms.launch.protocol {
+            Protocol::Command => command_agent::run(self, stop).await,
+            Protocol::Acp => acp::run(self, stop).await,
+        }
+    }
+
+    /// Tells the engine of the session, so that a repair can load it.
+    pub async fn opened_as(&self, id: String, earlier_cost_usd: f64) {
+        self.notes().session_id = Some(id.clone());
+        let Some(job) = self.terms.run else { return };
+        let earlier = job.resume.as_ref().filter(|session| session.id == id);
+        let opened_by = earlier.map_or(job.result.run, |session| session.opened_by);
         let worktree = self.room.dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        AgentSession { id, opened_by, worktree, earlier_cost_usd }
+        self.tell(AgentEvent::Opened(AgentSession { id, opened_by, worktree, earlier_cost_usd })).await;
     }
 
     /// The agent's command, with `prompt` in the prompt file.
     pub fn command(&self, prompt: &str) -> Result<Command> {
-        let prompt_file = self.job.result.artifacts.join("prompt.md");
+        let Terms { launch, env, artifacts, run, .. } = self.terms;
+        let prompt_file = artifacts.join("prompt.md");
         write_whole(&prompt_file, prompt)?;
-        let port = std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
-        let mut command = self.room.command(&self.job.launch.argv(prompt));
-        command.envs(&self.job.launch.env).envs(&self.job.env);
-        command.env("SDLC_MCP_URL", &self.job.tools.url).env("SDLC_RUN_TOKEN", &self.job.tools.token);
-        command.env("SDLC_PROMPT_FILE", &prompt_file).env("SDLC_PORT", port.to_string());
+        let mut command = self.room.command_using(&launch.argv(prompt), &launch.command.argv());
+        command.envs(env).env("SDLC_PROMPT_FILE", &prompt_file);
+        if let Some(AgentJob { tools, .. }) = run {
+            command.env("SDLC_MCP_URL", &tools.url).env("SDLC_RUN_TOKEN", &tools.token);
+        }
         command.stdin(std::fs::File::open(&prompt_file)?).stdout(Stdio::piped()).stderr(Stdio::piped());
         Ok(command)
     }

@@ -16,7 +16,7 @@ const SETTINGS: [&str; 8] = [
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
     "core.quotePath=false",
-    // Reflogs are how an agent's stray commits are found.
+    // The reflog of sdlc/integration is the record of where it has stood.
     "core.logAllRefUpdates=true",
     // Otherwise a stray line ending in one file could stop all of an agent's work from being saved.
     "core.safecrlf=false",
@@ -64,6 +64,19 @@ impl Git {
             self.command.arg(arg);
         }
         self
+    }
+
+    /// Must come before [`Self::args`].
+    pub fn settings<const N: usize>(mut self, settings: [&str; N]) -> Self {
+        self.command.args(settings.iter().flat_map(|setting| ["-c", setting]));
+        self
+    }
+
+    /// Lets it also read the objects of another repository.
+    pub fn borrowing(self, objects: &Path) -> Self {
+        // The variable is a list, so a path with a colon needs git's quoting.
+        let quoted = objects.display().to_string().replace('\\', r"\\").replace('"', "\\\"");
+        self.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", format!("\"{quoted}\""))
     }
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
@@ -143,14 +156,17 @@ impl Git {
     }
 
     /// A stop kills git and whatever it has started, so this is for work that may be thrown away.
-    pub async fn run_until(mut self, stop: &CancellationToken) -> Result<()> {
+    /// Returns what it said on standard error.
+    pub async fn run_until(mut self, stop: &CancellationToken) -> Result<String> {
         let child = self.spawn()?;
         let group = child.id().and_then(|id| Pid::from_raw(id as i32)).context("git has no process id")?;
         let Some(output) = stop.run_until_cancelled(child.wait_with_output()).await else {
             kill_process_group(group, Signal::KILL).ok();
             bail!(Stopped);
         };
-        succeeded(&self.verb.unwrap_or_default(), output?).map(drop)
+        let output = output?;
+        let said = line(&output.stderr);
+        succeeded(&self.verb.unwrap_or_default(), output).map(|_| said)
     }
 
     /// Passes on each line of git's progress meter.

@@ -3,12 +3,18 @@
 mod command;
 mod diff;
 mod history;
+mod ignored;
+mod listing;
+mod location;
+mod own_git_dir;
 #[cfg(feature = "temporal")]
 mod pack;
 pub(crate) mod refs;
 mod remote;
 mod reuse;
 mod staging;
+mod submodules;
+mod trees;
 mod watched;
 mod worktree;
 
@@ -17,13 +23,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use domain::CommitId;
-use domain::api::StartingPoint;
-use tokio::sync::Mutex;
+use domain::checkout::Checkout;
+use domain::{CommitId, neighbours};
 
 pub(crate) use command::Git;
 pub(crate) use remote::Credential;
-pub(crate) use worktree::Worktree;
+pub(crate) use worktree::{Contents, Worktree};
+
+/// The engine's folder in the user's git directory.
+const OWN_FOLDER: &str = "sdlc";
 
 #[derive(Clone)]
 pub(crate) struct Repo {
@@ -31,8 +39,6 @@ pub(crate) struct Repo {
     pub root: PathBuf,
     /// The directory that all its worktrees share.
     pub git_dir: PathBuf,
-    /// Git fails when it lists worktrees while another is half made, so those commands take turns.
-    worktree_list: Arc<Mutex<()>>,
     watched: Arc<std::sync::Mutex<watched::Watched>>,
     /// Of commits that were made or asked about lately.
     trees: Arc<std::sync::Mutex<HashMap<CommitId, String>>>,
@@ -42,14 +48,7 @@ pub(crate) struct Repo {
 
 impl Repo {
     pub fn new(root: PathBuf, git_dir: PathBuf) -> Self {
-        Self {
-            root,
-            git_dir,
-            worktree_list: Arc::default(),
-            watched: Arc::default(),
-            trees: Arc::default(),
-            last_listing: Arc::default(),
-        }
+        Self { root, git_dir, watched: Arc::default(), trees: Arc::default(), last_listing: Arc::default() }
     }
 
     /// The repository that holds `dir`, or git's reason for finding none.
@@ -80,19 +79,36 @@ impl Repo {
         Ok(head.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned())))
     }
 
-    pub async fn starting_point(&self, commit: CommitId) -> Result<StartingPoint> {
-        let subject = self
-            .git()
-            .args(["log", "-1", "--no-show-signature", "--format=%s", &commit, "--"])
-            .text()
-            .await?;
-        let status = self.git().args(["status", "--porcelain", "-z", "--no-renames"]).text().await?;
+    pub async fn subject(&self, commit: &CommitId) -> Result<String> {
+        self.git().args(["log", "-1", "--no-show-signature", "--format=%s", commit, "--"]).text().await
+    }
+
+    /// How the user's checkout differs from `start`.
+    pub async fn checkout_beside(&self, start: &CommitId) -> Result<Checkout> {
+        let status =
+            self.git().args(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal"]);
+        let beyond = self.git().args(["rev-list", "-1", "HEAD", "--not", start, "--"]);
+        let (branch, status, beyond) = tokio::join!(self.current_branch(), status.text(), beyond.text());
+        let status = status?;
         let paths = status.split_terminator('\0').filter_map(|entry| entry.get(3..));
-        Ok(StartingPoint {
-            commit,
-            subject,
-            uncommitted: paths.filter(|path| !path.starts_with(".sdlc/")).count(),
+        Ok(Checkout {
+            branch: branch?,
+            is_ahead: beyond.is_ok_and(|commit| !commit.is_empty()),
+            uncommitted: paths.filter(|path| !path.starts_with(".sdlc/")).map(str::to_owned).collect(),
         })
+    }
+
+    /// Each path with a `../` that the commit's manifests hold, after the file that holds it.
+    pub async fn relative_paths(&self, commit: &CommitId) -> Result<Vec<(String, String)>> {
+        let git = self.git().env("GIT_LITERAL_PATHSPECS", "0");
+        let options = ["-zIoE", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules"];
+        let search = git.args(["grep"]).args(options).args([neighbours::PATTERN, commit, "--"]);
+        let found = search.args(neighbours::SEARCHED.map(|glob| format!(":(glob){glob}"))).answer().await?;
+        let entry = |line: &str| {
+            let (file, path) = line.split_once(':')?.1.split_once('\0')?;
+            Some((file.to_owned(), path.to_owned()))
+        };
+        Ok(found.unwrap_or_default().lines().filter_map(entry).collect())
     }
 
     pub async fn paths(&self, commit: &CommitId) -> Result<Vec<String>> {

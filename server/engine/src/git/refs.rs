@@ -61,7 +61,6 @@ pub(crate) enum Update<'a> {
 impl Repo {
     /// Those of `names` that exist.
     pub async fn tips(&self, names: &[&str]) -> Result<BTreeMap<String, Tip>> {
-        let _turn = self.worktree_list.lock().await;
         let format = "--format=%(refname)%00%(objectname)%00%(worktreepath)%00";
         let listing = self.git().args(["for-each-ref", format]).args(names).text().await?;
         let fields: Vec<_> = listing.split('\0').collect();

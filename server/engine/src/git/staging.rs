@@ -1,32 +1,26 @@
 //! Turns a worktree's files into a tree, without letting git run in any repository that is nested there.
 //! Such a repository's config is the agent's to write, and could name a filter that would run outside the sandbox.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::OsString;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyhow::{Context, Result};
+use domain::CommitId;
 use tokio::fs;
 
-use super::Worktree;
+use super::listing::Listing;
+use super::{Git, Worktree};
 
 pub(crate) struct Snapshot {
     pub tree: String,
-    pub submodules: Vec<PathBuf>,
+    /// Each with the commit that `tree` points it at.
+    pub submodules: Vec<(PathBuf, CommitId)>,
 }
 
-#[derive(Default)]
 struct Repositories {
     untracked: Vec<PathBuf>,
     submodules: Vec<PathBuf>,
-}
-
-fn has_changed_since(path: &Path, time: SystemTime) -> bool {
-    let Ok(found) = path.symlink_metadata() else { return false };
-    let mut inside = found.is_dir().then(|| path.read_dir().ok()).flatten().into_iter().flatten().flatten();
-    found.modified().is_ok_and(|changed| changed > time)
-        || inside.any(|entry| has_changed_since(&entry.path(), time))
 }
 
 impl Worktree {
@@ -38,12 +32,17 @@ impl Worktree {
         loop {
             let Repositories { untracked, submodules } = self.repositories(&index).await?;
             if untracked.is_empty() {
-                return Ok(Snapshot { tree: self.stage(&index, &submodules).await?, submodules });
+                let tree = self.stage(&index, &submodules).await?;
+                let submodules =
+                    if submodules.is_empty() { Vec::new() } else { self.list().await?.submodules };
+                return Ok(Snapshot { tree, submodules });
             }
             for path in untracked {
                 fs::create_dir_all(attic.join(&path)).await?;
                 let (from, to) = (self.dir.join(&path).join(".git"), attic.join(&path).join(".git"));
-                fs::rename(&from, to).await.with_context(|| format!("Cannot move {}", from.display()))?;
+                move_across_disks(&from, &to)
+                    .await
+                    .with_context(|| format!("Cannot move {}", from.display()))?;
             }
         }
     }
@@ -55,7 +54,7 @@ impl Worktree {
 
     /// Like [`Self::snapshot`], but it changes neither the files nor the index.
     pub async fn glimpse(&self) -> Result<String> {
-        let scratch = tempfile::tempdir_in(&self.git_dir)?;
+        let scratch = self.scratch_dir()?;
         let index = scratch.path().join("index");
         self.copy_index_to(&index)?;
         let mut opened = Vec::new();
@@ -76,51 +75,52 @@ impl Worktree {
         }
     }
 
-    /// A submodule's files as a tree of this repository, if any is newer than `time`.
-    pub async fn edited_submodule(&self, path: &Path, time: SystemTime) -> Result<Option<String>> {
-        let dir = self.dir.join(path);
-        let is_inside = dir.canonicalize().is_ok_and(|real| real == dir && real.is_dir());
-        if !(is_inside && has_changed_since(&dir, time)) {
-            return Ok(None);
-        }
-        let scratch = tempfile::tempdir_in(&self.git_dir)?;
-        let inner = Self { dir, ..self.clone() };
-        inner.stage(&scratch.path().join("index"), &[]).await.map(Some)
-    }
-
     async fn repositories(&self, index: &Path) -> Result<Repositories> {
-        let list = self.with_index(index).args([
-            "ls-files",
-            "-z",
-            "-t",
-            "--stage",
-            "--others",
-            "--exclude-standard",
-        ]);
-        let mut found = Repositories::default();
-        for entry in list.bytes().await?.split(|&byte| byte == 0) {
-            // Git lists only a repository as a directory.
-            if let Some(path) = entry.strip_prefix(b"? ").filter(|path| path.ends_with(b"/")) {
-                found.untracked.push(OsStr::from_bytes(path).into());
-            } else if entry.starts_with(b"H 160000 ") {
-                let path = entry.splitn(2, |&byte| byte == b'\t').nth(1);
-                found.submodules.extend(path.map(|path| OsStr::from_bytes(path).into()));
-            }
+        let listing = Listing::read(self.with_index(index), &["--exclude-standard"]).await?;
+        let mut submodules = Vec::from_iter(listing.submodules.into_iter().map(|(path, _)| path));
+        let mut untracked = listing.untracked;
+        // Git lists only a repository as a directory.
+        untracked.retain(|path| path.as_os_str().as_bytes().ends_with(b"/"));
+        untracked.retain(|path| !self.skipped.iter().any(|skipped| path.starts_with(skipped)));
+        if !untracked.is_empty() {
+            let declared = self.declared_submodules().await;
+            let added =
+                untracked.extract_if(.., |path| declared.contains(path) && !self.has_own_commits(path));
+            submodules.extend(added.map(|path| path.components().collect::<PathBuf>()));
         }
-        Ok(found)
+        Ok(Repositories { untracked, submodules })
     }
 
     async fn stage(&self, index: &Path, submodules: &[PathBuf]) -> Result<String> {
         let git = || self.with_index(index);
-        let skipped = submodules
-            .iter()
-            .map(|path| [OsStr::new(":(exclude,literal)"), path.as_os_str()].join(OsStr::new("")));
-        let add = git().env("GIT_LITERAL_PATHSPECS", "0").args(["add", "--all", "--sparse", "--"]);
-        add.args(skipped).run().await?;
-        if !submodules.is_empty() {
+        self.add_all(git(), submodules).await?;
+        let followed = Vec::from_iter(submodules.iter().filter(|path| !self.has_own_commits(path)));
+        if !followed.is_empty() {
             // This reads which commit each is at, and runs nothing there.
-            git().args(["update-index", "--remove", "--"]).args(submodules).run().await?;
+            git().args(["update-index", "--add", "--remove", "--"]).args(followed).run().await?;
         }
         git().args(["write-tree"]).text().await
     }
+
+    pub(super) async fn add_all(&self, git: Git, submodules: &[PathBuf]) -> Result<()> {
+        // A submodule that was replaced by a file is staged as that file.
+        let submodules = submodules.iter().filter(|path| self.dir.join(path).is_dir());
+        let add = git.env("GIT_LITERAL_PATHSPECS", "0").args(["add", "--all", "--"]);
+        add.args(submodules.chain(&self.skipped).flat_map(|path| exclusions(path))).run().await
+    }
+}
+
+/// Pathspecs that leave out `path`. They are globs with each character escaped, since `git add` fails on a literal
+/// one that lies in an ignored folder.
+fn exclusions(path: &Path) -> [OsString; 2] {
+    let escape = |&byte: &u8| if byte == b'/' { vec![byte] } else { vec![b'\\', byte] };
+    let glob = Vec::from_iter(path.components().as_path().as_os_str().as_bytes().iter().flat_map(escape));
+    ["", "/**"].map(|inside| OsString::from_vec([b":(exclude,glob)", &glob[..], inside.as_bytes()].concat()))
+}
+
+/// Worktrees and run folders need not be on one file system.
+async fn move_across_disks(from: &Path, to: &Path) -> Result<()> {
+    let moved = tokio::process::Command::new("mv").arg("--").args([from, to]).output().await?;
+    anyhow::ensure!(moved.status.success(), "{}", String::from_utf8_lossy(&moved.stderr).trim());
+    Ok(())
 }

@@ -1,28 +1,48 @@
-//! A detached worktree in the data directory.
+//! A worktree: the files of one commit, in a folder outside the user's checkout.
 //!
-//! An agent can rewrite the `.git` file, the index and HEAD. So every command names the git directory
-//! outright, and snapshots use an index of their own.
+//! The engine reads and writes them with the user's repository as the git directory, so filters, their keys and
+//! line endings work as in the checkout. It uses an index of its own for that. Whoever works in the folder finds
+//! another git directory there (see [`super::own_git_dir`]), whose settings the engine never obeys.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use domain::CommitId;
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 use tokio::fs;
 use tokio_util::sync::CancellationToken;
 
-use super::{Git, Repo};
+use super::listing::Listing;
+use super::{Git, OWN_FOLDER, Repo};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Worktree {
     pub dir: PathBuf,
+    /// The git directory that commands run in `dir` use.
     pub(super) git_dir: PathBuf,
     pub start: CommitId,
     /// The `.gitattributes` under which its files were written.
     #[serde(default)]
     pub(super) attributes: String,
+    /// What services keep here, which is never staged.
+    #[serde(default)]
+    pub skipped: Vec<PathBuf>,
+    /// The user's git directory. These two are not stored, since the repository may move. See [`Self::attach`].
+    #[serde(skip)]
+    pub(super) repo_dir: PathBuf,
+    /// Holds the engine's index.
+    #[serde(skip)]
+    pub(super) private_dir: PathBuf,
+}
+
+/// What a checkout found beside plain files.
+#[derive(Default)]
+pub(crate) struct Contents {
+    pub symlinks: Vec<PathBuf>,
+    pub has_submodules: bool,
+    /// A sentence for each submodule or large file that could not be had.
+    pub gaps: Vec<String>,
 }
 
 impl Repo {
@@ -31,72 +51,126 @@ impl Repo {
         dir: &Path,
         start: &CommitId,
         stop: &CancellationToken,
-    ) -> Result<Worktree> {
-        let turn = self.worktree_list.lock().await;
-        let add = self.git().args(["worktree", "add", "--force", "--detach", "--no-checkout"]);
-        add.args([dir]).args([&**start]).run().await?;
-        drop(turn);
-        let git_dir = Git::new(dir).args(["rev-parse", "--absolute-git-dir"]).text().await?.into();
-        let mut worktree =
-            Worktree { dir: dir.to_owned(), git_dir, start: start.clone(), attributes: String::new() };
-        fs::remove_dir_all(worktree.git_dir.join("logs")).await.ok();
-        worktree.check_out(stop).await?;
-        worktree.attributes = worktree.list().await?.attributes;
-        Ok(worktree)
+    ) -> Result<(Worktree, Contents)> {
+        self.fill(dir, self.private_dir(dir), start, stop).await
     }
 
-    /// The worktrees in `parent` that git knows of, whether or not their directories still exist.
-    pub async fn worktrees_in(&self, parent: &Path) -> Result<Vec<PathBuf>> {
-        let _turn = self.worktree_list.lock().await;
+    pub(super) async fn fill(
+        &self,
+        dir: &Path,
+        private_dir: PathBuf,
+        start: &CommitId,
+        stop: &CancellationToken,
+    ) -> Result<(Worktree, Contents)> {
+        // Making the folders below must not bring back a part of a repository that has gone.
+        anyhow::ensure!(self.git_dir.is_dir(), "{} no longer exists", self.git_dir.display());
+        fs::create_dir_all(dir).await?;
+        fs::create_dir_all(&private_dir).await?;
+        let mut worktree = Worktree {
+            dir: dir.to_owned(),
+            git_dir: dir.join(".git"),
+            private_dir,
+            start: start.clone(),
+            attributes: String::new(),
+            skipped: Vec::new(),
+            repo_dir: self.git_dir.clone(),
+        };
+        let listing = worktree.check_out(self, stop).await?;
+        worktree.attributes.clone_from(&listing.attributes);
+        let contents = worktree.check_out_submodules(self, listing, stop).await?;
+        Ok((worktree, contents))
+    }
+
+    /// In the user's git directory, so that an agent cannot write it, and so that work can be saved from a disk
+    /// that is full.
+    fn private_dir(&self, worktree: &Path) -> PathBuf {
+        self.git_dir.join(OWN_FOLDER).join(&crate::digest(worktree.as_os_str().as_encoded_bytes())[..16])
+    }
+
+    pub async fn remove_worktree(&self, dir: &Path) {
+        for dir in [dir.to_owned(), self.private_dir(dir)] {
+            if let Err(error) = remove(&dir).await {
+                tracing::warn!("Cannot remove {}: {error}", dir.display());
+            }
+        }
+    }
+
+    /// The linked worktrees in `parent`, which earlier releases made, whether or not their folders still exist.
+    pub async fn linked_worktrees_in(&self, parent: &Path) -> Result<Vec<PathBuf>> {
         let listing = self.git().args(["worktree", "list", "--porcelain", "-z"]).text().await?;
         let dirs = listing.split('\0').filter_map(|field| field.strip_prefix("worktree ")).map(PathBuf::from);
         Ok(dirs.filter(|dir| dir.parent() == Some(parent)).collect())
     }
 
     /// `git worktree prune` is not used, since it would also forget the user's worktrees on unmounted disks.
-    pub async fn remove_worktree(&self, dir: &Path) {
-        if let Err(error) = fs::remove_dir_all(dir).await
-            && dir.exists()
-        {
-            tracing::warn!("Cannot remove {}: {error}", dir.display());
-        }
-        let _turn = self.worktree_list.lock().await;
-        // Fails only when git does not know the directory, and then there is nothing to do.
-        self.git().args(["worktree", "remove", "--force", "--force"]).args([dir]).run().await.ok();
+    pub async fn forget_linked_worktree(&self, dir: &Path) -> Result<()> {
+        self.git().args(["worktree", "remove", "--force", "--force"]).args([dir]).run().await
     }
 }
 
+/// Removes a file, a link or a folder, if there is one.
+pub(super) async fn remove(path: &Path) -> Result<()> {
+    match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path).await?,
+        Ok(_) => fs::remove_file(path).await?,
+        Err(_) => {}
+    }
+    Ok(())
+}
+
 impl Worktree {
+    /// Completes a worktree that was read from a record.
+    pub fn attach(&mut self, repo: &Repo) {
+        self.repo_dir.clone_from(&repo.git_dir);
+        self.private_dir = if self.is_linked() { self.git_dir.clone() } else { repo.private_dir(&self.dir) };
+    }
+
+    /// An earlier release made it with `git worktree add`. Its work can be saved, but it is not used again.
+    pub fn is_linked(&self) -> bool {
+        !self.git_dir.starts_with(&self.dir)
+    }
+
     pub(super) fn git(&self) -> Git {
-        Git::new(&self.dir).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.dir)
+        Git::new(&self.dir).env("GIT_DIR", &self.repo_dir).env("GIT_WORK_TREE", &self.dir)
     }
 
     pub(super) fn own_index(&self) -> PathBuf {
-        self.git_dir.join("sdlc-index")
+        self.private_dir.join("sdlc-index")
     }
 
+    /// Gates must see the whole tree, whatever part of it the user has checked out.
     pub(super) fn with_index(&self, index: &Path) -> Git {
-        self.git().env("GIT_INDEX_FILE", index)
+        const WHOLE: [&str; 3] = ["core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false"];
+        self.git().env("GIT_INDEX_FILE", index).settings(WHOLE)
     }
 
     pub(super) fn indexed(&self) -> Git {
         self.with_index(&self.own_index())
     }
 
-    /// It may have to download large files or submodules, so it can be stopped.
-    pub(super) async fn check_out(&self, stop: &CancellationToken) -> Result<()> {
-        // The user's sparse checkout would be inherited, and gates must see the whole tree.
-        let read =
-            ["read-tree", "--reset", "-u", "--no-sparse-checkout", "--no-recurse-submodules", &self.start];
-        self.indexed().args(read).run_until(stop).await?;
-        self.copy_index_to(&self.git_dir.join("index"))?;
-        if self.dir.join(".gitmodules").exists() {
-            Git::new(&self.dir)
-                .args(["submodule", "update", "--init", "--recursive"])
-                .run_until(stop)
-                .await?;
-        }
-        Ok(())
+    pub(super) fn scratch_dir(&self) -> Result<TempDir> {
+        Ok(tempfile::tempdir_in(&self.private_dir)?)
+    }
+
+    /// Writes the files of `start`, and a new git directory. A filter may download large files, so it can be stopped.
+    pub(super) async fn check_out(&self, repo: &Repo, stop: &CancellationToken) -> Result<Listing> {
+        // First, since a filter may look for its key under `.git`.
+        self.make_own_git_dir(repo).await?;
+        let read = async {
+            let read = ["read-tree", "--reset", "-u", "--no-recurse-submodules", &self.start];
+            // What Git LFS cannot download, the user's checkout lacks too, and the project may do without it.
+            let git = self.indexed().env("GIT_LFS_SKIP_DOWNLOAD_ERRORS", "1");
+            let said = git.args(read).run_until(stop).await?;
+            self.copy_index_to(&self.git_dir.join("index"))?;
+            let lost = said.lines().find(|line| line.starts_with("Error downloading object"));
+            let gap = |line| {
+                format!("Some files are only pointers here. Try `git lfs pull` in your checkout.\n{line}")
+            };
+            anyhow::Ok(Listing { gaps: Vec::from_iter(lost.map(gap)), ..self.list().await? })
+        };
+        let (listing, refs, settings) =
+            tokio::join!(read, self.copy_refs(repo), self.include_conditional_settings(repo));
+        refs.and(settings).and(listing)
     }
 
     /// Git trusts an entry's file times unless the index is as old as they are, so a copy must be no newer.
@@ -107,70 +181,16 @@ impl Worktree {
     }
 
     /// Makes `start` the starting commit. Untracked files, such as installed dependencies, stay.
-    pub async fn move_to(&mut self, start: &CommitId, stop: &CancellationToken) -> Result<()> {
+    pub async fn move_to(&mut self, repo: &Repo, start: &CommitId, stop: &CancellationToken) -> Result<()> {
         self.start = start.clone();
-        self.git().args(["update-ref", "--no-deref", "HEAD", start]).run().await?;
-        self.check_out(stop).await
+        let listing = self.check_out(repo, stop).await?;
+        // The commit may name one that cannot be had, and an agent must be able to start in order to mend that.
+        self.check_out_submodules(repo, listing, stop).await.ok();
+        Ok(())
     }
 
-    /// The starting tree, changed as `after` differs from `before`. This leaves out what setup made and the agent
-    /// did not touch. The files in `without`, which came from `origin`, are left out even where they were moved.
-    pub async fn replay(
-        &self,
-        before: &str,
-        after: &str,
-        origin: &Repo,
-        without: &[String],
-    ) -> Result<String> {
-        if before == &*self.start && without.is_empty() {
-            return Ok(after.to_owned());
-        }
-        // An empty one holds no secret, and looks like any other empty file.
-        let has_content = |name| origin.root.join(name).metadata().is_ok_and(|file| file.len() > 0);
-        let gone: Vec<_> =
-            without.iter().filter(|&name| !self.dir.join(name).exists() && has_content(name)).collect();
-        let moved = match gone.is_empty() {
-            true => String::new(),
-            false => origin.git().args(["hash-object", "--"]).args(gone).text().await?,
-        };
-        let changes =
-            self.git().args(["diff-tree", "-r", "-z", "--no-renames", before, after]).bytes().await?;
-        let fields: Vec<_> = changes.split(|&byte| byte == 0).collect();
-        let mut entries = Vec::new();
-        for [record, path] in fields.as_chunks().0 {
-            // `:old-mode new-mode old-id new-id status`. A new mode of zero removes the path.
-            let record: Vec<_> = record.split(|&byte| byte == b' ').collect();
-            if let [_, mode, _, id, _] = record[..]
-                && without.iter().all(|skipped| Path::new(skipped) != OsStr::from_bytes(path))
-                && moved.lines().all(|blob| blob.as_bytes() != id)
-            {
-                entries.extend([mode, b" ", id, b"\t", path, b"\0"].concat());
-            }
-        }
-        let scratch = tempfile::tempdir_in(&self.git_dir)?;
-        let git = || self.with_index(&scratch.path().join("index"));
-        git().args(["read-tree", &self.start]).run().await?;
-        git().args(["update-index", "-z", "--index-info"]).input(entries).run().await?;
-        git().args(["write-tree"]).text().await
-    }
-
-    /// The tips of whatever HEAD has pointed at beyond the start.
-    pub async fn stray_commits(&self) -> Result<Vec<CommitId>> {
-        let head = fs::read_to_string(self.git_dir.join("HEAD")).await.unwrap_or_default();
-        if head.trim() == &*self.start && !self.git_dir.join("logs").exists() {
-            return Ok(Vec::new());
-        }
-        // The reflog cannot be read through a HEAD that is unborn, as after `checkout --orphan`.
-        fs::remove_file(self.git_dir.join("HEAD.lock")).await.ok();
-        self.git().args(["update-ref", "--no-deref", "HEAD", &self.start]).run().await?;
-        let visited = self.git().args(["rev-list", "--walk-reflogs", "HEAD", "--"]).text().await?;
-        let mut visited: Vec<_> = visited.lines().collect();
-        visited.sort_unstable();
-        visited.dedup();
-        if visited.len() < 2 {
-            return Ok(Vec::new());
-        }
-        let tips = self.git().args(["merge-base", "--independent"]).args(visited).text().await?;
-        Ok(tips.lines().filter(|tip| **tip != *self.start).map(|tip| CommitId(tip.to_owned())).collect())
+    /// Whether `path` is reached through a symbolic link, which could lead out of the worktree.
+    pub fn is_behind_link(&self, path: &Path) -> bool {
+        path.ancestors().any(|part| part != Path::new("") && self.dir.join(part).is_symlink())
     }
 }

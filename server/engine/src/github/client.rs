@@ -1,4 +1,4 @@
-//! GitHub's REST API: conditional requests, paging, and its rate limits. The client crate stays in this file.
+//! GitHub's REST API: conditional requests, paging, and its rate limits.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -8,8 +8,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use domain::github::Remote;
-use http::{HeaderMap, Method, header};
-use octocrab::Octocrab;
+use reqwest::header::{self, HeaderMap};
+use reqwest::{Client, Method, RequestBuilder};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::Url;
@@ -55,7 +55,9 @@ struct Page {
 }
 
 pub(crate) struct GitHub {
-    crab: Octocrab,
+    /// It obeys the proxy variables.
+    http: Client,
+    api: Url,
     token: String,
     /// Where its repositories are, as opposed to its API.
     site: Url,
@@ -76,10 +78,11 @@ impl GitHub {
             |name| std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty());
         let Some(token) = variable("GITHUB_TOKEN") else { return Ok(None) };
         let api = variable("GITHUB_API_URL").unwrap_or_else(|| "https://api.github.com".to_owned());
-        let mut site = Url::parse(&api)
+        let api = Url::parse(&api)
             .ok()
             .filter(|url| url.has_host())
             .context("GITHUB_API_URL is not a URL. Give one such as https://github.example.com/api/v3")?;
+        let mut site = api.clone();
         let host = site.host_str().unwrap_or_default().trim_start_matches("api.").to_owned();
         site.set_host(Some(&host))?;
         site.set_path("/");
@@ -90,9 +93,16 @@ impl GitHub {
             token.chars().all(|c| c.is_ascii_graphic()),
             "GITHUB_TOKEN holds a space or an odd character"
         );
-        let crab =
-            Octocrab::builder().base_uri(api.trim_end_matches('/'))?.personal_token(token.clone()).build()?;
-        Ok(Some(Self { crab, token, site, poll, pages: Mutex::default(), limited_until: AtomicI64::new(0) }))
+        let http = Client::builder().user_agent("sdlc").timeout(PATIENCE).build()?;
+        Ok(Some(Self {
+            http,
+            api,
+            token,
+            site,
+            poll,
+            pages: Mutex::default(),
+            limited_until: AtomicI64::new(0),
+        }))
     }
 
     pub fn hosts(&self, remote: &Remote) -> bool {
@@ -126,19 +136,19 @@ impl GitHub {
         route: &str,
         body: Value,
     ) -> Result<T, Fault> {
-        let request = http::Request::builder().method(method).uri(route);
-        let (_, _, text) = self.exchange(request, Some(&body).filter(|body| !body.is_null())).await?;
+        let request = self.request(method, route);
+        let (_, _, text) = self.exchange(if body.is_null() { request } else { request.json(&body) }).await?;
         read(if text.is_empty() { "null" } else { &text })
     }
 
     /// An answer of 304 does not count against the rate limit.
     async fn page(&self, route: &str) -> Result<Page, Fault> {
         let known = locked(&self.pages).get(route).cloned();
-        let mut request = http::Request::get(route);
+        let mut request = self.request(Method::GET, route);
         if let Some(etag) = known.as_ref().and_then(|page| page.etag.as_ref()) {
             request = request.header(header::IF_NONE_MATCH, etag);
         }
-        let (status, headers, body) = self.exchange(request, None).await?;
+        let (status, headers, body) = self.exchange(request).await?;
         if let Some(page) = known.filter(|_| status == 304) {
             return Ok(Page { next: next_page(&headers).or(page.next), ..page });
         }
@@ -151,11 +161,16 @@ impl GitHub {
         Ok(page)
     }
 
-    async fn exchange(
-        &self,
-        request: http::request::Builder,
-        body: Option<&Value>,
-    ) -> Result<(u16, HeaderMap, String), Fault> {
+    /// A route from a `Link` header already starts with the API's own path, such as `/api/v3`.
+    fn request(&self, method: Method, route: &str) -> RequestBuilder {
+        let (origin, prefix) =
+            (&self.api[..url::Position::BeforePath], self.api.path().trim_end_matches('/'));
+        let route = route.strip_prefix(prefix).unwrap_or(route);
+        let request = self.http.request(method, format!("{origin}{prefix}{route}")).bearer_auth(&self.token);
+        request.header(header::ACCEPT, "application/vnd.github+json")
+    }
+
+    async fn exchange(&self, request: RequestBuilder) -> Result<(u16, HeaderMap, String), Fault> {
         let limited = |until: i64| {
             Fault::Later(format!("GitHub's rate limit holds for {} s", (until - now()) / 1000 + 1))
         };
@@ -164,12 +179,11 @@ impl GitHub {
             return Err(limited(until));
         }
         let call = async {
-            let request = request.header(header::ACCEPT, "application/vnd.github+json");
-            let response = self.crab.execute(self.crab.build_request(request, body)?).await?;
+            let response = request.send().await?;
             let (status, headers) = (response.status().as_u16(), response.headers().clone());
-            Ok::<_, octocrab::Error>((status, headers, self.crab.body_to_string(response).await?))
+            reqwest::Result::Ok((status, headers, response.text().await?))
         };
-        let Ok(Ok((status, headers, text))) = tokio::time::timeout(PATIENCE, call).await else {
+        let Ok((status, headers, text)) = call.await else {
             return Err(Fault::Later(format!("GitHub at {} does not answer", self.site)));
         };
         if status < 300 || status == 304 {

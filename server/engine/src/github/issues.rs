@@ -3,7 +3,7 @@
 use anyhow::Result;
 use domain::api::Thread;
 use domain::github::{HANDOVER, Label};
-use http::Method;
+use reqwest::Method;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};

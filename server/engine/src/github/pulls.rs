@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use domain::github::pull_body;
 use domain::{CommitId, Failure, FailureCode, Task, text};
-use http::Method;
+use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
 

@@ -1,5 +1,6 @@
 //! Transcripts and gate logs are files, and are only ever read by range.
 
+mod live;
 mod writer;
 
 use std::fs::File;
@@ -10,6 +11,7 @@ use anyhow::Result;
 use domain::api::{EntryKind, LogEntry, LogPage, LogQuery};
 use rustix::fs::{Mode, OFlags};
 
+pub(crate) use live::LiveOutput;
 pub(crate) use writer::Writer;
 
 use crate::render;

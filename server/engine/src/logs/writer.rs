@@ -21,6 +21,7 @@ pub(crate) struct Writer {
     is_cut: bool,
     /// The latest writes, and their size.
     end: (VecDeque<String>, usize),
+    live: Option<super::LiveOutput>,
 }
 
 impl Writer {
@@ -46,10 +47,18 @@ impl Writer {
             room,
             is_cut: false,
             end: Default::default(),
+            live: None,
         })
     }
 
+    /// From now on it is also shown there, as the output of `step`.
+    pub fn show(&mut self, live: Option<&super::LiveOutput>, step: String) {
+        self.live = live.cloned();
+        self.live.iter().for_each(|live| live.set_step(Some(step.clone())));
+    }
+
     pub fn write(&mut self, text: &str) -> Result<()> {
+        self.live.iter().for_each(|live| live.write(text));
         if !self.is_cut && text.len() > self.room {
             let marker = match self.is_transcript {
                 true => super::transcript_lines(LogEntry::new(EntryKind::Note, CUT))?,

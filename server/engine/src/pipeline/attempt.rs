@@ -8,7 +8,7 @@ use domain::prompt::{self, Surroundings};
 use domain::{AgentSession, CommitId, Role, Run, RunId, RunStatus, Task};
 
 use super::live::{Brief, LiveRun, Order};
-use super::{Job, conclude};
+use super::{Job, base_check, conclude};
 use crate::now;
 use crate::workspace::Workspace;
 
@@ -20,9 +20,12 @@ struct Start {
     conflicts: Vec<String>,
 }
 
-pub(super) async fn run(job: Job, id: RunId, routing: Routing) -> Result<()> {
+pub(super) async fn run(mut job: Job, id: RunId, routing: Routing) -> Result<()> {
     if let Some(limit) = job.exceeded_budget(0).await? {
         return job.edit(|board| board.over_budget(job.task, limit)).await;
+    }
+    if !base_check::lets_start(&mut job).await? {
+        return Ok(());
     }
     let task = job.workspace.read().await?.task(job.task).await?;
     let around = surroundings(&job.workspace, &task).await?;
@@ -97,7 +100,7 @@ async fn brief(job: &Job, mut run: Run, mut task: Task, around: &Surroundings) -
     let list = prompt::checklist(&run.checklist, earlier.as_ref().map(|run| &run.checklist));
     let resume = earlier.filter(|it| (&it.profile, &it.model) == (&run.profile, &run.model));
     let order = Order {
-        prompt: about(&task, around, &job.config.gates) + &list,
+        prompt: about(&task, around, &job.config) + &list,
         start: start.commit,
         resume: resume.and_then(|Run { session, cost_usd, .. }| {
             let session = session?;
@@ -130,6 +133,10 @@ async fn surroundings(workspace: &Workspace, task: &Task) -> Result<Surroundings
     let mut earlier = tx.tasks(task.depends_on.clone()).await?;
     earlier.extend(tx.steps(task, FLOW_TASKS).await?);
     let standing = tx.in_force(earlier).await?;
+    let warnings = match &task.work {
+        Some(work) => tx.run(work.run).await?.warnings,
+        None => Vec::new(),
+    };
     drop(tx);
     let mut merged = Vec::new();
     for done in standing.into_iter().take(MOST_DESCRIBED) {
@@ -139,7 +146,7 @@ async fn surroundings(workspace: &Workspace, task: &Task) -> Result<Surroundings
         };
         merged.push((done, changes.into_iter().map(|file| file.path).collect()));
     }
-    Ok(Surroundings { parent, merged })
+    Ok(Surroundings { parent, merged, warnings })
 }
 
 /// Read after the task was assigned, so that it holds every prerequisite's change.

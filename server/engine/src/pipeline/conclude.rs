@@ -1,10 +1,11 @@
 //! What becomes of a run, and then of its task, once its agent has ended or its server has.
 
 use anyhow::{Context, Result};
+use domain::agents::Outage;
 use domain::board::Board;
 use domain::config::Config;
 use domain::plan::Plan;
-use domain::{CommitId, Failure, FailureCode, Role, Run, RunId, RunStatus, Task, TaskId, agents};
+use domain::{CommitId, Failure, FailureCode, LeftOut, Role, Run, RunId, RunStatus, Task, TaskId, agents};
 
 use super::Job;
 use crate::executor::{AgentReport, Ending};
@@ -17,7 +18,8 @@ pub(super) enum Outcome {
     Stopped,
     Handed { product: Product, profile: String, heard: usize },
     OverBudget(String),
-    RateLimited,
+    TryLater(Outage),
+    OutOfCredit(Failure),
     Failed(Failure),
 }
 
@@ -43,7 +45,7 @@ pub(super) async fn run(
     heard: usize,
 ) -> Result<Outcome> {
     let Job { workspace, config, .. } = job;
-    let AgentReport { ending, commit, usage, plan, last_output } = report;
+    let AgentReport { ending, commit, usage, plan, last_output, left_out, warnings } = report;
     let started = workspace.read().await?.run(id).await?;
     let left = Left::read(workspace, task, &started, commit).await;
     let profile = started.profile.clone().unwrap_or_default();
@@ -53,7 +55,10 @@ pub(super) async fn run(
             (Left { commit: None, changes: Vec::new() }, failed(super::internal_failure(&fault)))
         }
         (Ok(left), Ending::Stopped) => (left, Outcome::Stopped),
-        (Ok(left), Ending::RateLimited) => (left, Outcome::RateLimited),
+        (Ok(left), Ending::TryLater(cause)) => (left, Outcome::TryLater(cause)),
+        (Ok(left), Ending::OutOfCredit(failure)) => {
+            (left, Outcome::OutOfCredit(Failure { profile: Some(profile.clone()), ..failure }))
+        }
         (Ok(left), Ending::OverBudget(limit)) => (left, Outcome::OverBudget(limit)),
         (Ok(left), Ending::Failed(failure)) => {
             let evidence = failure.evidence.clone().unwrap_or(last_output);
@@ -67,6 +72,8 @@ pub(super) async fn run(
 
     let is_discarded = workspace.edit_run(id, |run, board| {
         usage.charge(run, config);
+        run.warnings = left_out.iter().map(LeftOut::warning).chain(warnings).collect();
+        run.left_out = left_out;
         run.duration_ms = Some((now() - run.started_at).max(0) as u64);
         let is_wanted = job.is_current(board) && board.task(task.id)?.state.is_running();
         run.status = if is_wanted { mark(run, &outcome, board) } else { RunStatus::Cancelled };
@@ -85,11 +92,11 @@ fn mark(run: &mut Run, outcome: &Outcome, board: &mut Board) -> RunStatus {
     match outcome {
         Outcome::Stopped if run.role == Role::Helper => RunStatus::Cancelled,
         Outcome::Stopped | Outcome::OverBudget(_) => RunStatus::Interrupted,
-        Outcome::RateLimited => {
+        Outcome::TryLater(_) => {
             board.park(&profile);
             RunStatus::Interrupted
         }
-        Outcome::Failed(failure) => {
+        Outcome::Failed(failure) | Outcome::OutOfCredit(failure) => {
             run.failure = Some(failure.clone());
             RunStatus::Failed
         }
@@ -121,8 +128,9 @@ pub(super) async fn attempt(job: &Job, outcomes: Vec<Outcome>) -> Result<()> {
         Outcome::Stopped => 0,
         Outcome::Handed { .. } => 1,
         Outcome::OverBudget(_) => 2,
-        Outcome::RateLimited => 3,
+        Outcome::TryLater(_) => 3,
         Outcome::Failed(_) => 4,
+        Outcome::OutOfCredit(_) => 5,
     });
     job.edit(|board| {
         let task = board.task(id)?;
@@ -136,7 +144,8 @@ pub(super) async fn attempt(job: &Job, outcomes: Vec<Outcome>) -> Result<()> {
             // A candidate finished before an interruption.
             (_, Some(profile)) => hand_in(board, id, Product::Change, &profile),
             (Some(Outcome::OverBudget(limit)), _) => board.over_budget(id, &limit),
-            (Some(Outcome::RateLimited), _) => board.rate_limited(id),
+            (Some(Outcome::TryLater(cause)), _) => board.try_later(id, cause),
+            (Some(Outcome::OutOfCredit(failure)), _) => board.ran_out_of_credit(id, failure),
             (Some(Outcome::Failed(failure)), _) => board.fail(id, failure, job.config.execution.max_attempts),
         }
     })
@@ -189,6 +198,9 @@ impl Left {
         run.checklist.settle_edits(&paths.map(String::as_str).collect::<Vec<_>>());
         (run.lines_changed, run.commit) = (self.commit.as_ref().map(|_| lines), self.commit);
         board.withdraw_questions(run.id);
+        if let Some(cost) = run.cost_usd.filter(|_| run.is_list_price) {
+            *board.workspace.list_price_usd.get_or_insert(0.0) += cost;
+        }
         if is_current && run.role == Role::Worker { board.keep_run(run) } else { Ok(()) }
     }
 }

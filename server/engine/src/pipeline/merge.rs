@@ -87,7 +87,7 @@ async fn bisect(links: &[Link<'_>]) -> Result<()> {
     while landed + usize::from(failed.is_some()) < end {
         let upto = if failed.is_some() { (landed + end) / 2 } else { end };
         let last = &links[upto - 1];
-        let report = last.job.gate(last.work.run, "merge", &last.commit).await?;
+        let report = last.job.gate(last.work.run, "merge", &last.commit, &links[landed].parent).await?;
         if report.failure.is_some() {
             (end, failed) = (upto, Some(report));
         } else if land(&links[landed..upto], report.results).await? {

@@ -1,6 +1,7 @@
 //! The jobs that move a task on, and what they share.
 
 mod attempt;
+mod base_check;
 mod conclude;
 mod gates;
 mod land;
@@ -20,6 +21,7 @@ use domain::config::Config;
 use domain::{ErrorCode, Failure, FailureCode, TaskId};
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use base_check::BaseChecks;
 pub(crate) use gates::Slots;
 pub(crate) use live::{LiveRun, LiveRuns};
 pub(crate) use scheduler::run;

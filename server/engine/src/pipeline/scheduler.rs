@@ -14,7 +14,8 @@ use domain::config::Config;
 use domain::{CommitId, Role, Run, RunId, State, Task, TaskId, WaitingOn};
 use tokio::task::{self, JoinSet};
 
-use super::{BUSY_TICK, Job, attempt, conclude, merge, verify};
+use super::{BUSY_TICK, Job, attempt, base_check, conclude, merge, verify};
+use crate::branches::Branches;
 use crate::host;
 use crate::workspace::Workspace;
 
@@ -23,7 +24,7 @@ const IDLE_TICK: Duration = Duration::from_secs(15);
 const BETWEEN_SEARCHES: Duration = Duration::from_secs(10);
 const BETWEEN_PRUNINGS: Duration = Duration::from_secs(3600);
 
-/// Every change loads the tasks that a usage limit holds, so past this many the rest stay in their lane.
+/// Every change loads the tasks that a usage limit or a fault holds, so past this many the rest stay in their lane.
 const MOST_HELD: usize = 200;
 
 struct Scheduler {
@@ -88,7 +89,9 @@ impl Scheduler {
             }
         }
         if !self.has_recovered {
-            workspace.shared.executor.recover(workspace.site(&workspace.stopping)).await?;
+            // What a crash left in worktrees can be saved only once the repository is found again.
+            anyhow::ensure!(workspace.repo.git_dir.is_dir(), "The repository is missing");
+            workspace.recover_worktrees().await?;
             workspace.find_on_github().await?;
             self.has_recovered = true;
         }
@@ -129,7 +132,7 @@ impl Scheduler {
     async fn start_jobs(&mut self, board: &Board, busy: &BTreeSet<TaskId>, has_queue: bool) -> Result<()> {
         let workspace = self.workspace.clone();
         let config = workspace.config()?;
-        let integration = workspace.sync(&config).await?.integration;
+        let branches = workspace.sync(&config).await?;
         let in_flight: Vec<_> =
             board.open_tasks().filter(|task| task.is_in_flight()).map(|task| task.id).collect();
         let job = |task: &Task| workspace.job(task, &config, &in_flight);
@@ -139,7 +142,7 @@ impl Scheduler {
             self.spawn(vec![job.clone()], verify::run(job));
         }
 
-        let is_held = integration.checkout.is_some();
+        let is_held = branches.integration.checkout.is_some();
         let is_merging = self.merging.is_some_and(|job| self.jobs.contains_key(&job));
         let batch =
             board.next_batch().into_iter().take_while(|id| !is_held && !is_merging && !busy.contains(id));
@@ -152,13 +155,13 @@ impl Scheduler {
 
         if has_queue || board.needs_scheduling(is_held) {
             let routing = Routing::of(&config, host::installed_agent);
-            let launches = workspace.assign(&config, routing.as_ref(), is_held).await?;
+            let launches = workspace.assign(&config, routing.as_ref(), &branches).await?;
             for ((run, task), routing) in launches.into_iter().zip(routing.iter().cycle().cloned()) {
                 let job = job(&task);
                 self.spawn(vec![job.clone()], attempt::run(job, run, routing));
             }
         }
-        self.do_chores(integration.commit, config, in_flight.is_empty());
+        self.do_chores(branches.integration.commit, config, in_flight.is_empty());
         Ok(())
     }
 
@@ -202,13 +205,17 @@ impl Workspace {
         &self,
         config: &Config,
         routing: Option<&Routing>,
-        is_held: bool,
+        branches: &Branches,
     ) -> Result<Vec<(RunId, Task)>> {
         let workers = self.agent_slots(config);
         let mut tx = self.write_progress().await?;
         let mut board = tx.board(&[]).await?;
-        let held = board.open_tasks().filter(|task| task.waiting_on == Some(WaitingOn::RateLimit)).count();
-        let next = if held < MOST_HELD { workers } else { 0 };
+        if board.workspace.red_base.is_some() {
+            board.know_base(&base_check::key(config, branches));
+        }
+        let is_held =
+            |task: &&Task| task.waiting_on.is_some_and(|on| on == WaitingOn::RateLimit || on.is_hold());
+        let next = if board.open_tasks().filter(is_held).count() < MOST_HELD { workers } else { 0 };
         // A pause, and its end, change what every waiting task waits for.
         let mut waiting =
             tx.first_in(Lane::Slot, if board.workspace.paused { u32::MAX } else { next }).await?;
@@ -217,12 +224,11 @@ impl Workspace {
         }
         tx.extend(&mut board, waiting).await?;
 
-        board.hold_merges(is_held);
+        board.hold_merges(branches.integration.checkout.is_some());
         let mut launches = Vec::new();
         if let Some(routing) = routing {
             let profile = |(_, entrant)| routing.choose(config, &entrant).0;
-            board.hold_parked(|task| task.entrants().into_iter().map(profile).collect());
-            for run in board.schedule(workers)? {
+            for run in board.schedule(workers, |task| task.entrants().into_iter().map(profile).collect())? {
                 launches.push((run, board.task(run.task)?.clone()));
             }
         }

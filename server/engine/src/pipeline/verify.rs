@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use domain::board::{Checked, Judged};
-use domain::{Task, Work, acceptance, risk};
+use domain::{Role, Task, Work, acceptance, left_out, risk};
 
 use super::Job;
 
@@ -54,9 +54,14 @@ async fn judge(job: &Job, task: &Task, work: &Work) -> Result<Judged> {
         failure.profile.clone_from(&run.profile);
         run.checklist.settle_check(Err(&failure.detail));
         run.failure = Some(failure.clone());
-    } else if !run.gates.is_empty() {
+    } else if run.gates.iter().any(|result| !result.unaffected) {
         run.checklist.settle_check(Ok(()));
     }
-    let assessment = risk::assess(&files, &job.config, task.declared_risk);
+    let mut assessment = risk::assess(&files, &job.config, task.declared_risk);
+    // What an earlier attempt left out is still missing from this one.
+    let runs =
+        if task.run_count > 1 { job.workspace.read().await?.runs(task.id).await? } else { vec![run.clone()] };
+    let own = runs.iter().filter(|it| it.role == Role::Worker && it.candidate == run.candidate);
+    left_out::raise_risk(&mut assessment, own.flat_map(|it| &it.left_out), &files);
     Ok(Judged { run, assessment, failed, unplanned: acceptance::outside_paths(task, &files) })
 }

@@ -29,7 +29,7 @@ impl Engine {
         if escalation.offers(answer) {
             self.guard_safeguards(caller).await?;
             if let Some(gate) = escalation.gate {
-                workspace.remove_gate(&gate).await?;
+                workspace.remove_gate(&gate, None).await?;
             }
             if let Some(rule) = escalation.rule {
                 workspace.always_allow(rule).await?;

@@ -21,6 +21,7 @@ struct Surroundings {
     integration_commit: CommitId,
     asks_auto_accept: bool,
     sandboxed: bool,
+    base_check: Option<BaseCheck>,
     situation: Situation,
     unlanded: Arc<[TaskId]>,
 }
@@ -37,6 +38,8 @@ impl Workspace {
         let routing = Routing::of(&config, host::installed_agent);
         situation.agent_installs = (is_valid && routing.is_none()).then(host::install_commands);
         situation.unserved_queues = self.fleet().map(|fleet| fleet.unserved_queues).unwrap_or_default();
+        let base_check = Some(self.base_checks.output.read(None)).filter(|check| check.step.is_some());
+        situation.base_check_step = base_check.as_ref().and_then(|check| check.step.clone());
         situation.max_attempts = config.execution.max_attempts;
 
         let integration_commit = match self.branches(&config).await {
@@ -66,6 +69,7 @@ impl Workspace {
             integration_commit,
             asks_auto_accept,
             sandboxed,
+            base_check,
             situation,
             unlanded,
         })
@@ -86,7 +90,7 @@ impl Workspace {
             in_flight: board.in_flight(),
             in_review: board.open_tasks().filter(|task| task.waits_for_review()).count(),
             needs_you,
-            spend: tx.total_spend().await?,
+            spend: Spend { list_price_usd: board.workspace.list_price_usd, ..tx.total_spend().await? },
             parallelism: Parallelism {
                 configured,
                 effective,
@@ -111,6 +115,7 @@ impl Workspace {
             review_in_browser: config.review.in_browser,
             asks_auto_accept: around.asks_auto_accept,
             sandboxed: around.sandboxed,
+            base_check: around.base_check.clone(),
             github: board.workspace.github.repository.clone(),
             publishable: match board.workspace.github.repository {
                 Some(_) => publishable(tx, &around.unlanded).await?,

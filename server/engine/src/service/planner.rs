@@ -1,27 +1,59 @@
 //! Conversations with the Planner, and the tasks that come of them.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
+use domain::agents::{Launch, Routing};
 use domain::api::{Conversation, Speaker, Submitted, Turn};
+use domain::config::Config;
 use domain::planner::Session;
 use domain::services::{Caller, Planner};
 use domain::{Error, Result, TaskSpec};
 
+use crate::planner_model::{self, PlannerModel};
 use crate::workspace::Workspace;
-use crate::{Engine, new_secret, now};
+use crate::{Engine, host, new_secret, now};
+
+/// An agent can take a minute to start on a busy machine.
+const AGENT_TIMEOUT: Duration = Duration::from_secs(180);
+
+/// Who speaks for the Planner.
+enum Answerer<'a> {
+    Model(&'a PlannerModel),
+    Agent(Box<Config>, String),
+}
 
 impl Engine {
     async fn workspace_of(&self, session: &str) -> Result<String> {
         self.shared.store.workspace_of_conversation(session).await?.ok_or_else(|| Session::missing(session))
     }
 
+    /// What was chosen outright comes first: `PLANNER_MODEL`, then `workflow.planner`. Then a key, then an agent.
+    fn answerer(&self, workspace: &Workspace) -> Option<Answerer<'_>> {
+        let config = workspace.config().unwrap_or_default();
+        let is_pinned = config.workflow.planner.is_some();
+        if let Some(model) = self.planner_model.as_ref().filter(|model| model.is_named() || !is_pinned) {
+            return Some(Answerer::Model(model));
+        }
+        let is_installed =
+            |profile: &String| host::find_agent(&Launch::of(&config, profile), &workspace.repo.root).is_ok();
+        let routed =
+            || Routing::of(&config, host::installed_agent)?.for_planner(&config).filter(is_installed);
+        let profile = config.workflow.planner.clone().or_else(routed)?;
+        Some(Answerer::Agent(config.into(), profile))
+    }
+
     async fn ask_model(&self, workspace: &Arc<Workspace>, asked: Session) -> Result<Session> {
-        let Some(model) = self.planner_model.as_ref().filter(|_| asked.unanswered().is_some()) else {
-            return Ok(asked);
-        };
         // No transaction is open meanwhile, and edits made by hand in that time are kept.
-        let reply = model.reply(&asked).await;
+        let reply = match self.answerer(workspace).filter(|_| asked.unanswered().is_some()) {
+            None => return Ok(asked),
+            Some(Answerer::Model(model)) => model.reply(&asked).await,
+            Some(Answerer::Agent(config, profile)) => {
+                let limit = planner_model::timeout()?.unwrap_or(AGENT_TIMEOUT);
+                workspace.ask_agent(&config, &profile, &asked, limit).await
+            }
+        };
         workspace
             .edit_session(&asked.id, |session| {
                 if let Err(cause) = reply.and_then(|reply| Ok(session.take_reply(&reply, now())?)) {
@@ -72,8 +104,13 @@ impl Planner for Engine {
     async fn open(&self, caller: &Caller, workspace: &str) -> Result<Conversation> {
         let workspace = self.workspace_to_change(caller, &self.local_name(workspace).await?).await?;
         let inferred = workspace.infer().await?;
-        let session =
-            Session::open(new_secret(), &workspace.path, &inferred, self.planner_model.is_some(), now());
+        let session = Session::open(
+            new_secret(),
+            &workspace.path,
+            &inferred,
+            self.answerer(&workspace).is_some(),
+            now(),
+        );
         workspace.store_session(workspace.write().await?, &session, 0).await?;
         Ok(session.view())
     }
@@ -87,6 +124,7 @@ impl Planner for Engine {
     async fn turn(&self, _: &Caller, session: &str, turn: Turn) -> Result<Conversation> {
         let workspace = self.find(&self.workspace_of(session).await?).await?;
         let message = turn.message.filter(|message| !message.trim().is_empty());
+        let is_by_rule = self.answerer(&workspace).is_none();
         let is_edit_only = message.is_none() && turn.fields.is_some();
         let session = workspace.edit_session(session, |session| {
             if message.is_none() && !is_edit_only && session.unanswered().is_none() {
@@ -94,7 +132,7 @@ impl Planner for Engine {
             }
             session.edit(turn.fields.unwrap_or_default());
             message.iter().try_for_each(|message| session.hear(message, now()))?;
-            if self.planner_model.is_none() {
+            if is_by_rule {
                 session.answer_by_rule(now());
                 session.ask_by_rule(now());
             }

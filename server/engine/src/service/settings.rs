@@ -55,11 +55,18 @@ impl Workspace {
         Ok(config_file(&changed))
     }
 
-    pub(super) async fn remove_gate(&self, name: &str) -> Result<ConfigFile> {
+    /// `formatter` is the entry of `format` that served only this gate.
+    pub(crate) async fn remove_gate(&self, name: &str, formatter: Option<&str>) -> Result<ConfigFile> {
         self.change_config(|text| {
-            let mut gates = config::parse(text)?.gates;
+            let Config { mut gates, mut format, .. } = config::parse(text)?;
             gates.retain(|gate| gate.name != name);
-            Ok(changes([("gates", Gate::as_written(&gates))]))
+            let mut changed = changes([("gates", Gate::as_written(&gates))]);
+            if let Some(formatter) = formatter {
+                format.retain(|command| command.to_string() != formatter);
+                changed
+                    .insert("format".to_owned(), if format.is_empty() { Value::Null } else { json!(format) });
+            }
+            Ok(changed)
         })
         .await
     }
@@ -100,7 +107,11 @@ fn with_proposal(mut config: Config, proposal: Proposal) -> Changes {
     }
     config.setup.extend(proposal.setup.into_iter().map(Command::Shell));
     let setup = if config.setup.is_empty() { Value::Null } else { json!(config.setup) };
-    changes([("gates", Gate::as_written(&config.gates)), ("setup", setup)])
+    let mut changed = changes([("gates", Gate::as_written(&config.gates)), ("setup", setup)]);
+    if !proposal.services.is_empty() {
+        changed.insert("services".to_owned(), json!([config.services, proposal.services].concat()));
+    }
+    changed
 }
 
 #[async_trait]

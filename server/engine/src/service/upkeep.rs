@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use async_trait::async_trait;
-use domain::api::{Backup, Collected, Diagnosis, Storage};
+use domain::api::{Backup, BaseCheck, BaseCheckQuery, Collected, Diagnosis, Storage};
 use domain::services::{Caller, Upkeep};
 use domain::{Error, Result, RunId, access};
 
@@ -34,7 +34,8 @@ impl Workspace {
     async fn storage(&self) -> Result<Storage> {
         let (worktrees, runs) = (self.worktrees.clone(), self.runs_dir());
         let measure = tokio::task::spawn_blocking(|| Storage {
-            worktrees: entries(&worktrees).filter(|path| path.is_dir()).count() as u32,
+            worktrees: crate::executor::worktrees_in(&worktrees).iter().filter(|path| path.is_dir()).count()
+                as u32,
             worktree_bytes: disk_use(worktrees),
             run_bytes: disk_use(runs),
         });
@@ -64,6 +65,10 @@ impl Upkeep for Engine {
         self.examine(caller, workspace).await
     }
 
+    async fn base_check(&self, _: &Caller, workspace: &str, query: BaseCheckQuery) -> Result<BaseCheck> {
+        Ok(self.find(workspace).await?.base_checks.output.read(query.after))
+    }
+
     async fn storage(&self, _: &Caller, workspace: &str) -> Result<Storage> {
         self.find(workspace).await?.storage().await
     }
@@ -74,7 +79,7 @@ impl Upkeep for Engine {
         let before = total(&workspace.storage().await?);
         workspace.remove_old_logs().await?;
         // Saves what a crash or a full disk left, before its worktree can go.
-        self.shared.executor.recover(workspace.site(&workspace.stopping)).await?;
+        workspace.recover_worktrees().await?;
         workspace.prune_worktrees(Duration::ZERO).await;
         let storage = workspace.storage().await?;
         Ok(Collected { freed_bytes: before.saturating_sub(total(&storage)), storage })

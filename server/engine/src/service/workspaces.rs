@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use domain::api::*;
 use domain::github::Remote;
 use domain::services::{Caller, Pins, Workspaces};
-use domain::{Error, ErrorCode, Result};
+use domain::{Error, ErrorCode, Result, TaskId};
 
 use crate::Engine;
 use crate::bootstrap::Markers;
@@ -83,6 +83,26 @@ impl Engine {
         all.iter().find(|known| known.repo.git_dir == repo.git_dir)
     }
 
+    /// One that was last used by an earlier release has no note of its place, and is known by its latest run.
+    async fn before_its_move<'a>(
+        &self,
+        repo: &Repo,
+        ever: &'a [WorkspaceRow],
+    ) -> Result<Option<&'a WorkspaceRow>> {
+        if let Some(git_dir) = repo.moved_from() {
+            return Ok(ever.iter().find(|row| row.git_dir == git_dir));
+        }
+        for row in ever.iter().filter(|row| !Path::new(&row.git_dir).exists()) {
+            let latest = TaskId(repo.highest_task_number().await?);
+            for run in self.shared.store.read(&row.id).await?.runs(latest).await? {
+                if run.commit.is_some() && repo.left_by(run.id).await == run.commit {
+                    return Ok(Some(row));
+                }
+            }
+        }
+        Ok(None)
+    }
+
     pub(super) async fn register(&self, repo: &Repo) -> Result<Arc<Workspace>> {
         let mut all = self.workspaces.write().await;
         if let Some(known) = Self::holder(&all, repo) {
@@ -94,13 +114,21 @@ impl Engine {
         }
         let [path, git_dir] = [&repo.root, &repo.git_dir].map(|path| path.display().to_string());
         let ever = self.shared.store.workspaces().await?;
-        // One that was removed gets its id back, and with it its history and its protection.
+        // One that was removed or moved gets its id back, and with it its history and its protection.
         let earlier =
             ever.iter().find(|row| row.path == path).or(ever.iter().find(|row| row.git_dir == git_dir));
+        let earlier = if earlier.is_some() { earlier } else { self.before_its_move(repo, &ever).await? };
         let id = earlier.map_or_else(|| free_id(&repo.root, &ever), |row| row.id.clone());
+        // Its scheduler is still at work on the old path.
+        let place = all.iter().position(|known| known.id == id);
+        if let Some(place) = place {
+            all.remove(place).stop().await;
+        }
         let row = WorkspaceRow { id, path, git_dir, is_removed: false };
         self.shared.store.add_workspace(&row).await?;
-        Ok(all.push_mut(Workspace::start(self.shared.clone(), row)).clone())
+        let (workspace, place) = (Workspace::start(self.shared.clone(), row), place.unwrap_or(all.len()));
+        all.insert(place, workspace.clone());
+        Ok(workspace)
     }
 }
 
@@ -221,8 +249,6 @@ impl Workspaces for Engine {
     }
 
     async fn starting_point(&self, _: &Caller, workspace: &str) -> Result<StartingPoint> {
-        let workspace = self.workspace(workspace).await?;
-        let tip = workspace.sync(&workspace.config()?).await?.integration.commit;
-        Ok(workspace.repo.starting_point(tip).await?)
+        Ok(self.workspace(workspace).await?.starting_point().await?)
     }
 }

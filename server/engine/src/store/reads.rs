@@ -126,7 +126,13 @@ impl Tx {
         let row = query.fetch_optional(&mut *self.sql).await?;
         let (cost_usd, tokens, runs, priced): (_, Option<f64>, u32, u32) = row.unwrap_or_default();
         let tokens = tokens.map(|sum| sum as u64);
-        Ok(Spend { cost_usd, tokens, runs: runs as usize, runs_without_cost: (runs - priced) as usize })
+        Ok(Spend {
+            cost_usd,
+            tokens,
+            runs: runs as usize,
+            runs_without_cost: (runs - priced) as usize,
+            list_price_usd: None,
+        })
     }
 
     pub async fn escalations_of(&mut self, task: TaskId) -> Result<Vec<Escalation>> {

@@ -2,6 +2,7 @@
 
 mod api;
 mod project;
+mod sandbox;
 mod server;
 mod tools;
 
@@ -9,6 +10,7 @@ use std::time::{Duration, Instant};
 
 pub use api::{Api, Refusal};
 pub use project::{INTEGRATION, Project};
+pub use sandbox::Sandbox;
 pub use serde_json::{Value, json};
 pub use server::{Outcome, Server};
 pub use tools::HOLD;

@@ -64,7 +64,8 @@ impl Project {
         let mut config = json!({
             "agents": {"scripted": {"protocol": "command", "command": ["scripted-agent"]}},
             "gates": [{"name": "check", "command": "! grep -r BROKEN --include='*.txt' ."}],
-            "execution": {"maxParallelWorkers": 4},
+            // Scripts signal through files in the home directory, and many gates wait for a test's signal.
+            "execution": {"maxParallelWorkers": 4, "sandbox": "off", "checkBase": false},
         });
         for (key, value) in settings.as_object().unwrap() {
             match (config[key].as_object_mut(), value.as_object()) {

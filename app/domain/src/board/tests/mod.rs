@@ -34,7 +34,7 @@ impl Board {
 
     fn started(&mut self, workers: u32) -> Vec<u32> {
         self.settle();
-        self.schedule(workers).unwrap().iter().map(|run| run.task.0).collect()
+        self.schedule(workers, |_| Vec::new()).unwrap().iter().map(|run| run.task.0).collect()
     }
 
     fn at(&self, task: u32) -> &Task {

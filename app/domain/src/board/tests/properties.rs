@@ -69,7 +69,7 @@ fn apply(board: &mut Board, op: &Op, a: usize, b: usize) -> Result<()> {
                 .review(&Review { task_id: id, commit, verdict, reviewer: "A reviewer".into(), comments })
                 .map(drop)
         }
-        Op::Schedule => board.schedule(WORKERS).map(drop),
+        Op::Schedule => board.schedule(WORKERS, |_| Vec::new()).map(drop),
         Op::Advance => advance(board, id, commit, Risk::ALL[b % 2]),
         Op::Fail(code) => {
             let red_base_gate = b.is_multiple_of(3).then(|| "test".to_owned());
@@ -100,6 +100,7 @@ fn advance(board: &mut Board, id: TaskId, commit: CommitId, risk: Risk) -> Resul
         State::Verifying if !board.task(id)?.waits_for_review() => {
             board.set_risk(id, Assessment { risk, reasons: Vec::new() })?;
             let gate = GateResult {
+                unaffected: false,
                 gate: "t".into(),
                 status: GateStatus::Pass,
                 duration_ms: None,

@@ -154,7 +154,7 @@ unit:
     let detected = scan(&[&UV[..], &[(".gitlab-ci.yml", ci)]].concat());
     let expected = format!("export MODE=ci REDIS_URL=redis://127.0.0.1:$SDLC_PORT_REDIS/1 && {PYTEST} -x");
     assert_eq!(gate(&detected, "test").command, expected);
-    assert_eq!(detected.services[0].preset, "redis");
+    assert_eq!(detected.services[0].preset, Some(crate::config::ServicePreset::Redis));
 }
 
 #[test]

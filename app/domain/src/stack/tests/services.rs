@@ -9,7 +9,7 @@ const RAILS: [(&str, &str); 4] =
 
 fn credentials(detected: &Detected) -> [&str; 3] {
     let [service] = &detected.services[..] else { panic!("{detected:#?}") };
-    assert_eq!((service.name.as_str(), service.preset), ("db", "postgres"));
+    assert_eq!((service.name.as_str(), service.preset), ("db", Some(crate::config::ServicePreset::Postgres)));
     ["POSTGRES_USER", "POSTGRES_PASSWORD", "POSTGRES_DB"].map(|name| service.env[name].as_str())
 }
 

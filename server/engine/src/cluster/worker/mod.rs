@@ -58,7 +58,7 @@ pub async fn work(
 ) -> Result<()> {
     let name = settings.name.or_else(sysinfo::System::host_name).unwrap_or_else(|| "worker".to_owned());
     let usual = || domain::config::Execution::default().workers(crate::host::machine()) as usize;
-    let (slots, executor) = (settings.slots.unwrap_or_else(usual), LocalExecutor::new(&data.dir).await?);
+    let (slots, executor) = (settings.slots.unwrap_or_else(usual), LocalExecutor::new(&data).await?);
     let is_sandboxed = executor.has_sandbox().await;
     let crew = Arc::new(Crew {
         identity: identity(&name, slots, is_sandboxed),
@@ -133,7 +133,7 @@ impl Crew {
         stop: &CancellationToken,
     ) -> Result<()> {
         ensure!(Remote::is_plain(&repository), "The server named no workspace");
-        let (shared, worktrees) = (work.commits(), self.data.dir.worktrees(&repository));
+        let (shared, worktrees) = (work.commits(), self.data.worktrees(&repository));
         let repo = self.mirror(&repository, &shared[0], stop).await?;
         for name in &work.preparation().copy_files {
             let copy = repo.root.join(name);
@@ -160,7 +160,8 @@ impl Crew {
             return Ok(repo.clone());
         }
         let repo = Repo::mirror(&self.data.dir.path().join("mirrors").join(name), like).await?;
-        self.executor.recover(Site { repo: &repo, worktrees: &self.data.dir.worktrees(name), stop }).await?;
+        let site = Site { repo: &repo, worktrees: &self.data.worktrees(name), stop };
+        self.executor.recover(site, &self.data.former_worktrees(name)).await?;
         Ok(mirrors.entry(name.to_owned()).or_insert(repo).clone())
     }
 }

@@ -1,34 +1,37 @@
-//! What the end of an agent's turn means. Each agent has its own way to report a limit or a missing sign-in.
+//! What the end of an agent's turn means.
 
 use agent_client_protocol::Error;
 use agent_client_protocol::v1::schema::{PromptResponse, StopReason};
-use domain::agents::Launch;
+use domain::agents::{Fault, Launch, Outage};
 use domain::{Failure, FailureCode};
 use serde_json::Value;
 
 use crate::executor::Ending;
 
-/// Codex, opencode and Qwen pass on their provider's words, and no status.
-const LIMITED: [&str; 5] = ["too many requests", "rate limit", "usage limit", "limit reached", "(429 "];
-const SIGNED_OUT: [&str; 5] = ["api key", "api-key", "unauthorized", "authentication", "(401 "];
-
 pub(super) enum Turn {
     NotStarted(Error),
     Failed(Error),
     Ended(Box<PromptResponse>),
+    /// Its model's calls fail with these words, and it keeps trying in silence.
+    Stalled(String),
 }
 
 /// `hidden_error` is an error that the agent flagged on the way and that its reply does not show.
 pub(super) fn judge(turn: Turn, hidden_error: Option<String>, launch: &Launch) -> Ending {
+    let profile = &launch.profile;
     let response = match turn {
         Turn::Ended(response) => response,
-        Turn::NotStarted(error) | Turn::Failed(error) if is_rate_limit(&error) => return Ending::RateLimited,
-        Turn::NotStarted(error) | Turn::Failed(error) if is_signed_out(&error) => {
-            return failed(FailureCode::AgentUnavailable, signed_out(launch));
+        Turn::Stalled(words) => {
+            // An agent tries again only after what it expects to pass.
+            let fault = Fault::read(None, &words).unwrap_or(Fault::Outage(Outage::UsageLimit));
+            return ending_for(fault, &words, launch);
+        }
+        Turn::NotStarted(error) | Turn::Failed(error) if let Some(fault) = fault_in(&error) => {
+            return ending_for(fault, &cause(&error), launch);
         }
         Turn::NotStarted(error) => {
-            let (profile, cause) = (&launch.profile, cause(&error));
-            let detail = format!("The agent {profile} did not start: {cause}. Mend that, then retry.");
+            let detail =
+                format!("The agent {profile} did not start: {}. Mend that, then retry.", cause(&error));
             return failed(FailureCode::AgentUnavailable, detail);
         }
         Turn::Failed(error) => {
@@ -45,10 +48,23 @@ pub(super) fn judge(turn: Turn, hidden_error: Option<String>, launch: &Launch) -
     failed(FailureCode::AgentFailed, format!("The agent stopped early: {why}."))
 }
 
+fn ending_for(fault: Fault, words: &str, launch: &Launch) -> Ending {
+    let unavailable =
+        |detail| Failure::new(FailureCode::AgentUnavailable, detail).with_evidence(words.trim().to_owned());
+    match fault {
+        Fault::Outage(outage) => Ending::TryLater(outage),
+        Fault::SignedOut => Ending::Failed(unavailable(launch.signed_out(&crate::host::variables()))),
+        Fault::OutOfCredit => Ending::OutOfCredit(unavailable(format!(
+            "The agent {} is out of credit, so its tasks wait. Add credit or choose another profile, then retry.",
+            launch.profile
+        ))),
+    }
+}
+
 /// Codex ends its turn as if it were done when its model fails, and only its words tell the causes apart.
 fn model_failed(words: &str, response: &PromptResponse, launch: &Launch) -> Ending {
-    if mentions(words, &LIMITED) {
-        return Ending::RateLimited;
+    if let Some(fault) = Fault::read(None, words) {
+        return ending_for(fault, words, launch);
     }
     let profile = &launch.profile;
     let failure = match response.usage {
@@ -69,34 +85,15 @@ fn failed(code: FailureCode, detail: String) -> Ending {
     Ending::Failed(Failure::new(code, detail))
 }
 
-fn is_rate_limit(error: &Error) -> bool {
-    let says_so =
-        |data: &Value| data["errorKind"] == "rate_limit" || data["codexErrorInfo"] == "usageLimitExceeded";
-    i32::from(error.code) == 429
-        || error.data.as_ref().is_some_and(says_so)
-        || mentions(&cause(error), &LIMITED)
+/// Claude, Codex and opencode each name an error's kind in a field of their own.
+fn fault_in(error: &Error) -> Option<Fault> {
+    let data = error.data.as_ref().unwrap_or(&Value::Null);
+    let kinds =
+        ["errorKind", "codexErrorInfo", "errorName"].map(|field| data[field].as_str().unwrap_or_default());
+    Fault::read(Some(error.code.into()), &format!("{} {}", cause(error), kinds.join(" ")))
 }
 
-fn is_signed_out(error: &Error) -> bool {
-    matches!(error.code.into(), -32000 | 401)
-        || error.data.as_ref().is_some_and(|data| data["errorName"] == "ProviderAuthError")
-        || mentions(&cause(error), &SIGNED_OUT)
-}
-
-fn mentions(words: &str, signs: &[&str]) -> bool {
-    let words = words.to_lowercase();
-    signs.iter().any(|sign| words.contains(sign))
-}
-
-fn signed_out(launch: &Launch) -> String {
-    let how = launch.preset().map(|preset| format!(" with `{}`", preset.sign_in)).unwrap_or_default();
-    format!(
-        "The agent {} is signed out. Sign in{how}, or list its API key under passEnv, then retry.",
-        launch.profile
-    )
-}
-
-fn cause(error: &Error) -> String {
+pub(super) fn cause(error: &Error) -> String {
     let words = |data: &Value| {
         [data, &data["message"], &data["details"]].iter().find_map(|v| v.as_str()).map(str::to_owned)
     };

@@ -1,6 +1,7 @@
 //! Takes in what the agent sends, in the order in which it was sent.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use agent_client_protocol::v1::Responder;
 use agent_client_protocol::v1::schema::{
@@ -8,13 +9,15 @@ use agent_client_protocol::v1::schema::{
     RequestPermissionRequest, RequestPermissionResponse, SelectedPermissionOutcome, SessionUpdate,
     StopReason,
 };
+use domain::agents::Quirk;
 use domain::api::{EntryKind, LogEntry};
 use domain::checklist::ItemStatus;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use serde_json::{Map, Value};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{SetOnce, mpsc, oneshot};
 
+use super::retries::Retries;
 use super::tools;
 use crate::executor::session::Session;
 use crate::executor::{AgentEvent, Tokens};
@@ -22,10 +25,18 @@ use crate::executor::{AgentEvent, Tokens};
 const AFTER_DENIAL: &str = "Permission for that was denied. Do not ask for it again, and do not get the same \
                             effect another way. Do as much of the task as you can without it.";
 
+/// Copilot says this itself after a denial.
+const CANCELLED: &str = "Info: Operation cancelled by user";
+
 /// The connection's handlers only forward these, since they block it.
 pub(super) enum Incoming {
     Update(Box<SessionUpdate>),
     Permission(Box<RequestPermissionRequest>, Box<Responder<RequestPermissionResponse>>),
+    OnSubscription,
+    /// What a loaded session had used before.
+    UsedBefore(Tokens),
+    /// The session is open, and the first prompt is about to be sent.
+    Opened,
     /// Takes the next prompt, if there is to be one.
     TurnEnded(Box<PromptResponse>, oneshot::Sender<String>),
 }
@@ -35,24 +46,50 @@ struct Listener<'a> {
     calls: tools::Calls,
     has_trouble: bool,
     last_words: String,
+    /// For an agent that sums its turns: the sum so far.
+    counted: Tokens,
 }
 
 /// Runs until the connection closes. Returns an error that the agent flagged but that its reply will not show.
-pub(super) async fn listen(mut incoming: mpsc::Receiver<Incoming>, session: &Session<'_>) -> Option<String> {
-    let mut listener =
-        Listener { session, calls: tools::Calls::default(), has_trouble: false, last_words: String::new() };
+/// Sets `stalled` if the agent only keeps calling a model that fails.
+pub(super) async fn listen(
+    mut incoming: mpsc::Receiver<Incoming>,
+    session: &Session<'_>,
+    stalled: &SetOnce<String>,
+) -> Option<String> {
+    let mut listener = Listener {
+        session,
+        calls: tools::Calls::default(),
+        has_trouble: false,
+        last_words: String::new(),
+        counted: Tokens::default(),
+    };
     // In this turn, and as the last thing that happened.
     let (was_denied, ended_on_denial) = (&AtomicBool::new(false), &AtomicBool::new(false));
     let mut questions = FuturesUnordered::new();
+    let mut retries = Retries::default();
+    let is_watched = session.terms.launch.preset().is_some_and(|preset| preset.retry_log.is_some());
+    let mut watch = tokio::time::interval(Duration::from_secs(1));
     loop {
         let message = tokio::select! {
             message = incoming.recv() => message,
             Some(()) = questions.next() => continue,
+            _ = watch.tick(), if is_watched => {
+                let is_busy = !(questions.is_empty() && listener.calls.is_empty());
+                retries.check(session, is_busy).map(|words| stalled.set(words));
+                continue;
+            }
         };
         match message {
             // Codex sends the error's text as its last piece of message.
             None => return listener.has_trouble.then_some(listener.last_words),
+            Some(Incoming::OnSubscription) => session.notes().usage.is_list_price = true,
+            Some(Incoming::UsedBefore(tokens)) => listener.counted = tokens,
+            Some(Incoming::Opened) => retries.begin(session),
             Some(Incoming::Update(update)) => {
+                if goes_on(&update) || matches!(*update, SessionUpdate::AgentThoughtChunk(_)) {
+                    retries.model_answered();
+                }
                 ended_on_denial.fetch_and(!goes_on(&update), Ordering::Relaxed);
                 listener.take(*update).await;
             }
@@ -66,6 +103,7 @@ pub(super) async fn listen(mut incoming: mpsc::Receiver<Incoming>, session: &Ses
                 });
             }
             Some(Incoming::TurnEnded(response, next)) => {
+                retries.model_answered();
                 let [in_turn, last] =
                     [was_denied, ended_on_denial].map(|it| it.swap(false, Ordering::Relaxed));
                 let stopped_by_denial = last || (in_turn && response.stop_reason == StopReason::Cancelled);
@@ -77,11 +115,17 @@ pub(super) async fn listen(mut incoming: mpsc::Receiver<Incoming>, session: &Ses
 }
 
 impl Listener<'_> {
-    async fn after_turn(&self, response: &PromptResponse, stopped_by_denial: bool) -> Option<String> {
+    async fn after_turn(&mut self, response: &PromptResponse, stopped_by_denial: bool) -> Option<String> {
+        let launch = self.session.terms.launch;
         if let Some(usage) = &response.usage {
             let (input, output, total) = (usage.input_tokens, usage.output_tokens, usage.total_tokens);
-            self.session.notes().usage.add(Tokens { input, output, total });
+            let mut tokens = Tokens { input, output, total };
+            if launch.has(Quirk::SumsTokens) {
+                tokens = tokens.beyond(std::mem::replace(&mut self.counted, tokens));
+            }
+            self.session.notes().usage.add(tokens);
         }
+        self.has_trouble |= launch.has(Quirk::EndsTurnOnError) && self.last_words.starts_with("Error: ");
         match response.stop_reason {
             // Codex, opencode and Qwen take a denial as an order to stop and wait for instructions.
             StopReason::Cancelled | StopReason::EndTurn if stopped_by_denial && !self.has_trouble => {
@@ -143,10 +187,20 @@ impl Listener<'_> {
 fn goes_on(update: &SessionUpdate) -> bool {
     match update {
         SessionUpdate::AgentMessageChunk(chunk) => {
-            tools::text(&chunk.content).is_some_and(|it| !it.is_empty())
+            tools::text(&chunk.content).is_some_and(|it| !it.is_empty() && it != CANCELLED)
         }
         update => matches!(update, SessionUpdate::ToolCall(_)),
     }
+}
+
+/// Vibe tells this beside a `usage_update` while it replays a session.
+pub(super) fn tokens_so_far(meta: &Value) -> Option<Tokens> {
+    let count = |name| meta.get(name)?.as_u64();
+    Some(Tokens {
+        input: count("promptTokens")?,
+        output: count("completionTokens")?,
+        total: count("totalTokens")?,
+    })
 }
 
 /// Qwen reports each call to its model beside a message, and nothing at the end of the turn.

@@ -3,6 +3,7 @@
 mod ending;
 mod listener;
 mod opening;
+mod retries;
 mod tools;
 
 use std::process::Stdio;
@@ -18,8 +19,9 @@ use agent_client_protocol::{
     Agent, ByteStreams, Client, Error, UntypedMessage, on_receive_notification, on_receive_request,
 };
 use anyhow::{Context, Result};
+use domain::api::{EntryKind, LogEntry};
 use tokio::process::{ChildStdin, ChildStdout};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{SetOnce, mpsc, oneshot};
 use tokio_util::compat::{TokioAsyncReadCompatExt, TokioAsyncWriteCompatExt};
 use tokio_util::sync::CancellationToken;
 
@@ -32,7 +34,7 @@ use super::session::Session;
 const START_LIMIT: Duration = Duration::from_secs(180);
 
 pub(super) async fn run(session: &Session<'_>, stop: &CancellationToken) -> Result<Ending> {
-    let mut command = session.command(&session.job.prompt)?;
+    let mut command = session.command(session.terms.prompt)?;
     command.stdin(Stdio::piped());
     let mut process = session.start(command).await?;
     let pipes = process.0.stdin.take().zip(process.0.stdout.take()).context("The agent has no pipes")?;
@@ -56,10 +58,20 @@ async fn converse((stdin, stdout): (ChildStdin, ChildStdout), session: &Session<
         .v1()
         .on_receive_notification(
             async move |message: UntypedMessage, _| {
-                // An update that this version of the protocol does not know is ignored.
-                if let Ok(known) = serde_json::from_value::<SessionNotification>(message.params)
-                    && !is_old_news.load(Ordering::Relaxed)
+                // Claude and Codex tell how they are signed in.
+                if message.method == "_auth/status_update"
+                    && message.params["authStatus"]["kind"] == "account"
                 {
+                    updates.send(Incoming::OnSubscription).await.ok();
+                }
+                if is_old_news.load(Ordering::Relaxed) {
+                    if let Some(tokens) = listener::tokens_so_far(&message.params["update"]["_meta"]) {
+                        updates.send(Incoming::UsedBefore(tokens)).await.ok();
+                    }
+                    return Ok(());
+                }
+                // An update that this version of the protocol does not know is ignored.
+                if let Ok(known) = serde_json::from_value::<SessionNotification>(message.params) {
                     updates.send(Incoming::Update(known.update.into())).await.ok();
                 }
                 Ok(())
@@ -86,8 +98,30 @@ async fn converse((stdin, stdout): (ChildStdin, ChildStdout), session: &Session<
             },
         );
 
-    let (turn, hidden_error) = tokio::join!(connection, listen(incoming, session));
-    judge(turn.unwrap_or_else(Turn::Failed), hidden_error, &session.job.launch)
+    let stalled = SetOnce::new();
+    let turn = async {
+        tokio::select! {
+            turn = connection => turn.unwrap_or_else(Turn::Failed),
+            words = stalled.wait() => Turn::Stalled(String::clone(words)),
+        }
+    };
+    let (turn, hidden_error) = tokio::join!(turn, listen(incoming, session, &stalled));
+    let words = match &turn {
+        Turn::NotStarted(error) | Turn::Failed(error) => ending::cause(error),
+        Turn::Stalled(words) => words.clone(),
+        Turn::Ended(_) => String::new(),
+    };
+    let mut ending = judge(turn, hidden_error, session.terms.launch);
+    match &mut ending {
+        // Such a run has no failure that would keep its cause.
+        Ending::TryLater(_) if !words.is_empty() => session.say(LogEntry::new(EntryKind::Note, words)).await,
+        Ending::Failed(failure) | Ending::OutOfCredit(failure) => {
+            failure.detail = session.room.mask.whole(&failure.detail);
+            failure.evidence = failure.evidence.as_ref().map(|words| session.room.mask.whole(words));
+        }
+        _ => {}
+    }
+    ending
 }
 
 async fn take_turns(
@@ -102,7 +136,8 @@ async fn take_turns(
         Ok(id) => id,
         Err(error) => return Turn::NotStarted(error),
     };
-    let mut text = session.job.prompt.clone();
+    endings.send(Incoming::Opened).await.ok();
+    let mut text = session.terms.prompt.to_owned();
     loop {
         let prompt = vec![ContentBlock::Text(TextContent::new(text))];
         let response = match agent.send_request(PromptRequest::new(id.clone(), prompt)).block_task().await {

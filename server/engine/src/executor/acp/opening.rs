@@ -10,11 +10,12 @@ use agent_client_protocol::v1::schema::{
     SetSessionConfigOptionRequest, SetSessionModeRequest,
 };
 use agent_client_protocol::{Agent, Error};
+use domain::agents::Quirk;
 use domain::api::{EntryKind, LogEntry};
 use domain::tools;
 
-use crate::executor::AgentEvent;
-use crate::executor::session::Session;
+use crate::executor::ToolServer;
+use crate::executor::session::{Session, Terms};
 
 struct Opened {
     id: SessionId,
@@ -29,14 +30,21 @@ pub(super) async fn open(
     is_replaying: &AtomicBool,
 ) -> Result<SessionId, Error> {
     let note = async |text: String| session.say(LogEntry::new(EntryKind::Note, text)).await;
-    let (job, dir) = (session.job, &session.room.dir);
+    let (Terms { launch, run, .. }, dir) = (&session.terms, &session.room.dir);
     let hello = agent.send_request(InitializeRequest::new(ProtocolVersion::V1)).block_task().await?;
-    let header = HttpHeader::new("Authorization", format!("Bearer {}", job.tools.token));
-    let server = McpServer::Http(McpServerHttp::new(tools::SERVER, &job.tools.url).headers(vec![header]));
-    let servers = Vec::from_iter(hello.agent_capabilities.mcp_capabilities.http.then_some(server));
+    let version = hello.agent_info.as_ref().map_or("", |info| &info.version);
+    let own_preset = launch.preset().filter(|preset| preset.command[0] == launch.program());
+    session.notes().warnings.extend(own_preset.and_then(|preset| preset.outdated(version)));
+    let server = |ToolServer { url, token }: &ToolServer| {
+        let header = HttpHeader::new("Authorization", format!("Bearer {token}"));
+        McpServer::Http(McpServerHttp::new(tools::SERVER, url).headers(vec![header]))
+    };
+    let takes_tools = hello.agent_capabilities.mcp_capabilities.http || launch.has(Quirk::HidesHttpMcp);
+    let servers = Vec::from_iter(run.filter(|_| takes_tools).map(|job| server(&job.tools)));
+    let resume = run.and_then(|job| job.resume.as_ref());
 
     let mut loaded = None;
-    if let Some(earlier) = job.resume.as_ref().filter(|_| hello.agent_capabilities.load_session) {
+    if let Some(earlier) = resume.filter(|_| hello.agent_capabilities.load_session) {
         is_replaying.store(true, Ordering::Relaxed);
         let load = LoadSessionRequest::new(earlier.id.clone(), dir).mcp_servers(servers.clone());
         match agent.send_request(load).block_task().await {
@@ -48,8 +56,7 @@ pub(super) async fn open(
             Err(error) => note(format!("The earlier session did not load ({})", error.message)).await,
         }
     }
-    let earlier_cost_usd =
-        job.resume.as_ref().filter(|_| loaded.is_some()).map_or(0.0, |it| it.earlier_cost_usd);
+    let earlier_cost_usd = resume.filter(|_| loaded.is_some()).map_or(0.0, |it| it.earlier_cost_usd);
     session.notes().earlier_cost_usd = earlier_cost_usd;
     let Opened { id, modes, options } = match loaded {
         Some(loaded) => loaded,
@@ -59,11 +66,11 @@ pub(super) async fn open(
             Opened { id: new.session_id, modes: new.modes, options: new.config_options }
         }
     };
-    let opened = session.opened_as(id.to_string(), earlier_cost_usd);
-    session.tell(AgentEvent::Opened(opened)).await;
+    session.opened_as(id.to_string(), earlier_cost_usd).await;
 
     // Several agents start in a mode in which a model, not the client, decides on permissions.
-    if let Some(wanted) = job.launch.mode.as_deref() {
+    let sandboxed_mode = launch.sandboxed_mode.as_deref().filter(|_| session.room.sandbox.is_some());
+    if let Some(wanted) = sandboxed_mode.or(launch.mode.as_deref()) {
         let mut modes = modes.into_iter().flat_map(|modes| modes.available_modes);
         if let Some(mode) = modes.find(|mode| &*mode.id.0 == wanted) {
             agent.send_request(SetSessionModeRequest::new(id.clone(), mode.id)).block_task().await?;
@@ -71,16 +78,21 @@ pub(super) async fn open(
             note(format!("The agent has no `{wanted}` mode, so it may act without asking")).await;
         }
     }
-    if let Some(model) = job.launch.model.as_deref().filter(|_| !job.launch.model_in_command) {
+    if let Some(model) = launch.model.as_deref().filter(|_| !launch.model_in_command) {
         let mut options = options.into_iter().flatten();
         let option = options.find(|option| option.category == Some(SessionConfigOptionCategory::Model));
         let option =
             option.ok_or_else(|| Error::new(-32602, "it offers no choice of model, so remove `model`"))?;
-        let choice = SetSessionConfigOptionRequest::new(id.clone(), option.id, model);
-        agent.send_request(choice).block_task().await.map_err(|mut error| {
-            error.message = format!("it does not take the model `{model}` ({})", error.message);
-            error
-        })?;
+        let refused = |cause: &str| format!("it does not take the model `{model}` ({cause})");
+        if !launch.has_model_in_variable() {
+            let choice = SetSessionConfigOptionRequest::new(id.clone(), option.id, model);
+            agent.send_request(choice).block_task().await.map_err(|mut error| {
+                error.message = refused(&error.message);
+                error
+            })?;
+        } else if serde_json::json!(option)["currentValue"] != model {
+            return Err(Error::new(-32602, refused("its own settings do not list it")));
+        }
     }
     is_replaying.store(false, Ordering::Relaxed);
     Ok(id)

@@ -28,6 +28,10 @@ struct Underway {
 }
 
 impl Calls {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     fn apply(&mut self, update: ToolCallUpdate) -> &Underway {
         let id = update.tool_call_id;
         let new = || Underway {
@@ -85,13 +89,14 @@ pub(super) fn text(block: &ContentBlock) -> Option<&str> {
     }
 }
 
-/// Each agent says so in its own way: Claude, Gemini, Qwen, Codex and opencode, in this order. The title of a
+/// Each agent says so in its own way: Claude, Gemini, Qwen, Vibe, Codex and opencode, in this order. The title of a
 /// command is the model's to choose, so it never counts.
 fn is_ours(call: &ToolCall, meta: &Value) -> bool {
     let is_tool = |name: Option<&str>, prefix: String| name?.strip_prefix(&prefix).map(tools::exists);
     meta["claudeCode"]["mcpServer"]["name"] == SERVER
         || meta["gemini-cli"]["mcp"]["server_name"] == SERVER
         || is_tool(meta["toolName"].as_str(), format!("mcp__{SERVER}__")) == Some(true)
+        || is_tool(meta["tool_name"].as_str(), format!("mcp_{SERVER}.")) == Some(true)
         || (meta["is_mcp_tool_call"] == true
             && call.raw_input.as_ref().is_some_and(|it| it["server"] == SERVER))
         || (call.kind == ToolKind::Other && is_tool(Some(&call.title), format!("{SERVER}_")) == Some(true))
@@ -102,6 +107,10 @@ fn command(call: &ToolCall) -> Option<String> {
     let Some(input) = &call.raw_input else {
         return (call.kind == ToolKind::Execute).then(|| call.title.clone());
     };
+    // Cline gives several at once.
+    if let Some(scripts) = input["commands"].as_array() {
+        return Some(scripts.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?.join(" && "));
+    }
     match input.get("command").or(input.get("cmd"))? {
         Value::String(script) => Some(script.clone()),
         Value::Array(words) => match words.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?[..] {
@@ -121,15 +130,16 @@ fn wants(call: &ToolCall, worktree: &Path) -> Wants {
         ToolCallContent::Diff(diff) => Some(&diff.path),
         _ => None,
     });
-    let paths: Vec<_> = call.locations.iter().map(|location| &location.path).chain(edited).collect();
+    let mut paths: Vec<&Path> =
+        call.locations.iter().map(|it| &it.path).chain(edited).map(|it| it.as_path()).collect();
+    // Cline names its files only in its input.
+    if let Some(input) = call.raw_input.as_ref().filter(|_| paths.is_empty()) {
+        let files = input["files"].as_array().into_iter().flatten();
+        paths.extend(files.chain([input]).filter_map(|file| file["path"].as_str()).map(Path::new));
+    }
     let directory =
         call.raw_input.as_ref().and_then(|input| input.get("cwd").or(input.get("workdir"))?.as_str());
-    if !paths
-        .iter()
-        .map(|path| path.as_path())
-        .chain(directory.map(Path::new))
-        .all(|path| is_inside(path, worktree))
-    {
+    if !paths.iter().copied().chain(directory.map(Path::new)).all(|path| is_inside(path, worktree)) {
         return Wants::SomethingElse;
     }
     match call.kind {

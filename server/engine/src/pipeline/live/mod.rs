@@ -186,6 +186,11 @@ impl LiveRun {
             reuse,
             launch: Launch::of(&self.job.config, profile),
             wants_plan: run.role == Role::Architect,
+            format: if run.role == Role::Worker && !task.is_report() {
+                config.format.clone()
+            } else {
+                Vec::new()
+            },
             prompt: prompt.clone(),
             env: BTreeMap::from(variables.map(|(name, value)| (name.to_owned(), value))),
             tools,

@@ -82,7 +82,8 @@ impl LiveRun {
             Error::refused("This project has no gates. Go on without.")
         );
         let commit = job.workspace.shared.executor.checkpoint(job.workspace.site(&job.stop), *id).await?;
-        let report = job.gate(*id, "trial", &commit).await?;
+        let base = job.workspace.read().await?.run(*id).await?.base;
+        let report = job.gate(*id, "trial", &commit, &base).await?;
         let (detail, output) = report.failure.map(|failure| (failure.detail, failure.evidence)).unzip();
         if self.role == Role::Worker {
             let settled = self.edit_run(|run| {

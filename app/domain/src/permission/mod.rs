@@ -1,5 +1,7 @@
 //! Which of an agent's permission requests need a person.
 
+mod commands;
+
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Config, Gate, Permissions};
@@ -47,58 +49,14 @@ impl Request {
 pub fn is_allowed(wants: &Wants, policy: Permissions, gates: &[Gate]) -> bool {
     match (policy, wants) {
         (Permissions::Allow, _) | (_, Wants::OwnTool) | (Permissions::Auto, Wants::WorktreeFiles) => true,
-        (Permissions::Auto, Wants::Command(command)) => {
-            gates.iter().any(|gate| gate.command.to_string() == command.trim()) || is_read_only_git(command)
-        }
+        (Permissions::Auto, Wants::Command(command)) => commands::is_harmless(command, gates),
         (Permissions::Ask, _) | (Permissions::Auto, Wants::SomethingElse) => false,
     }
-}
-
-/// Only plain words pass, so no shell syntax can add a second command.
-fn is_read_only_git(command: &str) -> bool {
-    const READS: [&str; 7] = ["status", "diff", "log", "show", "blame", "ls-files", "rev-parse"];
-    const OPTIONS: [&str; 10] =
-        ["--", "-s", "-p", "-n", "--short", "--stat", "--oneline", "--cached", "--name-only", "--porcelain"];
-    let is_harmless = |word: &str| match word.strip_prefix('-') {
-        Some(rest) => OPTIONS.contains(&word) || rest.parse::<u32>().is_ok(),
-        // `git diff` reads any file on the machine when it is given a path outside the repository.
-        None => {
-            word.chars().all(|c| c.is_alphanumeric() || "_-./~^:".contains(c))
-                && !word.starts_with(['/', '~'])
-                && word.split('/').all(|part| part != "..")
-        }
-    };
-    let mut words = command.trim().split(' ').filter(|word| !word.is_empty());
-    words.next() == Some("git")
-        && words.next().is_some_and(|verb| READS.contains(&verb))
-        && words.all(is_harmless)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn auto_allows_the_gates_and_read_only_git_and_no_more() {
-        let gates = [Gate::new("test".into(), "npm test".into())];
-        let allowed = |command: &str| is_allowed(&Wants::Command(command.into()), Permissions::Auto, &gates);
-        for command in
-            ["npm test", "git status --short", "git log -5 --oneline", "git diff HEAD~1 -- src/a.rs"]
-        {
-            assert!(allowed(command), "{command}");
-        }
-        for command in [
-            "npm test && rm x",
-            "git push",
-            "git status; rm x",
-            "git status\nrm x",
-            "git diff --output=x",
-            "git diff /etc/hosts a",
-            "git log $(id)",
-        ] {
-            assert!(!allowed(command), "{command}");
-        }
-    }
 
     #[test]
     fn ask_asks_even_about_the_worktree() {

@@ -1,0 +1,67 @@
+//! Where worktrees go. Many tools skip a path with a dot folder in it, or break on a space, and the usual data
+//! directory has one or the other.
+
+use std::fs::{self, DirBuilder};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::data_dir::write_whole;
+use crate::digest;
+
+/// In the data directory: each folder outside it that has held its worktrees, one on a line.
+const USED: &str = "worktree-dirs";
+
+pub(crate) fn is_plain(path: &Path) -> bool {
+    let is_plain = |part: Component| {
+        let name = part.as_os_str().to_string_lossy();
+        !name.starts_with('.') && name.chars().all(|c| c.is_alphanumeric() || "/._-+@".contains(c))
+    };
+    path.components().all(is_plain)
+}
+
+/// The folder that holds a folder for each workspace. `chosen` is the user's setting.
+pub(crate) fn choose(data: &Path, chosen: Option<&Path>) -> Result<PathBuf> {
+    let user = rustix::process::getuid().as_raw();
+    let in_home =
+        std::env::home_dir().and_then(|home| home.canonicalize().ok()).map(|it| it.join("sdlc-worktrees"));
+    let parent = match (chosen, in_home.filter(|dir| is_plain(dir))) {
+        (Some(chosen), _) => std::path::absolute(chosen)?,
+        _ if is_plain(data) => return Ok(data.join("worktrees")),
+        (None, Some(in_home)) => in_home,
+        (None, None) => PathBuf::from(format!("/var/tmp/sdlc-worktrees-{user}")),
+    };
+    let make = || -> Result<PathBuf> {
+        // Two data directories may have workspaces of one name.
+        let own = parent.join(&digest(data.as_os_str().as_encoded_bytes())[..8]);
+        DirBuilder::new().recursive(true).mode(0o700).create(&own)?;
+        let guarded = if chosen.is_some() { &own } else { &parent };
+        ensure!(guarded.symlink_metadata()?.uid() == user, "it belongs to another user");
+        Ok(own.canonicalize()?)
+    };
+    let root = make().with_context(|| {
+        format!("Cannot use {} for worktrees. Name another with --worktree-dir", parent.display())
+    })?;
+    let mut used = recorded(data);
+    if !used.contains(&root) {
+        used.push(root.clone());
+        write_whole(
+            &data.join(USED),
+            &String::from_iter(used.iter().map(|dir| format!("{}\n", dir.display()))),
+        )?;
+    }
+    Ok(root)
+}
+
+/// Those of a data directory that this one is a copy of are left alone.
+fn recorded(data: &Path) -> Vec<PathBuf> {
+    let text = fs::read_to_string(data.join(USED)).unwrap_or_default();
+    let own = digest(data.as_os_str().as_encoded_bytes());
+    text.lines().map(PathBuf::from).filter(|dir| dir.ends_with(&own[..8])).collect()
+}
+
+/// The folders that have held worktrees before `current` did.
+pub(crate) fn former(data: &Path, current: &Path) -> Vec<PathBuf> {
+    recorded(data).into_iter().chain([data.join("worktrees")]).filter(|dir| dir != current).collect()
+}
