@@ -27,6 +27,19 @@ test("codex: its own sandbox runs commands unasked, and stops a write outside th
   assert.ok(!entries.some((entry) => entry.text.startsWith("Allowed by policy")));
 });
 
+test("codex: in our sandbox it does without its own, and runs commands unasked", async (t) => {
+  const script = steps(addSource, addTest, exec("npm test"), exec("touch ~/unasked.txt"), say("Done."));
+  const { scratch, api, model } = await serve(t, codex, script, { sandbox: "require" });
+
+  const { runs, escalations } = await settle(api, await api.run(GOAL), "DONE");
+
+  assert.match(model.requests.at(-1).toolResults[2], /pass 2/);
+  assert.equal(existsSync(path.join(scratch.home, "unasked.txt")), false);
+  assert.deepEqual(escalations, []);
+  const { entries } = await api.get("log", { run: runs[0].id });
+  assert.doesNotMatch(entries.map((entry) => entry.text).join("\n"), /^Allowed by policy/m);
+});
+
 test("codex: a model that the provider lacks is AGENT_UNAVAILABLE, in the provider's words", async (t) => {
   const script = steps(refuse(400, "There is no model `typo`"));
   const { api } = await serve(t, codex, script, { profile: { model: "typo" } });

@@ -5,6 +5,9 @@
 //   read(body, request)       `{ model, key, text, toolResults, isSideCall }`; `text` is all the user said
 //   events(reply, usage)      the server-sent events that give a `say` or a `call`
 //   errorBody(status, words)  how that provider words a refusal
+// and it may export:
+//   FAULTS                    that provider's replies when it is `overloaded`, and when the account has `noCredit`
+//   frame, CONTENT_TYPE       the bytes of one event, and their type, where they are not server-sent events
 
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
@@ -93,11 +96,14 @@ export class ScriptedModel {
   #stream(response, reply, usage, model = "side-model") {
     const id = randomUUID().replaceAll("-", "");
     const pieces = reply.text?.split(/(?<= )/);
-    response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of this.#wire.events({ ...reply, id, model, pieces }, usage)) {
-      if (event.type) response.write(`event: ${event.type}\n`);
-      response.write(`data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`);
-    }
+    const { CONTENT_TYPE = "text/event-stream", frame = serverSentEvent, events } = this.#wire;
+    response.writeHead(200, { "content-type": CONTENT_TYPE });
+    for (const event of events({ ...reply, id, model, pieces }, usage)) response.write(frame(event));
     response.end();
   }
+}
+
+function serverSentEvent(event) {
+  const name = event.type ? `event: ${event.type}\n` : "";
+  return `${name}data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`;
 }

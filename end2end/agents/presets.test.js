@@ -20,7 +20,7 @@ const openEscalation = ({ escalations }) => escalations.find((escalation) => !es
 
 /** Checks a run of one turn and this many calls, for which the workspace has no `pricing`. */
 function assertUsage(agent, run, calls) {
-  assert.equal(run.tokens, (agent.countsLastCallOnly ? 1 : calls) * USAGE.total);
+  assert.equal(run.tokens, agent.reportsNoTokens ? null : (agent.countsLastCallOnly ? 1 : calls) * USAGE.total);
   assert.equal(run.costUsd?.toFixed(6), agent.usdPerCall && (calls * agent.usdPerCall).toFixed(6));
 }
 
@@ -65,22 +65,26 @@ for (const agent of AGENTS) {
     assert.match(texts("tool")[0], agent.hidesEdits ? /Wrote file/ : /export const farewell/);
     assert.match(texts("tool")[2], /^\$ npm test/);
     assert.equal(texts("message").at(-1), DONE.text);
-    assert.ok(texts("note").includes("Allowed by policy: npm test"), "the agent asked");
+    assert.match(texts("note").join("\n"), /^Allowed by policy: .*npm test$/m, "the agent asked");
     assert.doesNotMatch(texts("note").join("\n"), /may act without asking/);
   });
 
-  scenario("an edit merges inside the sandbox", async (t) => {
-    const script = steps(addSource, agent.shell("touch ~/outside.txt; env"), DONE);
-    const { scratch, repository, api, model } = await serve(t, agent, script, { sandbox: "require" });
+  for (const hasBubblewrap of [true, false]) {
+    scenario(`an edit merges inside ${hasBubblewrap ? "bubblewrap" : "Landlock"}`, async (t) => {
+      const shell = agent.sandboxedShell ?? agent.shell;
+      const script = steps(addSource, shell("touch ~/outside.txt; env"), DONE);
+      const { scratch, repository, api, model } = await serve(t, agent, script, { sandbox: "require", hasBubblewrap });
 
-    await settle(api, await api.run(GOAL), "DONE");
+      await settle(api, await api.run(GOAL), "DONE");
 
-    assert.deepEqual(merged(repository), ["src/farewell.js"]);
-    assert.match(model.requests.at(-1).toolResults[1], /SDLC_RUN_ID=T1-1/, "the command ran");
-    assert.equal(existsSync(path.join(scratch.home, "outside.txt")), false);
-  });
+      assert.deepEqual(merged(repository), ["src/farewell.js"]);
+      assert.match(model.requests.at(-1).toolResults[1], /SDLC_RUN_ID=T1-1/, "the command ran");
+      assert.equal(existsSync(path.join(scratch.home, "outside.txt")), false);
+    });
+  }
 
-  scenario("update_task over MCP ticks the checklist, with no person asked", async (t) => {
+  const withTools = agent.mcp ? scenario : () => {};
+  withTools("update_task over MCP ticks the checklist, with no person asked", async (t) => {
     const tick = (id, note) => agent.mcp("update_task", { id, status: "completed", note });
     const script = steps(
       agent.mcp("list_tasks", {}),

@@ -10,19 +10,22 @@ import { ScriptedModel } from "./model.js";
 
 export const DUMMY_KEY = "not-a-real-key";
 
-const PROGRAMS = path.join(PROJECT_ROOT, ".tools/agents/node_modules");
+export const programOf = (agent) => path.join(PROJECT_ROOT, ".tools/agents/node_modules", agent.program);
 
-/**
- * `agent` is one of presets/, and `profile` adds to the workspace's profile of that name. `sandbox` and
- * `permissions` are the settings under `execution`.
- */
-export async function serve(t, agent, script, { profile, sandbox = "off", permissions = "auto" } = {}) {
+/** Points the agent's own settings at the model. */
+export function writeSettings(agent, home, url) {
+  for (const [name, settings] of Object.entries(agent.settings(url))) {
+    const file = path.join(home, name);
+    mkdirSync(path.dirname(file), { recursive: true });
+    writeFileSync(file, typeof settings === "string" ? settings : JSON.stringify(settings));
+  }
+}
+
+/** Starts a server that has `variables`, and `agent` as its only agent. `changes(url)` go into its settings. */
+async function start(t, agent, script, { variables, changes, hasBubblewrap = true }) {
   requireLoopbackOnly();
-  const tools = [path.join(PROGRAMS, agent.program), "bash", ...(sandbox === "off" ? [] : ["bwrap"])];
-  const scratch = new Scratch({
-    tools,
-    env: { [agent.keyVariable]: DUMMY_KEY, UNLISTED_VARIABLE: "for the server alone" },
-  });
+  const tools = [programOf(agent), "bash", ...(hasBubblewrap ? ["bwrap"] : [])];
+  const scratch = new Scratch({ tools, env: variables });
   t.after(() => scratch.remove());
 
   // Like a real model, this one knows the working directory only from what the agent tells it.
@@ -31,31 +34,40 @@ export async function serve(t, agent, script, { profile, sandbox = "off", permis
   const model = new ScriptedModel(agent.wire, (seen) => script({ ...seen, worktree: worktreeIn(seen) }));
   await model.start();
   t.after(() => model.stop());
-
-  for (const [name, settings] of Object.entries(agent.settings(model.url))) {
-    const file = path.join(scratch.home, name);
-    mkdirSync(path.dirname(file), { recursive: true });
-    writeFileSync(file, typeof settings === "string" ? settings : JSON.stringify(settings));
-  }
+  writeSettings(agent, scratch.home, model.url);
 
   const repository = scratch.repository();
-  const api = (await scratch.serve(repository)).api();
+  const server = await scratch.serve(repository);
+  const api = server.api();
   // The first request detects the agent and the gate.
   const { version } = await api.get("config");
-  const own = { preset: agent.name, passEnv: [agent.keyVariable], env: agent.env?.(model.url) };
-  const changes = {
-    [`agents.${agent.name}`]: { ...own, ...profile },
+  await api.post("config", { version, changes: { "review.autoAcceptUpTo": "R2", ...changes(model.url) } });
+  return { scratch, repository, server, api, model };
+}
+
+/** For a user whose sign-in matters: the server has no key but `variables`, and the sandbox is on. */
+export function serveAccount(t, agent, script, { variables, config } = {}) {
+  const changes = (url) => ({ "execution.sandbox": "require", ...config?.(url) });
+  return start(t, agent, script, { variables, changes });
+}
+
+/**
+ * `agent` is one of presets/, and `profile` adds to the workspace's profile of that name. `sandbox` and
+ * `permissions` are the settings under `execution`. Without `hasBubblewrap`, the sandbox is Landlock.
+ */
+export function serve(t, agent, script, { profile, sandbox = "off", permissions = "auto", hasBubblewrap } = {}) {
+  const variables = { [agent.keyVariable]: DUMMY_KEY, UNLISTED_VARIABLE: "for the server alone" };
+  const changes = (url) => ({
+    [`agents.${agent.name}`]: { preset: agent.name, passEnv: [agent.keyVariable], env: agent.env?.(url), ...profile },
     "execution.permissions": permissions,
     "execution.sandbox": sandbox,
-    "review.autoAcceptUpTo": "R2",
-  };
-  await api.post("config", { version, changes });
-  return { scratch, repository, api, model };
+  });
+  return start(t, agent, script, { variables, changes, hasBubblewrap });
 }
 
 const asksPerson = ({ task }) => task.waitingOn === "person";
 const isAtRest = (detail) =>
-  ["DONE", "FAILED", "CANCELLED"].includes(detail.task.state) ||
+  ["DONE", "FAILED", "ESCALATED", "CANCELLED"].includes(detail.task.state) ||
   ["person", "review", "rate_limit"].includes(detail.task.waitingOn);
 
 /**

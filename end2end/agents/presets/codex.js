@@ -37,7 +37,7 @@ plugins = false
 shell_snapshot = false
 `;
 
-/** Runs inside Codex's own sandbox, with no question asked. */
+/** Runs with no question asked: inside Codex's own sandbox, or in ours when there is one. */
 export const exec = (cmd, options) => call("exec_command", { cmd, yield_time_ms: 30_000, ...options });
 
 export const codex = {
@@ -56,5 +56,7 @@ export const codex = {
     return exec(`apply_patch <<'PATCH'\n${patch}\nPATCH`);
   },
   shell: (cmd) => exec(cmd, { sandbox_permissions: "require_escalated", justification: "It is needed." }),
+  // With full access it has no sandbox of its own to leave, and refuses a call that asks to.
+  sandboxedShell: exec,
   mcp: (tool, input) => call(tool, input, { namespace: "mcp__sdlc" }),
 };

@@ -1,6 +1,25 @@
 import { call } from "../model.js";
 import * as wire from "../wire/chat.js";
 
+const refusal = (status, code, message) => ({ status, body: { error: { message, type: code, param: null, code } } });
+
+/** How Alibaba Cloud, where most of Qwen's users have their account, says that nothing is left on it. */
+export const SPENT = {
+  balance: refusal(400, "Arrearage", "Access denied, please make sure your account is in good standing."),
+  freeQuota: refusal(
+    403,
+    "AllocationQuota.FreeTierOnly",
+    "The free tier of the model has been exhausted. If you wish to continue access the model on a paid basis, " +
+      'please disable the "use free tier only" mode in the management console.',
+  ),
+  oauthQuota: refusal(429, "insufficient_quota", "Free allocated quota exceeded."),
+  plan: refusal(
+    429,
+    "insufficient_quota",
+    "Your token-plan 1-week quota has been exhausted. The quota will reset at 07-27 09:25:00 UTC.",
+  ),
+};
+
 export const qwen = {
   name: "qwen",
   program: ".bin/qwen",

@@ -13,6 +13,20 @@ export function errorBody(status, message) {
   return { error: { type: "invalid_request_error", ...ERRORS[status], message } };
 }
 
+const fault = (status, type, code, message) => ({ status, body: { error: { message, type, param: null, code } } });
+
+export const FAULTS = {
+  overloaded: fault(503, "server_error", null, "The engine is currently overloaded, please try again later."),
+  // It has the status of a rate limit.
+  noCredit: fault(
+    429,
+    "insufficient_quota",
+    "insufficient_quota",
+    "You exceeded your current quota, please check your plan and billing details. For more information on " +
+      "this error, read the docs: https://platform.openai.com/docs/guides/error-codes/api-errors.",
+  ),
+};
+
 export function read({ model, messages, tools = [] }, { headers }) {
   const from = (role) => messages.filter((it) => it.role === role).map((it) => textOf(it.content));
   return {

@@ -4,11 +4,23 @@ import { textOf } from "./content.js";
 
 export const ROUTE = /\/models\/([^:]+):streamGenerateContent/;
 
-const ERRORS = { 401: "UNAUTHENTICATED", 404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED" };
+const ERRORS = { 401: "UNAUTHENTICATED", 404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED", 503: "UNAVAILABLE" };
 
 export function errorBody(code, message) {
   return { error: { code, message, status: ERRORS[code] ?? "INVALID_ARGUMENT" } };
 }
+
+const fault = (status, words) => ({ status, body: errorBody(status, words) });
+
+export const FAULTS = {
+  overloaded: fault(503, "The model is overloaded. Please try again later."),
+  // It has the status of a rate limit.
+  noCredit: fault(
+    429,
+    "Your prepayment credits are depleted. " +
+      "Please go to AI Studio at https://ai.studio/projects to manage your project and billing.",
+  ),
+};
 
 export function read({ contents, tools = [] }, { url, headers }) {
   const parts = contents.filter((content) => content.role === "user").flatMap((content) => content.parts);

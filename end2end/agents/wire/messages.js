@@ -4,18 +4,35 @@ import { textOf } from "./content.js";
 
 export const ROUTE = /^\/v1\/messages$/;
 
-const ERRORS = { 401: "authentication_error", 404: "not_found_error", 429: "rate_limit_error" };
+const ERRORS = {
+  401: "authentication_error",
+  402: "billing_error",
+  404: "not_found_error",
+  429: "rate_limit_error",
+  529: "overloaded_error",
+};
 
 export function errorBody(status, message) {
   return { type: "error", error: { type: ERRORS[status] ?? "invalid_request_error", message } };
 }
+
+const fault = (status, words) => ({ status, body: errorBody(status, words) });
+
+export const FAULTS = {
+  overloaded: fault(529, "Overloaded"),
+  noCredit: fault(
+    400,
+    "Your credit balance is too low to access the Anthropic API. " +
+      "Please go to Plans & Billing to upgrade or purchase credits.",
+  ),
+};
 
 export function read({ model, messages, tools = [] }, { headers }) {
   const said = messages.filter((message) => message.role === "user").map((message) => message.content);
   const results = said.flat().filter((part) => part.type === "tool_result");
   return {
     model,
-    key: headers["x-api-key"],
+    key: headers["x-api-key"] ?? headers.authorization?.replace("Bearer ", ""),
     text: said.map(textOf).join("\n"),
     toolResults: results.map((part) => textOf(part.content)),
     isSideCall: tools.length === 0,

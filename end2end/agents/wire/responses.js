@@ -1,10 +1,19 @@
 // OpenAI's Responses API.
 
+import * as chat from "./chat.js";
 import { textOf } from "./content.js";
 
 export { errorBody } from "./chat.js";
 
 export const ROUTE = /^\/v1\/responses$/;
+
+const OVERLOADED = {
+  type: "service_unavailable_error",
+  code: "server_is_overloaded",
+  message: "Our servers are currently overloaded. Please try again later.",
+};
+
+export const FAULTS = { ...chat.FAULTS, overloaded: { status: 503, body: { error: OVERLOADED } } };
 
 export function read({ model, input, text }, { headers }) {
   const said = input.filter((item) => item.role === "user");
