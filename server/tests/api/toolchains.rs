@@ -41,6 +41,20 @@ fn package_managers_can_install_a_pinned_version_and_cannot_change_their_setting
 }
 
 #[test]
+fn a_ruby_whose_own_folder_is_read_only_gets_another_for_its_gems() {
+    for sandbox in Sandbox::real() {
+        let gate = json!({"name": "test", "command": r#"test -d "$GEM_HOME/gems/rake""#});
+        let project = sandbox.project(json!({"setup": ["ruby install"], "gates": [gate]}));
+        project.install("ruby", r#"mkdir -p "${GEM_HOME:-${0%/*}}/gems/rake""#);
+        let server = project.serve();
+
+        server.wait_for(&server.run("Write a note"), "DONE");
+
+        assert!(project.home.join(".gem/sdlc").is_dir(), "{sandbox:?}");
+    }
+}
+
+#[test]
 fn a_package_manager_that_is_missing_comes_from_corepack() {
     let project = Sandbox::BuiltIn.project(json!({"gates": [{"name": "test", "command": "pnpm test"}]}));
     project.install("npx", "exit 1");

@@ -89,6 +89,10 @@ impl Room {
             Sandbox { kind, rules, temp }
         });
         own.extend(sandbox.iter().map(|it| ("TMPDIR".to_owned(), it.temp_inside().display().to_string())));
+        if !server.contains_key("GEM_HOME") {
+            let gems = sandbox.iter().filter_map(|it| it.rules.gem_home());
+            own.extend(gems.map(|dir| ("GEM_HOME".to_owned(), dir.display().to_string())));
+        }
 
         let passed = terms.pass_env.iter().filter_map(|name| server.get(name).cloned());
         let in_files = copies::texts(&site.repo.root, &terms.copy_files);

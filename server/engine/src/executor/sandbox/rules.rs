@@ -85,6 +85,17 @@ impl Rules {
         }
     }
 
+    /// Where gems go if Ruby's own folder is read-only, as it is unless a version manager installed it.
+    /// Compiled gems fit one Ruby only, so each has its own. RubyGems still finds those that are installed.
+    pub fn gem_home(&self) -> Option<PathBuf> {
+        let ruby = which::which("ruby").ok()?;
+        if matches!(governing(&self.list, &ruby), Some((_, Access::Write))) {
+            return None;
+        }
+        let name = crate::digest(ruby.canonicalize().ok()?.as_os_str().as_encoded_bytes());
+        Some(self.home.join(".gem/sdlc").join(&name[..12]))
+    }
+
     /// The rules for paths that exist, without links, and each before those that outrank it.
     /// Those of `wanted` that lie in a temporary folder become readable.
     pub(super) fn resolve(&self, wanted: &[PathBuf]) -> Vec<Rule> {
