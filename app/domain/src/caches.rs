@@ -68,7 +68,7 @@ pub fn is_cache(path: &str) -> bool {
 }
 
 pub fn is_setup_input(path: &str, setup: &[Command]) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = crate::paths::file_name(path);
     risk::is_manifest(path)
         || INSTALL_SETTINGS.contains(&name)
         || path.starts_with("patches/")

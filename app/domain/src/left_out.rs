@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::paths::{file_name, parent};
 use crate::risk::{self, Assessment, ChangedFile};
 use crate::word_list::is_listed;
 use crate::{LeftOut, LeftOutKind, Risk, caches, text};
@@ -19,27 +20,23 @@ const OUTPUT: &str =
 /// Whether an ignored folder is worth looking into.
 pub fn may_hold_work(dir: &str) -> bool {
     let dir = dir.trim_end_matches('/');
-    let name = risk::file_name(dir);
+    let name = file_name(dir);
     !(name.starts_with('.') || name == "__pycache__" || caches::is_cache(&format!("{dir}/")))
 }
 
-fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
 fn stem_and_ending(path: &str) -> (&str, &str) {
-    let name = risk::file_name(path);
+    let name = file_name(path);
     (name.split('.').next().unwrap_or(name), name.rsplit_once('.').map_or("", |(_, ending)| ending))
 }
 
 /// Those of the text files that an agent wrote which may be its own work, and are not plainly a tool's.
 pub fn handwritten(written: Vec<String>, tracked: &[&str]) -> Vec<String> {
     let projects: HashSet<_> =
-        tracked.iter().filter(|path| risk::is_manifest(path)).map(|path| folder(path)).chain([""]).collect();
+        tracked.iter().filter(|path| risk::is_manifest(path)).map(|path| parent(path)).chain([""]).collect();
     let is_dotnet = tracked.iter().any(|path| path.ends_with("proj"));
     let is_output = |dir: &str| {
-        let name = risk::file_name(dir);
-        (is_listed(OUTPUT, name) || (is_dotnet && name == "bin")) && projects.contains(folder(dir))
+        let name = file_name(dir);
+        (is_listed(OUTPUT, name) || (is_dotnet && name == "bin")) && projects.contains(parent(dir))
     };
     let all = tracked.iter().copied().chain(written.iter().map(String::as_str)).map(stem_and_ending);
     let compiled: HashSet<_> =

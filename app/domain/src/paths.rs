@@ -1,8 +1,25 @@
-//! Sets of repository paths, given as globs.
+//! Repository paths: their parts, and sets of them given as globs.
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::{Error, Result};
+
+pub(crate) fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// Without its folder and its version: `python` for `bin/python3.13`.
+pub fn program_name(path: &str) -> &str {
+    file_name(path).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+}
+
+pub fn has_wildcard(pattern: &str) -> bool {
+    pattern.contains(['*', '?', '[', '{'])
+}
 
 pub struct PathSet(GlobSet);
 
@@ -38,7 +55,7 @@ fn tidy(pattern: &str) -> &str {
 /// Whether some file could be in both lists. Errs towards yes: only the parts before a wildcard are compared.
 pub(crate) fn overlap(ours: &[String], theirs: &[String]) -> bool {
     fn fixed_parts(pattern: &str) -> impl Iterator<Item = &str> {
-        tidy(pattern).split('/').take_while(|part| !part.contains(['*', '?', '[', '{']))
+        tidy(pattern).split('/').take_while(|part| !has_wildcard(part))
     }
     ours.iter().any(|a| theirs.iter().any(|b| fixed_parts(a).zip(fixed_parts(b)).all(|(a, b)| a == b)))
 }

@@ -18,8 +18,15 @@ fn mentions(output: &str, signs: &[&str]) -> bool {
 
 /// Another process listens on a port that the command wanted.
 pub fn is_port_clash(output: &str) -> bool {
-    let signs = ["eaddrinuse", "address already in use", "address in use", "addrinuse", "is already in use"];
-    mentions(output, &signs) || mentions(output, &["port is already allocated"])
+    let signs = [
+        "eaddrinuse",
+        "address already in use",
+        "address in use",
+        "addrinuse",
+        "is already in use",
+        "port is already allocated",
+    ];
+    mentions(output, &signs)
 }
 
 fn words(line: &str) -> impl Iterator<Item = &str> {
@@ -28,14 +35,11 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
 
 /// As shells and `env` report it.
 fn missing_program(output: &str) -> Option<&str> {
-    let from_shell = |line: &'_ str| {
-        line.strip_suffix(": not found").or(line.strip_suffix(": command not found")).map(str::len)
-    };
     output.lines().find_map(|line| {
+        let from_shell = line.strip_suffix(": not found").or(line.strip_suffix(": command not found"));
         let from_env =
             line.strip_suffix(": No such file or directory").filter(|start| start.contains("env: "));
-        let start = from_shell(line).map(|end| &line[..end]).or(from_env)?;
-        words(start).last().filter(|name| !name.contains('/'))
+        words(from_shell.or(from_env)?).last().filter(|name| !name.contains('/'))
     })
 }
 
@@ -83,7 +87,7 @@ fn known_cause(output: &str, facts: &Facts) -> Option<String> {
     let says = |signs: &[&str]| mentions(output, signs);
     let named = missing_ignored_file(output, facts);
     let settings =
-        Vec::from_iter(facts.ignored.iter().filter(|path| crate::risk::file_name(path).starts_with(".env")));
+        Vec::from_iter(facts.ignored.iter().filter(|path| crate::paths::file_name(path).starts_with(".env")));
     let remedy = if says(&["\\r", "^m"]) && says(&["bad interpreter", "not found", "no such file"]) {
         "A script has Windows line endings here. Check core.autocrlf, or add `*.sh eol=lf` to .gitattributes."
     } else if says(&["version https://git-lfs"]) || (says(&["git-lfs"]) && says(&["not found"])) {

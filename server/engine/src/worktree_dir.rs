@@ -21,6 +21,11 @@ pub(crate) fn is_plain(path: &Path) -> bool {
     path.components().all(is_plain)
 }
 
+/// Each data directory gets a folder of its own, since two may have workspaces of one name.
+fn own_name(data: &Path) -> String {
+    digest(data.as_os_str().as_encoded_bytes())[..8].to_owned()
+}
+
 /// The folder that holds a folder for each workspace. `chosen` is the user's setting.
 pub(crate) fn choose(data: &Path, chosen: Option<&Path>) -> Result<PathBuf> {
     let user = rustix::process::getuid().as_raw();
@@ -33,8 +38,7 @@ pub(crate) fn choose(data: &Path, chosen: Option<&Path>) -> Result<PathBuf> {
         (None, None) => PathBuf::from(format!("/var/tmp/sdlc-worktrees-{user}")),
     };
     let make = || -> Result<PathBuf> {
-        // Two data directories may have workspaces of one name.
-        let own = parent.join(&digest(data.as_os_str().as_encoded_bytes())[..8]);
+        let own = parent.join(own_name(data));
         DirBuilder::new().recursive(true).mode(0o700).create(&own)?;
         let guarded = if chosen.is_some() { &own } else { &parent };
         ensure!(guarded.symlink_metadata()?.uid() == user, "it belongs to another user");
@@ -57,8 +61,8 @@ pub(crate) fn choose(data: &Path, chosen: Option<&Path>) -> Result<PathBuf> {
 /// Those of a data directory that this one is a copy of are left alone.
 fn recorded(data: &Path) -> Vec<PathBuf> {
     let text = fs::read_to_string(data.join(USED)).unwrap_or_default();
-    let own = digest(data.as_os_str().as_encoded_bytes());
-    text.lines().map(PathBuf::from).filter(|dir| dir.ends_with(&own[..8])).collect()
+    let own = own_name(data);
+    text.lines().map(PathBuf::from).filter(|dir| dir.ends_with(&own)).collect()
 }
 
 /// The folders that have held worktrees before `current` did.

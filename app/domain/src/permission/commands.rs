@@ -4,6 +4,7 @@
 //! `npm publish` under a gate of `npm test`, and not from intent.
 
 use crate::config::Gate;
+use crate::paths::program_name;
 use crate::word_list::is_listed;
 
 /// These run whatever a later word names, so that word is part of what a gate allows.
@@ -41,12 +42,7 @@ fn program<'a>(words: &[&'a str]) -> (Vec<&'a str>, Vec<&'a str>) {
             continue;
         }
         named.push(word);
-        let name = word
-            .rsplit('/')
-            .next()
-            .unwrap_or(word)
-            .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        if !is_listed(LAUNCHERS, name) {
+        if !is_listed(LAUNCHERS, program_name(word)) {
             break;
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::api::{FileChange, FileStatus};
 use crate::config::Config;
-use crate::paths::PathSet;
+use crate::paths::{PathSet, file_name};
 use crate::{Risk, text};
 
 /// One file of a change, with the lines that it adds and removes.
@@ -258,10 +258,6 @@ fn count_tests(lines: &[String]) -> usize {
         .iter()
         .filter(|line| TEST_OPENINGS.iter().any(|opening| line.trim_start().starts_with(opening)))
         .count()
-}
-
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// Words end at punctuation and where camelCase turns, so `AuthGuard` has `auth` and `author` does not.

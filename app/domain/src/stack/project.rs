@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::Tree;
 use super::declared::{Found, Job};
+pub(super) use crate::paths::{file_name, parent};
 
 /// Folders that hold other people's code or test data.
 const FOREIGN: [&str; 8] =
@@ -181,14 +182,6 @@ impl<'a> Project<'a> {
 
 pub(super) fn is_foreign(path: &str) -> bool {
     parent(path).split('/').any(|folder| FOREIGN.contains(&folder))
-}
-
-pub(super) fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
-}
-
-pub(super) fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 /// A path in `folder`, as seen from the root. One that leaves the repository starts with `..`.

@@ -139,9 +139,9 @@ pub(super) fn connect(project: &Project, recipe: &mut Recipe, needs: &[Need], en
             address.insert("REDIS_URL".to_owned(), format!("redis://{HOST}:{PORT_MARK}"));
         }
         if address.keys().all(|name| name.starts_with("PG") || name == "REDIS_URL") {
-            warn_of_fixed_port(project, preset);
+            warn_of_fixed_port(project, preset, &service);
         }
-        let port = format!("$SDLC_PORT_{}", service.name.to_ascii_uppercase());
+        let port = format!("${}", service.port_variable());
         for (name, value) in address {
             let parts =
                 value.split(PORT_MARK).map(|part| if part.is_empty() { String::new() } else { word(part) });
@@ -234,16 +234,14 @@ fn read_by_settings<'a>(project: &Project<'a>) -> BTreeSet<&'a str> {
         .collect()
 }
 
-fn warn_of_fixed_port(project: &Project, preset: &Preset) {
+fn warn_of_fixed_port(project: &Project, preset: &Preset, service: &Service) {
     if let Some(path) =
         project.read_files().find(|path| is_settings(path) && project.mentions(path, preset.port))
     {
-        let (port, variable) = (preset.port, preset.service.to_ascii_uppercase());
+        let (port, variable) = (preset.port, service.port_variable());
         project.warn(
             path,
-            &format!(
-                "names port {port}. Make the tests use $SDLC_PORT_{variable}, or they miss their own server."
-            ),
+            &format!("names port {port}. Make the tests use ${variable}, or they miss their own server."),
         );
     }
 }

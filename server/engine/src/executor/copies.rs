@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use domain::caches;
-use domain::paths::PathSet;
+use domain::paths::{PathSet, has_wildcard};
 
 use crate::git::Worktree;
 
@@ -15,9 +15,9 @@ const LARGEST_READ: u64 = 256 * 1024;
 pub(crate) fn expand(root: &Path, patterns: &[String]) -> Vec<String> {
     let mut files = Vec::new();
     for pattern in patterns {
-        let is_glob = pattern.contains(['*', '?', '[', '{']) && !root.join(pattern).exists();
+        let is_glob = has_wildcard(pattern) && !root.join(pattern).exists();
         if is_glob {
-            let fixed = pattern.split('/').take_while(|part| !part.contains(['*', '?', '[', '{']));
+            let fixed = pattern.split('/').take_while(|part| !has_wildcard(part));
             let Ok(wanted) = PathSet::new(&[pattern]) else { continue };
             let depth = if pattern.contains("**") { usize::MAX } else { pattern.split('/').count() };
             search(root, &fixed.collect::<Vec<_>>().join("/"), (&wanted, depth), &mut files);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use domain::environment::Variables;
+use domain::paths::program_name;
 
 use super::neighbours;
 
@@ -47,9 +48,7 @@ fn words_that_run(argv: &[String]) -> Vec<&str> {
     };
     let words = script.split_whitespace().map(|word| word.trim_matches(['"', '\'']));
     let words = Vec::from_iter(words.filter(|word| *word != "exec"));
-    let program = words.first().and_then(|word| word.rsplit('/').next()).unwrap_or_default();
-    let is_interpreter =
-        INTERPRETERS.contains(&program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'));
+    let is_interpreter = words.first().is_some_and(|word| INTERPRETERS.contains(&program_name(word)));
     words.into_iter().take(if is_interpreter { 2 } else { 1 }).collect()
 }
 

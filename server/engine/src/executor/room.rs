@@ -28,7 +28,8 @@ pub(super) struct Room {
     /// What the job adds to that.
     own: Variables,
     /// `execution.sandboxReadable` and `sandboxWritable`, which outrank what is hidden by default.
-    exceptions: [Vec<String>; 2],
+    readable: Vec<String>,
+    writable: Vec<String>,
     held: Arc<Held>,
 }
 
@@ -107,7 +108,8 @@ impl Room {
             mask: Mask::new(all.filter(is_no_path)),
             inherited,
             own,
-            exceptions: [terms.readable.clone(), terms.writable.clone()],
+            readable: terms.readable.clone(),
+            writable: terms.writable.clone(),
             held,
         };
         room.hide_credentials(&terms.pass_env, |_| true);
@@ -172,8 +174,8 @@ impl Room {
             let access = if is_other_agent(preset.name) { Access::Hide } else { Access::Read };
             rules.add_in_home(access, &state_paths(&preset, &variables));
         }
-        rules.add_in_home(Access::Read, &self.exceptions[0]);
-        rules.add_in_home(Access::Write, &self.exceptions[1]);
+        rules.add_in_home(Access::Read, &self.readable);
+        rules.add_in_home(Access::Write, &self.writable);
     }
 }
 

@@ -32,11 +32,15 @@ fn innermost(listed: Vec<PathBuf>) -> impl Iterator<Item = PathBuf> {
     })
 }
 
+async fn list_ignored(git: Git) -> Result<Vec<PathBuf>> {
+    let listing = git.args(IGNORED).args(["--others", "--directory"]).bytes().await?;
+    Ok(innermost(paths(&listing)).collect())
+}
+
 impl Repo {
     /// What git ignores in the user's checkout. A folder is one entry, with a closing `/`.
     pub async fn ignored(&self) -> Result<Vec<String>> {
-        let listing = self.git().args(IGNORED).args(["--others", "--directory"]).bytes().await?;
-        Ok(innermost(paths(&listing)).map(|path| path.display().to_string()).collect())
+        Ok(list_ignored(self.git()).await?.iter().map(|path| path.display().to_string()).collect())
     }
 }
 
@@ -44,8 +48,7 @@ impl Worktree {
     /// Stages the ignored files that the agent added with `git add --force`. Returns the others that it wrote
     /// after `time`, as far as they look like its own work.
     pub async fn sort_ignored_files(&self, time: SystemTime) -> Result<Vec<String>> {
-        let ignored = paths(&self.indexed().args(IGNORED).args(["--others", "--directory"]).bytes().await?);
-        let ignored = Vec::from_iter(innermost(ignored));
+        let ignored = list_ignored(self.indexed()).await?;
         if ignored.is_empty() {
             return Ok(Vec::new());
         }

@@ -162,8 +162,7 @@ impl Expansion<'_> {
 
 /// The command inside a wrapper. `python -m pytest` gives `pytest`, and `python a.py` gives `a.py`.
 fn unwrap(step: &Step) -> Option<Step> {
-    let unversioned =
-        step.program().split('$').next()?.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let unversioned = crate::paths::program_name(step.program().split('$').next()?);
     let (wrapper, options) =
         WRAPPERS.iter().find(|(wrapper, _)| step.runs(wrapper) || unversioned == *wrapper)?;
     let mut rest = &step.words[wrapper.split(' ').count()..];

@@ -5,17 +5,8 @@ use super::*;
 const REACT: &str = r#"{ "dependencies": { "react": "19" } }"#;
 const VUE: &str = r#"{ "dependencies": { "vue": "3" } }"#;
 
-/// Infers as a caller does, from the listed manifests only, and again with a BOM and CRLF.
 fn scan(files: &[(&str, &str)]) -> Inferred {
-    let scan_as = |encode: fn(&str) -> String| {
-        let paths: Vec<String> = files.iter().map(|(path, _)| path.to_string()).collect();
-        let wanted = manifests(&paths);
-        let contents = files.iter().map(|(path, text)| (path.to_string(), encode(text)));
-        infer(&Tree { paths, contents: contents.filter(|(path, _)| wanted.contains(path)).collect() })
-    };
-    let inferred = scan_as(str::to_owned);
-    assert_eq!(scan_as(|text| format!("\u{feff}{}", text.replace('\n', "\r\n"))), inferred);
-    inferred
+    crate::stack::tests::read_twice(files, manifests, infer)
 }
 
 #[track_caller]

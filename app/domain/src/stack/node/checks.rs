@@ -4,6 +4,7 @@ use super::Workspace;
 use super::programs::{self, checks_format, drives_browser, edits, watches};
 use super::scripts::Trace;
 use super::workspace::Package;
+use crate::stack::project::file_name;
 use crate::stack::recipe::{Kind, Recipe};
 use crate::stack::shell::Step;
 
@@ -111,12 +112,8 @@ fn declared(workspace: &Workspace, kind: Kind) -> Option<Check> {
 /// CI builds before it tests, in any language. With no CI to tell, members import each other's build.
 fn tests_need_build(workspace: &Workspace, recipe: &Recipe) -> bool {
     let is_test = |step: &Step| {
-        let names_tests = |word: &String| {
-            word.rsplit('/')
-                .next()
-                .and_then(|name| name.split(':').next())
-                .is_some_and(|name| TEST_WORDS.contains(&name))
-        };
+        let names_tests =
+            |word: &String| file_name(word).split(':').next().is_some_and(|name| TEST_WORDS.contains(&name));
         step.words.iter().any(names_tests)
             && !step.runs("test")
             && !crate::stack::declared::names_browser(step)

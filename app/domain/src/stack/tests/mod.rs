@@ -18,17 +18,25 @@ const UV: [(&str, &str); 3] =
     [("pyproject.toml", "[dependency-groups]\ndev = ['pytest']\n"), ("uv.lock", ""), PYTHON_TEST];
 const VENV: &str = "python3 -m venv .venv && echo '*' > .venv/.gitignore";
 
-/// Detects as a caller does, with the text of the wanted files only.
-fn scan(files: &[(&str, &str)]) -> Detected {
-    let scan_as = |encode: fn(&str) -> String| {
+/// Reads as a caller does, with the text of the wanted files only, and again with a BOM and CRLF.
+pub(super) fn read_twice<T: PartialEq + std::fmt::Debug>(
+    files: &[(&str, &str)],
+    wanted: fn(&[String]) -> Vec<String>,
+    read: fn(&Tree) -> T,
+) -> T {
+    let read_as = |encode: fn(&str) -> String| {
         let paths: Vec<String> = files.iter().map(|(path, _)| path.to_string()).collect();
         let wanted = wanted(&paths);
         let contents = files.iter().map(|(path, text)| (path.to_string(), encode(text)));
-        detect(&Tree { paths, contents: contents.filter(|(path, _)| wanted.contains(path)).collect() })
+        read(&Tree { paths, contents: contents.filter(|(path, _)| wanted.contains(path)).collect() })
     };
-    let detected = scan_as(str::to_owned);
-    assert_eq!(scan_as(|text| format!("\u{feff}{}", text.replace('\n', "\r\n"))), detected);
-    detected
+    let found = read_as(str::to_owned);
+    assert_eq!(read_as(|text| format!("\u{feff}{}", text.replace('\n', "\r\n"))), found);
+    found
+}
+
+fn scan(files: &[(&str, &str)]) -> Detected {
+    read_twice(files, wanted, detect)
 }
 
 fn gates(detected: &Detected) -> Vec<String> {

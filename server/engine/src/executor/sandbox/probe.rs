@@ -67,14 +67,15 @@ impl Probe {
                 return Availability { kind: Some(kind), ..found };
             };
             let (name, said) = (kind.name(), format!("{fault:#}"));
-            if !matches!(kind, Kind::Bubblewrap(_)) {
-                found.obstacles.push(format!("{name} does not work here ({said})."));
-            } else if is_apparmor(&said) {
+            let is_bubblewrap = matches!(kind, Kind::Bubblewrap(_));
+            if is_bubblewrap && is_apparmor(&said) {
                 found.obstacles.push(format!("AppArmor keeps {name} from using namespaces ({said})."));
                 found.remedy = Some(APPARMOR_REMEDY);
             } else {
                 found.obstacles.push(format!("{name} does not work here ({said})."));
-                found.remedy = Some("Allow unprivileged user namespaces, and restart sdlc.");
+                if is_bubblewrap {
+                    found.remedy = Some("Allow unprivileged user namespaces, and restart sdlc.");
+                }
             }
         }
         found

@@ -126,10 +126,6 @@ fn governing<'a>(rules: &'a [Rule], path: &Path) -> Option<&'a Rule> {
 /// `TMPDIR` says, so it stays writable, unless it holds a repository or anything else that is protected.
 pub(super) fn share_temp(rules: Vec<Rule>) -> Vec<Rule> {
     let is_protected = |(path, access): &Rule| matches!(access, Access::Read | Access::Hide) && path.is_dir();
-    let shared = |(path, access): &Rule| match access {
-        Access::Temp if rules.iter().any(|rule| rule.0.starts_with(path) && is_protected(rule)) => None,
-        Access::Temp => Some((path.clone(), Access::Temp)),
-        _ => Some((path.clone(), *access)),
-    };
-    rules.iter().filter_map(shared).collect()
+    let holds_protected = |path| rules.iter().any(|rule| rule.0.starts_with(path) && is_protected(rule));
+    rules.iter().filter(|(path, access)| *access != Access::Temp || !holds_protected(path)).cloned().collect()
 }
