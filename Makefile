@@ -4,28 +4,30 @@ CLUSTER := --features sdlc/temporal
 WASM := --locked --package frontend --target wasm32-unknown-unknown
 
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
-RELEASE := $(abspath $(TARGET_DIR)/release/sdlc)
+DIST := $(abspath $(TARGET_DIR)/dist/sdlc)
 
-.PHONY: run demo dist test test-agents test-cluster trial soak bench lint screenshots watch debug-binary release-binary
+.PHONY: run demo dist test test-agents test-cluster trial soak bench lint screenshots watch debug-binary
 
 # Serves the dashboard. For example: make run ARGS="~/code/app --port 4000"
 run:
 	@scripts/install build
-	cargo run --locked --release -- serve $(ARGS)
+	cargo run --locked --profile quick -- serve $(ARGS)
 
 # Serves a scratch repository whose plan is worked by a scripted agent.
 demo:
 	@scripts/install build
-	cargo run --locked --release -- demo $(ARGS)
+	cargo run --locked --profile quick -- demo $(ARGS)
 
 # One binary and its manual, as a tarball.
-dist: release-binary
-	@scripts/dist $(RELEASE) $(TARGET_DIR)/dist
+dist:
+	@scripts/install build
+	cargo build --locked --profile dist
+	@scripts/dist $(DIST) $(TARGET_DIR)/archives
 
 test: debug-binary
 	@scripts/install end2end chromium sandbox test_programs
 	cargo test $(NATIVE)
-	node --test --test-reporter=spec end2end/crash/crash.test.js
+	node --test --test-reporter=spec end2end/layout/layout.test.js end2end/crash/crash.test.js
 	cd end2end && npx playwright test
 
 # The main job through each real agent program and a scripted model. Linux only.
@@ -52,21 +54,22 @@ soak: debug-binary
 bench:
 	@scripts/install build end2end chromium sqlite temporal
 ifneq ($(filter-out workers crowd,$(or $(ARGS),all)),)
-	cargo build --locked --release
-	SDLC_BIN=$(RELEASE) node end2end/bench/index.js $(filter-out workers crowd,$(ARGS))
+	cargo build --locked --profile dist
+	SDLC_BIN=$(DIST) node end2end/bench/index.js $(filter-out workers crowd,$(ARGS))
 endif
 ifneq ($(filter workers crowd,$(or $(ARGS),workers)),)
-	cargo build --locked --release $(CLUSTER)
-	SDLC_BIN=$(RELEASE) node end2end/bench/index.js $(filter workers crowd,$(or $(ARGS),workers crowd))
+	cargo build --locked --profile dist $(CLUSTER)
+	SDLC_BIN=$(DIST) node end2end/bench/index.js $(filter workers crowd,$(or $(ARGS),workers crowd))
 endif
 
 lint:
-	@scripts/install build linters end2end macos_target
+	@scripts/install build linters actionlint end2end macos_target
 	cargo fmt --all --check
 	cargo clippy $(NATIVE) --all-targets -- -D warnings
 	cargo clippy $(NATIVE) $(CLUSTER) -- -D warnings
 	cargo clippy $(WASM) -- -D warnings
 	scripts/check-macos
+	PATH="$(CURDIR)/.tools/actionlint/bin:$$PATH" actionlint
 	cd end2end && npm run --silent lint
 
 screenshots: debug-binary
@@ -82,7 +85,3 @@ watch:
 debug-binary:
 	@scripts/install build
 	cargo test $(NATIVE) --no-run
-
-release-binary:
-	@scripts/install build
-	cargo build --locked --release

@@ -1,11 +1,11 @@
-//! What only a browser can do. Call these from effects and event handlers, which never run on the server.
+//! Browser APIs. Call these only from effects and event handlers, which never run on the server.
 
-use domain::Timestamp;
+use api::Timestamp;
 use leptos::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{HtmlElement, Notification, NotificationOptions, NotificationPermission};
 
-/// False on the server and until the wasm has taken over. Buttons wait for it.
+/// False on the server and until the wasm has hydrated the page. Buttons are disabled until then.
 #[derive(Clone, Copy)]
 pub(crate) struct Hydrated(pub ReadSignal<bool>);
 
@@ -21,17 +21,17 @@ impl Hydrated {
     }
 }
 
-pub(crate) fn recall(key: &str) -> Option<String> {
+pub(crate) fn read_stored(key: &str) -> Option<String> {
     window().local_storage().ok()??.get_item(key).ok()?
 }
 
-pub(crate) fn remember(key: &str, value: &str) {
+pub(crate) fn store(key: &str, value: &str) {
     if let Ok(Some(storage)) = window().local_storage() {
         storage.set_item(key, value).ok();
     }
 }
 
-/// Loads a page afresh, as when the workspace changes.
+/// Does a full page load, as when the workspace changes.
 pub(crate) fn go_to(url: &str) {
     window().location().assign(url).ok();
 }
@@ -60,10 +60,10 @@ pub(crate) fn switch_theme() {
     let system = if system.is_some_and(|query| query.matches()) { "dark" } else { "light" };
     let shown = root.get_attribute("data-theme").filter(|theme| !theme.is_empty());
     let other = if shown.as_deref().unwrap_or(system) == "dark" { "light" } else { "dark" };
-    // Switching back follows the system again.
+    // Switching to the system's theme clears the choice, so that the page changes with the system again.
     let theme = if other == system { "" } else { other };
     root.set_attribute("data-theme", theme).ok();
-    remember("theme", theme);
+    store("theme", theme);
 }
 
 /// Browsers offer notifications only on HTTPS and on localhost.
@@ -71,27 +71,27 @@ fn has_notifications() -> bool {
     window().is_secure_context() && js_sys::Reflect::has(&window(), &"Notification".into()).unwrap_or(false)
 }
 
-pub(crate) fn notifies() -> bool {
-    recall("notify").as_deref() == Some("on")
+pub(crate) fn notifications_enabled() -> bool {
+    read_stored("notify").as_deref() == Some("on")
         && has_notifications()
         && Notification::permission() == NotificationPermission::Granted
 }
 
 /// Returns whether notifications are on afterwards.
-pub(crate) async fn set_notifying(wanted: bool) -> bool {
-    remember("notify", if wanted { "on" } else { "off" });
+pub(crate) async fn set_notifications_enabled(wanted: bool) -> bool {
+    store("notify", if wanted { "on" } else { "off" });
     if wanted
         && has_notifications()
-        && let Ok(question) = Notification::request_permission()
+        && let Ok(request) = Notification::request_permission()
     {
-        wasm_bindgen_futures::JsFuture::from(question).await.ok();
+        wasm_bindgen_futures::JsFuture::from(request).await.ok();
     }
-    notifies()
+    notifications_enabled()
 }
 
-/// Notifications with one tag replace each other, so several tabs raise only one.
+/// Notifications with the same tag replace each other, so several open tabs show only one.
 pub(crate) fn notify(title: &str, body: &str, tag: &str) {
-    if notifies() {
+    if notifications_enabled() {
         let options = NotificationOptions::new();
         options.set_body(body);
         options.set_tag(tag);
@@ -99,8 +99,8 @@ pub(crate) fn notify(title: &str, body: &str, tag: &str) {
     }
 }
 
-/// Returns focus to where it was, unless the person has put it somewhere else since.
-pub(crate) fn give_back_focus(element: web_sys::Element) {
+/// Focuses `element` again, unless the user has focused something else meanwhile.
+pub(crate) fn restore_focus(element: web_sys::Element) {
     request_animation_frame(move || {
         if document().active_element().is_none_or(|active| active.tag_name() == "BODY") {
             // SVG elements have the same method.

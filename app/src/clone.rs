@@ -1,15 +1,17 @@
 //! Picks a repository on GitHub, or takes any URL, and clones it as a workspace.
 
-use domain::api::{NewWorkspace, Repositories, Repository};
+use api::{NewWorkspace, Repositories, Repository};
 use gloo_timers::future::TimeoutFuture;
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::load::{each, load};
-use crate::place::Panel;
-use crate::widgets::{Button, Command, Refusal};
-use crate::{api, browser};
+use crate::boxed::view;
+use crate::control_flow::each;
+use crate::load::load;
+use crate::panel::Panel;
+use crate::widgets::{Button, Command, CommandError};
+use crate::{browser, server_fns};
 
 const TYPING_PAUSE_MS: u32 = 200;
 const PROGRESS_POLL_MS: u32 = 400;
@@ -30,7 +32,7 @@ pub(crate) fn ClonePage() -> impl IntoView {
         let name = picked.get().map(|repository| repository.name);
         async move {
             let Some(name) = name else { return Ok(Vec::new()) };
-            Ok(api::branches(name).await?.branches)
+            Ok(server_fns::branches(name).await?.branches)
         }
     });
     let option = |name: Memo<String>| view! { <option value=name></option> };
@@ -41,11 +43,14 @@ pub(crate) fn ClonePage() -> impl IntoView {
             |text: RwSignal<String>| Some(text.read().trim().to_owned()).filter(|text| !text.is_empty());
         let path = typed(url).into_iter().chain(typed(branch)).collect::<Vec<_>>().join("#");
         let new = NewWorkspace { into: typed(into), ..NewWorkspace::at(path.clone()) };
-        command.send(api::add_workspace(new, None), |added| browser::go_to(&Panel::Now.href(&added.id)));
+        command
+            .send(server_fns::add_workspace(new, None), |added| browser::go_to(&Panel::Now.href(&added.id)));
         spawn_local(async move {
             while command.is_busy() {
                 TimeoutFuture::new(PROGRESS_POLL_MS).await;
-                progress.try_set(api::clone_progress(path.clone()).await.ok().flatten().unwrap_or_default());
+                progress.try_set(
+                    server_fns::clone_progress(path.clone()).await.ok().flatten().unwrap_or_default(),
+                );
             }
         });
     };
@@ -73,7 +78,7 @@ pub(crate) fn ClonePage() -> impl IntoView {
                 <div class="actions">
                     <Button command primary=true>"Clone and add"</Button>
                     <a href="/add">"Add an existing directory"</a>
-                    <Refusal command />
+                    <CommandError command />
                 </div>
                 <p class="feedback muted mono" role="status">{progress}</p>
             </form>
@@ -93,7 +98,7 @@ fn Picker(picked: RwSignal<Option<Repository>>) -> impl IntoView {
             }
         });
     };
-    let found = load(None, move || api::repositories(search.get()));
+    let found = load(None, move || server_fns::repositories(search.get()));
     let row = move |repository: Memo<Repository>| {
         let Repository { name, is_private, .. } = repository.get();
         let is_picked = move || (picked.get() == Some(repository.get())).then_some("true");

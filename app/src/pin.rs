@@ -1,39 +1,40 @@
 //! The PIN that makes this browser a reviewer for a while.
 
-use domain::Error;
-use domain::api::{NewPin, PinState};
+use api::{Error, NewPin, PinState};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
-use crate::api;
-use crate::live::Live;
-use crate::load::{Loaded, load, when};
-use crate::widgets::{Button, Command, Glyph, Icon, Refusal};
+use crate::boxed::view;
+use crate::control_flow::when;
+use crate::load::{Loaded, load};
+use crate::server_fns;
+use crate::snapshot::Snapshot;
+use crate::widgets::{Button, Command, CommandError, Glyph, Icon};
 
 #[derive(Clone, Copy)]
-struct Shared {
+struct PinContext {
     state: Loaded<PinState>,
-    followers: RwSignal<u32>,
+    subscribers: RwSignal<u32>,
 }
 
-/// While any view follows it, it is asked for again with each poll, since an unlock and a lockout both run out.
+/// Shares the PIN state. While a view uses it, each poll fetches it again, as unlocks and lockouts expire.
 pub(crate) fn provide() {
-    let (live, followers) = (Live::here(), RwSignal::new(0));
+    let (snapshot, subscribers) = (Snapshot::current(), RwSignal::new(0));
     let state = load(None, move || {
-        if followers.get() > 0 {
-            live.follow_polls();
+        if subscribers.get() > 0 {
+            snapshot.track_polls();
         }
-        api::pin_state()
+        server_fns::pin_state()
     });
-    provide_context(Shared { state, followers });
+    provide_context(PinContext { state, subscribers });
 }
 
-/// One state for the page, so that unlocking in one place shows in all.
-pub(crate) fn follow() -> Loaded<PinState> {
-    let Shared { state, followers } = expect_context();
+/// The page's one PIN state, so that unlocking in one form updates the others.
+pub(crate) fn use_pin_state() -> Loaded<PinState> {
+    let PinContext { state, subscribers } = expect_context();
     Effect::new(move || {
-        followers.update(|count| *count += 1);
-        on_cleanup(move || _ = followers.try_update(|count| *count -= 1));
+        subscribers.update(|count| *count += 1);
+        on_cleanup(move || _ = subscribers.try_update(|count| *count -= 1));
     });
     state
 }
@@ -41,7 +42,7 @@ pub(crate) fn follow() -> Loaded<PinState> {
 /// Asks for the PIN under the workspace selector.
 #[component]
 pub(crate) fn LockedBar() -> impl IntoView {
-    let state = follow();
+    let state = use_pin_state();
     view! {
         <Show when=move || state.value.get().is_some_and(|pin| pin.unlocked_until.is_none())>
             <section class="locked-bar" aria-label="Protected workspace">
@@ -61,8 +62,8 @@ pub(crate) fn PinBox(state: Loaded<PinState>) -> impl IntoView {
         when(
             move || pin.with(|pin| (pin.is_set, pin.unlocked_until.is_some())),
             move |(is_set, is_unlocked)| match is_unlocked {
-                true => view! { <Unlocked state pin /> }.into_any(),
-                false => view! { <PinForm state is_new=!is_set /> }.into_any(),
+                true => view! { <Unlocked state pin /> },
+                false => view! { <PinForm state is_new=!is_set /> },
             },
         )
     })
@@ -70,33 +71,35 @@ pub(crate) fn PinBox(state: Loaded<PinState>) -> impl IntoView {
 
 #[component]
 fn Unlocked(state: Loaded<PinState>, pin: Memo<PinState>) -> impl IntoView {
-    let (live, command) = (Live::here(), Command::new());
-    let minutes = move || ((pin.read().unlocked_until.unwrap_or(0) - live.now.get()) / 60_000).clamp(1, 15);
+    let (snapshot, command) = (Snapshot::current(), Command::new());
+    let lock = move || command.send(server_fns::lock(), move |pin| state.value.set(Some(pin)));
+    let minutes =
+        move || ((pin.read().unlocked_until.unwrap_or(0) - snapshot.now.get()) / 60_000).clamp(1, 15);
     view! {
         <div class="actions">
             <p class="muted origin">{move || format!("Unlocked for about {} more min.", minutes())}</p>
-            <Button command on_press=move || command.send(api::lock(), move |pin| state.value.set(Some(pin)))>
+            <Button command on_press=lock>
                 <Icon glyph=Glyph::Lock /> "Lock"
             </Button>
-            <Refusal command />
+            <CommandError command />
         </div>
     }
 }
 
 #[component]
 pub(crate) fn PinForm(state: Loaded<PinState>, is_new: bool) -> impl IntoView {
-    let (live, command) = (use_context::<Live>(), Command::new());
+    let (snapshot, command) = (use_context::<Snapshot>(), Command::new());
     let [pin, repeated] = [String::new(), String::new()].map(RwSignal::new);
     let send = move |event: SubmitEvent| {
         event.prevent_default();
         let (typed, again) = (std::mem::take(&mut *pin.write()), std::mem::take(&mut *repeated.write()));
-        let done = move |now| state.value.set(Some(now));
+        let done = move |new_state| state.value.set(Some(new_state));
         if !is_new {
-            command.send(api::unlock(typed), done);
+            command.send(server_fns::unlock(typed), done);
         } else if typed == again {
-            command.send(api::set_pin(NewPin { new_pin: typed }), move |now| {
-                live.into_iter().for_each(|live| live.announce("The PIN is set.".to_owned()));
-                done(now);
+            command.send(server_fns::set_pin(NewPin { new_pin: typed }), move |new_state| {
+                snapshot.into_iter().for_each(|snapshot| snapshot.show_toast("The PIN is set.".to_owned()));
+                done(new_state);
             });
         } else {
             command.error.set(Some(Error::bad_request("The two PINs differ. Type them again.")));
@@ -105,7 +108,7 @@ pub(crate) fn PinForm(state: Loaded<PinState>, is_new: bool) -> impl IntoView {
     let lockout = move || {
         let until =
             state.value.read().as_ref()?.locked_out_until.filter(|_| command.error.read().is_none())?;
-        let seconds = ((until - live?.now.get()) / 1000).max(1);
+        let seconds = ((until - snapshot?.now.get()) / 1000).max(1);
         Some(view! {
             <p class="caution">
                 <Icon glyph=Glyph::Lock />{format!("Locked out for {seconds} more seconds.")}
@@ -125,7 +128,7 @@ pub(crate) fn PinForm(state: Loaded<PinState>, is_new: bool) -> impl IntoView {
                 </label>
             })}
             <Button command primary=true>{if is_new { "Set the PIN" } else { "Unlock" }}</Button>
-            <Refusal command />
+            <CommandError command />
         </form>
         {lockout}
     }

@@ -1,38 +1,39 @@
 //! Tasks: searched on the server, and grouped by state.
 
-use domain::State;
-use domain::api::{BoardQuery, Column, Columns, Filter, window_rank};
+use api::{BoardQuery, Column, Columns, Filter, State, window_rank};
 use leptos::html::Input;
 use leptos::prelude::*;
 
-use crate::api;
-use crate::frame::Preloaded;
-use crate::live::Live;
-use crate::load::{each, load, when};
-use crate::place::{Panel, Place};
-use crate::widgets::{Empty, Glyph, Icon, StateBadge, TaskRow};
+use crate::boxed::view;
+use crate::control_flow::{each, when};
+use crate::load::load;
+use crate::navigation::Navigation;
+use crate::panel::Panel;
+use crate::preloaded::Preloaded;
+use crate::server_fns;
+use crate::snapshot::Snapshot;
+use crate::widgets::{EmptyState, Glyph, Icon, StateBadge, TaskRow};
 
 pub(crate) const SEARCH_BOX: &str = "search";
 const PAGE: u32 = 25;
 
-pub(crate) fn query(place: Place) -> BoardQuery {
+pub(crate) fn query(nav: Navigation) -> BoardQuery {
     let (q, filter, state, offset) =
-        (place.param("q"), place.param("filter"), place.param("state"), place.param("offset"));
+        (nav.param("q"), nav.param("filter"), nav.param("state"), nav.param("offset"));
     BoardQuery { q, filter, state, limit: Some(PAGE), offset }
 }
 
 #[component]
 pub(crate) fn TasksPanel() -> impl IntoView {
-    let (live, place) = (Live::here(), Place::here());
-    let search = Memo::new(move |_| query(place));
+    let (snapshot, nav) = (Snapshot::current(), Navigation::current());
+    let search = Memo::new(move |_| query(nav));
     let board = load(Preloaded::board(&search.read_untracked()), move || {
-        live.follow_events();
-        api::board(place.workspace(), search.get())
+        snapshot.track_events();
+        server_fns::board(nav.workspace(), search.get())
     });
     let filter = move |(filter, label): (Option<Filter>, &'static str)| {
-        let href = move || {
-            place.with([("filter", filter.map(|f| f.to_string())), ("state", None), ("offset", None)])
-        };
+        let href =
+            move || nav.with([("filter", filter.map(|f| f.to_string())), ("state", None), ("offset", None)]);
         let is_current =
             move || search.with(|search| search.filter == filter && search.state.is_none()).then_some("true");
         view! { <a href=href aria-current=is_current>{label}</a> }
@@ -49,7 +50,7 @@ pub(crate) fn TasksPanel() -> impl IntoView {
             <div class="toolbar">
                 <SearchBox />
                 <nav class="segments" aria-label="Filter">{filters.map(filter).collect_view()}</nav>
-                <a class="button" href=place.href(Panel::Import)>"Import a plan"</a>
+                <a class="button" href=nav.href(Panel::Import)>"Import a plan"</a>
             </div>
             {board.view(|board| view! { <Groups board /> })}
         </div>
@@ -58,9 +59,9 @@ pub(crate) fn TasksPanel() -> impl IntoView {
 
 #[component]
 fn SearchBox() -> impl IntoView {
-    let (place, input) = (Place::here(), NodeRef::<Input>::new());
-    let words = Memo::new(move |_| place.param::<String>("q").unwrap_or_default());
-    // Back and Forward change the words too. What was typed before the wasm arrived is left alone.
+    let (nav, input) = (Navigation::current(), NodeRef::<Input>::new());
+    let words = Memo::new(move |_| nav.param::<String>("q").unwrap_or_default());
+    // Back and Forward change the words too. What was typed before the wasm loaded is left alone.
     Effect::watch(
         move || words.get(),
         move |words, _, _| {
@@ -72,7 +73,7 @@ fn SearchBox() -> impl IntoView {
     );
     let search = move |event| {
         let words = Some(event_target_value(&event)).filter(|words| !words.is_empty());
-        place.replace(place.with([("q", words), ("offset", None)]));
+        nav.replace(nav.with([("q", words), ("offset", None)]));
     };
     view! {
         <label class="search">
@@ -87,7 +88,7 @@ fn SearchBox() -> impl IntoView {
 
 #[component]
 fn Groups(board: Memo<Columns>) -> impl IntoView {
-    let (live, place) = (Live::here(), Place::here());
+    let (snapshot, nav) = (Snapshot::current(), Navigation::current());
     let groups = Memo::new(move |_| {
         let mut groups: Vec<_> = board.get().columns.into_iter().filter(|column| column.total > 0).collect();
         groups.sort_by_key(|column| (window_rank(column.state), !column.state.is_stuck()));
@@ -96,15 +97,14 @@ fn Groups(board: Memo<Columns>) -> impl IntoView {
     let nothing = move |(is_empty, has_tasks)| match (is_empty, has_tasks) {
         (false, _) => ().into_any(),
         (true, true) => view! {
-            <Empty glyph=Glyph::Search title="No task matches">
-                <a href=place.href(Panel::Tasks)>"Show all tasks"</a>
-            </Empty>
-        }
-        .into_any(),
-        (true, false) => view! { <NoTasksYet /> }.into_any(),
+            <EmptyState glyph=Glyph::Search title="No task matches">
+                <a href=nav.href(Panel::Tasks)>"Show all tasks"</a>
+            </EmptyState>
+        },
+        (true, false) => view! { <NoTasksYet /> },
     };
     view! {
-        {when(move || (groups.read().is_empty(), live.totals.read().tasks > 0), nothing)}
+        {when(move || (groups.read().is_empty(), snapshot.totals.read().tasks > 0), nothing)}
         <p class="muted" hidden=move || !board.read().more>
             "1,000+ tasks match, and these are the newest. Add words to narrow the search."
         </p>
@@ -114,25 +114,24 @@ fn Groups(board: Memo<Columns>) -> impl IntoView {
 
 #[component]
 pub(crate) fn NoTasksYet() -> impl IntoView {
-    let [goal, import] = [Panel::Now, Panel::Import].map(|panel| Place::here().href(panel));
+    let [goal, import] = [Panel::Now, Panel::Import].map(|panel| Navigation::current().href(panel));
     view! {
-        <Empty glyph=Glyph::Graph title="No tasks yet">
+        <EmptyState glyph=Glyph::Graph title="No tasks yet">
             <a href=goal>"Start from a goal"</a>
             ", or "
             <a href=import>"bring a plan from another tool"</a>
             "."
-        </Empty>
+        </EmptyState>
     }
 }
 
 #[component]
 fn Group(column: Memo<Column>) -> impl IntoView {
-    let (place, state): (_, State) = (Place::here(), column.read_untracked().state);
+    let (nav, state): (_, State) = (Navigation::current(), column.read_untracked().state);
     let pages = move |(offset, total): (u32, usize)| {
         let link = move |offset: u32, label| {
-            let href = move || {
-                place.with([("state", Some(state.to_string())), ("offset", Some(offset.to_string()))])
-            };
+            let href =
+                move || nav.with([("state", Some(state.to_string())), ("offset", Some(offset.to_string()))]);
             view! { <a class="button" href=href>{label}</a> }
         };
         let end = offset.saturating_add(PAGE) as usize;
@@ -154,7 +153,7 @@ fn Group(column: Memo<Column>) -> impl IntoView {
             <ul class="rows">
                 {each(move || column.get().tasks, |task| task.id, |task| view! { <TaskRow task /> })}
             </ul>
-            {when(move || (place.param("offset").unwrap_or(0), column.read().total), pages)}
+            {when(move || (nav.param("offset").unwrap_or(0), column.read().total), pages)}
         </section>
     }
 }

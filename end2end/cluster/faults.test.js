@@ -12,27 +12,27 @@ import { waitFor } from "../support/index.js";
 import { seeded } from "../support/random.js";
 
 const NAMES = ["killed", "frozen", "steady"];
-const PATIENCE = { timeout: 300_000 };
+const LONG_WAIT = { timeout: 300_000 };
 
 /** Each worker's first agent writes a file, waits to be let go, and writes another. */
-const holding = (desk) => `
-echo "$SDLC_RUN_ID $WORKER" >> ${desk}/launches
-if mkdir ${desk}/$WORKER 2> /dev/null; then
+const holding = (signals) => `
+echo "$SDLC_RUN_ID $WORKER" >> ${signals}/launches
+if mkdir ${signals}/$WORKER 2> /dev/null; then
   echo half > half-$WORKER.md
-  echo "$SDLC_RUN_ID" > ${desk}/$WORKER/new; mv ${desk}/$WORKER/new ${desk}/$WORKER/run
-  until [ -e ${desk}/$WORKER/go ]; do sleep 0.1; done
+  echo "$SDLC_RUN_ID" > ${signals}/$WORKER/new; mv ${signals}/$WORKER/new ${signals}/$WORKER/run
+  until [ -e ${signals}/$WORKER/go ]; do sleep 0.1; done
   echo rest > rest-$WORKER.md
 fi`;
 
 test("each of 30 tasks lands once, through a killed worker, a frozen one and a restart", async (t) => {
   const cluster = new Cluster();
   t.after(() => cluster.remove());
-  const [desk, ledger] = ["desk", "ledger"].map((name) => cluster.scratch.folder(name));
+  const [signals, ledger] = ["signals", "ledger"].map((name) => cluster.scratch.folder(name));
   const config = { ...CONFIG, execution: { maxAttempts: 10 } };
   const { repository, server, api } = await cluster.serve(FILES, config, { workerTimeout: 10 });
   const workers = {};
   for (const name of NAMES) {
-    workers[name] = await cluster.worker(name, holding(desk) + agent(ledger), { options: ["--checkpoint-every", "1"] });
+    workers[name] = await cluster.worker(name, holding(signals) + agent(ledger), { options: ["--checkpoint-every", "1"] });
   }
   await waitFor("three workers", async () => (await api.get("status")).totals.parallelism.workers?.length === 3);
   const { parentId, tasks } = await api.post("import", { content: JSON.stringify(plan(seeded(1))) });
@@ -40,7 +40,7 @@ test("each of 30 tasks lands once, through a killed worker, a frozen one and a r
 
   const held = {};
   for (const name of NAMES) {
-    const file = path.join(desk, name, "run");
+    const file = path.join(signals, name, "run");
     await waitFor(`an agent on ${name}`, () => existsSync(file));
     held[name] = readFileSync(file, "utf8").trim();
     const checkpoint = `refs/sdlc/saved/${held[name]}/checkpoint`;
@@ -48,21 +48,21 @@ test("each of 30 tasks lands once, through a killed worker, a frozen one and a r
     await waitFor(`a checkpoint from ${name}`, () => saved().includes(`half-${name}.md`));
   }
   const launches = (name) => {
-    const lines = readFileSync(path.join(desk, "launches"), "utf8").split("\n");
+    const lines = readFileSync(path.join(signals, "launches"), "utf8").split("\n");
     return lines.filter((line) => line.startsWith(`${held[name]} `)).map((line) => line.split(" ")[1]);
   };
-  const letGo = (name) => writeFileSync(path.join(desk, name, "go"), "");
+  const letGo = (name) => writeFileSync(path.join(signals, name, "go"), "");
 
   workers.killed.kill("SIGKILL");
   workers.frozen.kill("SIGSTOP");
-  await waitFor("both jobs to go elsewhere", () => launches("killed")[1] && launches("frozen")[1], PATIENCE);
+  await waitFor("both jobs to go elsewhere", () => launches("killed")[1] && launches("frozen")[1], LONG_WAIT);
   letGo("frozen");
   workers.frozen.kill("SIGCONT");
   await waitFor("the thawed worker to be refused", () => /another worker/.test(workers.frozen.output));
   await server.restart("SIGKILL");
   letGo("steady");
 
-  await api.waitForTask(parentId, "DONE", PATIENCE);
+  await api.waitForTask(parentId, "DONE", LONG_WAIT);
   const { parallelism } = (await api.get("status")).totals;
   assert.ok(parallelism.workers.some(({ name }) => name === "frozen"), "the thawed worker works on");
   const landed = repository.git("ls-tree", "--name-only", "sdlc/integration").split("\n");

@@ -85,7 +85,7 @@ test("a first visit asks for a directory, an agent, and once what may merge", as
   await expect(welcome).toBeHidden();
 });
 
-test("with no stack marker it goes on without gates, and proposes some once a merge brings one", async ({
+test("with no known toolchain it goes on without gates, and proposes some once a merge brings one", async ({
   page,
   scratch,
   dashboard,

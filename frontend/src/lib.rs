@@ -1,7 +1,5 @@
-//! The entry point that the page calls once the wasm has loaded.
+//! The wasm module, which hydrates the dashboard in the browser.
 
-#[wasm_bindgen::prelude::wasm_bindgen]
-pub fn hydrate() {
-    console_error_panic_hook::set_once();
-    leptos::mount::hydrate_body(app::App);
-}
+mod hydrate;
+
+pub use hydrate::hydrate;

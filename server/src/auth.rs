@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
+use api::services::{Caller, Identity};
+use api::{Error, ErrorCode};
 use axum::extract::{Request, State};
-use axum::http::header::{self, HeaderName};
+use axum::http::header::{
+    HeaderName, {self},
+};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum_extra::extract::CookieJar;
-use domain::services::{Caller, Identity};
-use domain::{Error, ErrorCode};
-use engine::Engine;
+use engine::SignIn;
 use serde::Deserialize;
 use url::{Host, Url};
 
@@ -19,8 +21,8 @@ use crate::routes::{Params, Refusal};
 const COOKIE_SECONDS: u32 = 365 * 24 * 60 * 60;
 const SIGNED_OUT_PAGE: &str = include_str!("../../public/signed-out.html");
 
-pub(crate) struct Gatekeeper {
-    pub engine: Arc<Engine>,
+pub(crate) struct Auth {
+    pub sign_in: Arc<SignIn>,
     pub public_url: Option<Url>,
     pub bound_name: Option<String>,
     pub is_loopback: bool,
@@ -34,7 +36,7 @@ pub(crate) fn bearer(headers: &HeaderMap) -> Option<&str> {
     Some(header(headers, header::AUTHORIZATION)?.strip_prefix("Bearer ")?.trim())
 }
 
-impl Gatekeeper {
+impl Auth {
     fn check(&self, headers: &HeaderMap) -> Result<(), Error> {
         let host = header(headers, header::HOST).unwrap_or_default();
         if !Url::parse(&format!("http://{host}")).is_ok_and(|url| self.is_own_host(&url)) {
@@ -68,10 +70,10 @@ impl Gatekeeper {
 
     async fn caller(&self, headers: &HeaderMap) -> Result<Option<Caller>, Error> {
         if let Some(token) = bearer(headers) {
-            return Ok(self.engine.caller_with_token(token));
+            return Ok(self.sign_in.caller_with_token(token));
         }
-        match CookieJar::from_headers(headers).get(&self.engine.cookie_name()) {
-            Some(cookie) => self.engine.caller_with_cookie(cookie.value()).await,
+        match CookieJar::from_headers(headers).get(&self.sign_in.cookie_name()) {
+            Some(cookie) => self.sign_in.caller_with_cookie(cookie.value()).await,
             None => Ok(None),
         }
     }
@@ -88,11 +90,11 @@ pub(crate) fn content_policy(scripts: &str) -> String {
 }
 
 pub(crate) async fn require_own_origin(
-    State(gatekeeper): State<Arc<Gatekeeper>>,
+    State(auth): State<Arc<Auth>>,
     request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    gatekeeper.check(request.headers())?;
+    auth.check(request.headers())?;
     let mut response = next.run(request).await;
     let headers = response.headers_mut();
     headers.insert(header::X_FRAME_OPTIONS, HeaderValue::from_static("DENY"));
@@ -106,11 +108,11 @@ pub(crate) async fn require_own_origin(
 }
 
 pub(crate) async fn require_caller(
-    State(gatekeeper): State<Arc<Gatekeeper>>,
+    State(auth): State<Arc<Auth>>,
     mut request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    if let Some(mut caller) = gatekeeper.caller(request.headers()).await? {
+    if let Some(mut caller) = auth.caller(request.headers()).await? {
         let pin = request.headers().get("x-sdlc-pin").filter(|pin| !pin.is_empty());
         caller.pin = pin.map(|pin| String::from_utf8_lossy(pin.as_bytes()).into_owned());
         request.extensions_mut().insert(caller);
@@ -125,7 +127,7 @@ pub(crate) async fn require_caller(
 }
 
 #[derive(Deserialize)]
-pub(crate) struct SignIn {
+pub(crate) struct SignInLink {
     #[serde(default)]
     key: String,
     /// The id of the workspace to open.
@@ -133,20 +135,20 @@ pub(crate) struct SignIn {
 }
 
 pub(crate) async fn sign_in(
-    State(gatekeeper): State<Arc<Gatekeeper>>,
+    State(auth): State<Arc<Auth>>,
     headers: HeaderMap,
-    Params(link): Params<SignIn>,
+    Params(link): Params<SignInLink>,
 ) -> Result<Response, Refusal> {
     let is_signed_in =
-        matches!(gatekeeper.caller(&headers).await?, Some(Caller { identity: Identity::Browser { .. }, .. }));
+        matches!(auth.caller(&headers).await?, Some(Caller { identity: Identity::Browser { .. }, .. }));
     let id = link.workspace.filter(|id| id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'));
     let onward = Redirect::to(&id.map_or_else(|| "/".to_owned(), |id| format!("/w/{id}/now")));
     if is_signed_in {
         return Ok(onward.into_response());
     }
-    let Some(session) = gatekeeper.engine.sign_in(&link.key).await? else { return Ok(signed_out()) };
-    let is_https = gatekeeper.public_url.as_ref().is_some_and(|url| url.scheme() == "https");
-    let (name, secure) = (gatekeeper.engine.cookie_name(), if is_https { "; Secure" } else { "" });
+    let Some(session) = auth.sign_in.start_session(&link.key).await? else { return Ok(signed_out()) };
+    let is_https = auth.public_url.as_ref().is_some_and(|url| url.scheme() == "https");
+    let (name, secure) = (auth.sign_in.cookie_name(), if is_https { "; Secure" } else { "" });
     let cookie =
         format!("{name}={session}; Path=/; HttpOnly; SameSite=Lax; Max-Age={COOKIE_SECONDS}{secure}");
     Ok(([(header::SET_COOKIE, cookie)], onward).into_response())

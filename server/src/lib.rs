@@ -5,10 +5,11 @@
 
 mod assets;
 mod auth;
+mod body_limit;
 mod cli;
 mod cluster;
 mod demo;
-mod limits;
+mod logging;
 mod mcp;
 mod pages;
 mod routes;

@@ -6,11 +6,13 @@ use axum::Router;
 use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
-use domain::services::RunTools;
-use domain::tools::{self, Tool};
+use domain::tools::{
+    Tool, {self},
+};
+use engine::RunTools;
 use rmcp::model::{
-    self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations, {self},
 };
 use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
@@ -25,7 +27,7 @@ pub(crate) const PATH: &str = "/mcp";
 
 pub(crate) trait Toolbox: Send + Sync + 'static {
     fn tools(&self) -> Vec<Tool>;
-    fn call(&self, tool: &str, arguments: Value) -> impl Future<Output = domain::Result<Value>> + Send;
+    fn call(&self, tool: &str, arguments: Value) -> impl Future<Output = api::Result<Value>> + Send;
 }
 
 struct Handler<T>(T);
@@ -70,7 +72,7 @@ pub(crate) async fn serve_stdio(toolbox: impl Toolbox) -> anyhow::Result<()> {
 
 #[derive(Clone)]
 struct OfRun {
-    engine: Arc<dyn RunTools>,
+    tools: Arc<RunTools>,
     token: String,
     offered: Vec<Tool>,
 }
@@ -80,16 +82,16 @@ impl Toolbox for OfRun {
         self.offered.clone()
     }
 
-    async fn call(&self, tool: &str, arguments: Value) -> domain::Result<Value> {
-        self.engine.call(&self.token, tool, arguments).await
+    async fn call(&self, tool: &str, arguments: Value) -> api::Result<Value> {
+        self.tools.call(&self.token, tool, arguments).await
     }
 }
 
 /// Keeps no sessions: every request carries its run's token, and is refused once that run has ended.
-pub(crate) fn router(engine: Arc<dyn RunTools>) -> Router {
+pub(crate) fn router(tools: Arc<RunTools>) -> Router {
     let answer = async move |request: Request| -> Result<Response, Refusal> {
         let token = auth::bearer(request.headers()).unwrap_or_default().to_owned();
-        let run = OfRun { offered: engine.tools(&token)?, engine, token };
+        let run = OfRun { offered: tools.offered(&token)?, tools, token };
         // Host and Origin are checked for the whole server.
         let mut config = StreamableHttpServerConfig::default().disable_allowed_hosts();
         (config.legacy_session_mode, config.json_response) = (false, true);
@@ -97,5 +99,5 @@ pub(crate) fn router(engine: Arc<dyn RunTools>) -> Router {
         let service = StreamableHttpService::new(move || Ok(Handler(run.clone())), sessions, config);
         Ok(service.handle(request).await.into_response())
     };
-    Router::new().route(PATH, any(answer)).layer(axum::middleware::from_fn(crate::limits::bound_body))
+    Router::new().route(PATH, any(answer)).layer(axum::middleware::from_fn(crate::body_limit::bound_body))
 }

@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 
+use api::services::{Caller, Services};
 use axum::Router;
 use axum::body::to_bytes;
 use axum::extract::Request;
@@ -9,12 +10,11 @@ use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Response};
-use domain::services::{Caller, Services};
 use leptos::prelude::*;
 use leptos_axum::{LeptosRoutes, ResponseOptions, generate_route_list};
 
 use crate::routes::Refusal;
-use crate::{assets, auth, limits};
+use crate::{assets, auth, body_limit};
 
 pub(crate) fn router(services: Services, address: SocketAddr) -> Router {
     let options = LeptosOptions::builder().output_name(assets::BUNDLE).site_addr(address).build();
@@ -40,7 +40,7 @@ pub(crate) fn router(services: Services, address: SocketAddr) -> Router {
         .leptos_routes_with_context(&options, generate_route_list(app::App), context, shell)
         .with_state(options)
         .layer(from_fn(restore_status))
-        .layer(from_fn(limits::bound_body))
+        .layer(from_fn(body_limit::bound_body))
 }
 
 /// Leptos answers every refusal of a server function with 500.
@@ -51,7 +51,7 @@ async fn restore_status(request: Request, next: Next) -> Response {
     }
     let (parts, body) = response.into_parts();
     let bytes = to_bytes(body, usize::MAX).await.unwrap_or_default();
-    match serde_json::from_slice::<domain::Error>(&bytes) {
+    match serde_json::from_slice::<api::Error>(&bytes) {
         Ok(error) => Refusal::from(error).into_response(),
         Err(_) => (parts, bytes).into_response(),
     }

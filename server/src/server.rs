@@ -9,16 +9,22 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 use axum::serve::ListenerExt;
 use axum::{Extension, Router};
-use engine::{DataLock, Engine, Mode, ServerInfo};
+use engine::{Engine, EngineParts, Mode};
+use runner::{DataLock, Executor, LocalExecutor, ServerInfo};
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
 use tower_http::compression::predicate::{DefaultPredicate, NotForContentType, Predicate, SizeAbove};
 use url::Url;
 
-use crate::auth::{self, Gatekeeper};
-use crate::cluster::{self, Cluster};
+use crate::auth::{
+    Auth, {self},
+};
+use crate::cluster::{
+    Cluster, {self},
+};
 use crate::{assets, mcp, pages, routes};
 
 const USUAL_PORT: u16 = 3000;
@@ -65,7 +71,7 @@ impl Listen {
 
 pub(crate) struct Server {
     pub info: ServerInfo,
-    engine: Arc<Engine>,
+    engine: Engine,
     listening: JoinHandle<std::io::Result<()>>,
 }
 
@@ -75,23 +81,38 @@ impl Server {
         let bound = listener.local_addr()?;
         let ip = if bound.ip().is_unspecified() { IpAddr::V4(Ipv4Addr::LOCALHOST) } else { bound.ip() };
         let url = format!("http://{}", SocketAddr::new(ip, bound.port()));
-        let engine = match &listen.cluster.temporal {
-            Some(address) => cluster::open_engine(lock, address, listen.cluster.worker_timeout).await?,
-            None => Engine::open(lock, mode).await?,
+        crate::logging::start(&lock.dir);
+        let shutdown = CancellationToken::new();
+        let (executor, worker_routes) = match &listen.cluster.temporal {
+            Some(address) => {
+                cluster::connect(&lock, address, listen.cluster.worker_timeout, shutdown.clone()).await?
+            }
+            None => {
+                (Arc::new(LocalExecutor::new(&lock).await?) as Arc<dyn Executor>, cluster::refuse_workers())
+            }
         };
-        engine.serve_tools_at(format!("{url}{}", mcp::PATH));
+        let forge = match mode {
+            Mode::Schedule => forge::from_environment()?,
+            // A mistake in the forge's variables must not keep a command from reading or cancelling.
+            Mode::RecordOnly => forge::from_environment().unwrap_or(None),
+        };
+        if mode == Mode::Schedule {
+            tracing::info!("sdlc {} starts at {url}", env!("CARGO_PKG_VERSION"));
+        }
+        let engine = Engine::open(EngineParts { data: lock, mode, executor, forge, shutdown }).await?;
+        engine.run_tools.serve_at(format!("{url}{}", mcp::PATH));
 
         let public =
             listen.public_url.as_ref().map_or_else(|| url.clone(), |url| url.origin().ascii_serialization());
-        let sign_in_url = format!("{public}/sign-in?key={}", engine.sign_in_key());
-        let gatekeeper = Arc::new(Gatekeeper {
-            engine: engine.clone(),
+        let sign_in_url = format!("{public}/sign-in?key={}", engine.sign_in.key());
+        let auth = Arc::new(Auth {
+            sign_in: engine.sign_in.clone(),
             public_url: listen.public_url.clone(),
             bound_name: listen.host.clone(),
             is_loopback: bound.ip().is_loopback(),
         });
         // A bare router would be copied whole for each connection.
-        let router = router(gatekeeper, bound).into_make_service();
+        let router = router(&engine, auth, worker_routes, bound).into_make_service();
         let listening = tokio::spawn(async move {
             axum::serve(listener.tap_io(|socket| drop(socket.set_nodelay(true))), router).await
         });
@@ -105,25 +126,24 @@ impl Server {
 }
 
 /// Everything is behind the sign-in unless it is listed in `open`, and everything is behind the Host check.
-fn router(gatekeeper: Arc<Gatekeeper>, address: SocketAddr) -> Router {
-    let services = gatekeeper.engine.services();
+fn router(engine: &Engine, auth: Arc<Auth>, worker_routes: Router, address: SocketAddr) -> Router {
+    let services = engine.services.clone();
     // A release's wasm is compressed at build time, and a debug build's would take seconds.
     let is_worth_compressing = DefaultPredicate::new()
         .and(SizeAbove::new(1024))
         .and(NotForContentType::const_new("application/wasm"));
-    let open = Router::new().route("/sign-in", get(auth::sign_in)).with_state(gatekeeper.clone());
-    // It takes the token of a run, which nothing else does.
-    let open =
-        open.merge(mcp::router(gatekeeper.engine.clone())).merge(cluster::router(gatekeeper.engine.clone()));
+    let open = Router::new().route("/sign-in", get(auth::sign_in)).with_state(auth.clone());
+    // These check the token of a run or a worker themselves.
+    let open = open.merge(mcp::router(engine.run_tools.clone())).merge(worker_routes);
     routes::router()
         .merge(pages::router(services.clone(), address))
         .merge(assets::dashboard())
         .fallback(routes::not_found)
         .method_not_allowed_fallback(routes::wrong_method)
         .layer(Extension(services))
-        .layer(from_fn_with_state(gatekeeper.clone(), auth::require_caller))
+        .layer(from_fn_with_state(auth.clone(), auth::require_caller))
         .merge(open.merge(assets::public()).route("/health", get(routes::health)))
-        .layer(from_fn_with_state(gatekeeper, auth::require_own_origin))
+        .layer(from_fn_with_state(auth, auth::require_own_origin))
         .layer(
             CompressionLayer::new().quality(CompressionLevel::Precise(4)).compress_when(is_worth_compressing),
         )

@@ -1,12 +1,15 @@
-//! A button for each action that is legal now.
+//! A button for each action that the task allows now.
 
-use domain::api::{Action, ActionKind, TaskDetail};
+use api::{Action, ActionKind, TaskDetail};
 use leptos::prelude::*;
 
-use super::forms::{ArchitectForm, BreakdownForm, EditForm};
-use super::steer::{MessageForm, RevertForm};
-use crate::load::{each, when};
-use crate::place::Place;
+use super::breakdown::{ArchitectForm, BreakdownForm};
+use super::edit::EditForm;
+use super::message::MessageForm;
+use super::revert::RevertForm;
+use crate::boxed::view;
+use crate::control_flow::{each, when};
+use crate::navigation::Navigation;
 use crate::widgets::ActionButton;
 
 pub(crate) const QUEUE_AND_RUN: &str = "Queue and run";
@@ -33,7 +36,7 @@ pub(crate) fn action_label(action: ActionKind) -> &'static str {
 
 #[component]
 pub(super) fn Actions(detail: Memo<TaskDetail>) -> impl IntoView {
-    let (place, id) = (Place::here(), detail.read_untracked().task.id);
+    let (nav, id) = (Navigation::current(), detail.read_untracked().task.id);
     let open_form = RwSignal::new(None);
     let button = move |kind: Memo<ActionKind>| match kind.get() {
         kind @ (ActionKind::Edit
@@ -49,40 +52,40 @@ pub(super) fn Actions(detail: Memo<TaskDetail>) -> impl IntoView {
                     {action_label(kind)}
                 </button>
             }
-            .into_any()
         }
         kind => {
-            let label = if kind == ActionKind::Dispatch && detail.read().task.has_unstarted_plan() {
+            let label = if kind == ActionKind::Dispatch && detail.read().task.progress().has_unstarted_plan()
+            {
                 QUEUE_AND_RUN
             } else {
                 action_label(kind)
             };
             let primary = matches!(kind, ActionKind::Dispatch | ActionKind::Retry);
-            view! { <ActionButton action=Action::new(kind, Some(id)) label primary /> }.into_any()
+            view! { <ActionButton action=Action::new(kind, Some(id)) label primary /> }
         }
     };
+    let review_state =
+        move || detail.with(|detail| (detail.task.progress().waits_for_review(), detail.task.work.is_some()));
     let review = move |(waits, has_work): (bool, bool)| {
         let label = if waits { "Open the review" } else { "See the change" };
-        has_work
-            .then(|| view! { <a class="button" class:primary=waits href=place.review_href(id)>{label}</a> })
+        has_work.then(|| view! { <a class="button" class:primary=waits href=nav.review_href(id)>{label}</a> })
     };
     let on_done = move || open_form.set(None);
     let form = move |kind| match kind {
-        Some(ActionKind::Edit) => view! { <EditForm task=detail.get().task on_done /> }.into_any(),
+        Some(ActionKind::Edit) => view! { <EditForm task=detail.get().task on_done /> },
         Some(kind @ ActionKind::Replan) => view! {
             <ArchitectForm task=Some(id) kind label="Stop the work and replan" on_done=on_done.into() />
-        }
-        .into_any(),
-        Some(ActionKind::Message) => view! { <MessageForm id on_done /> }.into_any(),
+        },
+        Some(ActionKind::Message) => view! { <MessageForm id on_done /> },
         Some(ActionKind::Revert) => {
-            view! { <RevertForm id dependents=detail.get().dependents on_done /> }.into_any()
+            view! { <RevertForm id dependents=detail.get().dependents on_done /> }
         }
-        Some(_) => view! { <BreakdownForm candidates=vec![detail.get().task] on_done /> }.into_any(),
+        Some(_) => view! { <BreakdownForm candidates=vec![detail.get().task] on_done /> },
         None => ().into_any(),
     };
     view! {
         <div class="actions">
-            {when(move || detail.with(|detail| (detail.task.waits_for_review(), detail.task.work.is_some())), review)}
+            {when(review_state, review)}
             {each(move || detail.read().actions.clone(), |kind| *kind, button)}
         </div>
         {when(move || open_form.get(), form)}

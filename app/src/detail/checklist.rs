@@ -1,13 +1,14 @@
-//! A run's checklist, ticking as the agent works.
+//! A run's checklist, which the agent updates as it works.
 
-use domain::Run;
-use domain::checklist::{Item, ItemStatus};
+use api::Run;
+use api::checklist::{Item, ItemStatus};
 use leptos::prelude::*;
 
-use crate::load::when;
+use crate::boxed::view;
+use crate::control_flow::when;
 use crate::widgets::{Glyph, Icon};
 
-/// With `only_unfinished`, what a reviewer should know was left.
+/// `only_unfinished` leaves out completed items, for a reviewer.
 #[component]
 pub(crate) fn Checklist(run: Memo<Run>, #[prop(optional)] only_unfinished: bool) -> impl IntoView {
     let items = move || {

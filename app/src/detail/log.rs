@@ -2,19 +2,20 @@
 
 use std::collections::HashMap;
 
-use domain::RunId;
-use domain::api::{EntryKind, LogEntry, LogPage, LogQuery};
+use api::{EntryKind, LogEntry, LogPage, LogQuery, RunId};
 use leptos::prelude::*;
 
-use crate::api;
-use crate::live::Live;
-use crate::load::{each, load};
-use crate::place::Place;
+use crate::boxed::view;
+use crate::control_flow::each;
+use crate::load::load;
+use crate::navigation::Navigation;
+use crate::server_fns;
+use crate::snapshot::Snapshot;
 use crate::widgets::{Glyph, Icon};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Position {
-    /// Follows the end while the run lasts.
+    /// The last page, which is fetched again while the run lasts.
     End,
     From(u64),
     Before(u64),
@@ -22,7 +23,8 @@ enum Position {
 
 #[component]
 pub(super) fn Log(run: RunId, file: Option<String>) -> impl IntoView {
-    let (live, place, position) = (Live::here(), Place::here(), RwSignal::new(Position::End));
+    let (snapshot, nav, position) =
+        (Snapshot::current(), Navigation::current(), RwSignal::new(Position::End));
     let label = if file.is_some() { "Gate output" } else { "Transcript" };
     let page = load(None, move || {
         let query = LogQuery { html: Some(true), ..LogQuery::of(run, file.clone()) };
@@ -31,10 +33,10 @@ pub(super) fn Log(run: RunId, file: Option<String>) -> impl IntoView {
             Position::From(offset) => LogQuery { offset: Some(offset), ..query },
             Position::Before(end) => LogQuery { before: Some(end), ..query },
         };
-        api::log(place.workspace(), query)
+        server_fns::log(nav.workspace(), query)
     });
     Effect::watch(
-        move || live.now.get(),
+        move || snapshot.now.get(),
         move |_, _, _| {
             let may_grow = page.value.read_untracked().as_ref().is_some_and(|page: &LogPage| page.live);
             if may_grow && position.get_untracked() == Position::End {
@@ -44,7 +46,7 @@ pub(super) fn Log(run: RunId, file: Option<String>) -> impl IntoView {
         false,
     );
     page.view(move |page| {
-        let turn =
+        let page_button =
             move |name: &'static str, to: fn(&LogPage) -> Position, is_possible: fn(&LogPage) -> bool| {
                 view! {
                     <button type="button" class="button" disabled=move || !page.with(is_possible)
@@ -65,10 +67,10 @@ pub(super) fn Log(run: RunId, file: Option<String>) -> impl IntoView {
                         format!("{} to {} of {} kB", page.start / 1000, page.end / 1000, page.size / 1000)
                     })}
                 </span>
-                {turn("Start", |_| Position::From(0), |page| page.start > 0)}
-                {turn("Earlier", |page| Position::Before(page.start), |page| page.start > 0)}
-                {turn("Later", |page| Position::From(page.end), |page| page.end < page.size)}
-                {turn("End", |_| Position::End, |page| page.end < page.size || page.live)}
+                {page_button("Start", |_| Position::From(0), |page| page.start > 0)}
+                {page_button("Earlier", |page| Position::Before(page.start), |page| page.start > 0)}
+                {page_button("Later", |page| Position::From(page.end), |page| page.end < page.size)}
+                {page_button("End", |_| Position::End, |page| page.end < page.size || page.live)}
             </div>
         }
     })
@@ -98,16 +100,15 @@ fn entry(keyed: Memo<((String, usize), LogEntry)>) -> AnyView {
         _ => "running",
     };
     match keyed.read().1.kind {
-        EntryKind::Message => view! { <div class="markdown" inner_html=html></div> }.into_any(),
-        EntryKind::Output => view! { <pre inner_html=html></pre> }.into_any(),
-        EntryKind::Note => view! { <p class="remark" inner_html=html></p> }.into_any(),
+        EntryKind::Message => view! { <div class="markdown" inner_html=html></div> },
+        EntryKind::Output => view! { <pre inner_html=html></pre> },
+        EntryKind::Note => view! { <p class="remark" inner_html=html></p> },
         EntryKind::Thought => view! {
             <details>
                 <summary><Icon glyph=Glyph::Chevron /><span class="title">"Thinking"</span></summary>
                 <div class="markdown" inner_html=html></div>
             </details>
-        }
-        .into_any(),
+        },
         EntryKind::Tool => view! {
             <details>
                 <summary>
@@ -117,7 +118,6 @@ fn entry(keyed: Memo<((String, usize), LogEntry)>) -> AnyView {
                 </summary>
                 <pre inner_html=html></pre>
             </details>
-        }
-        .into_any(),
+        },
     }
 }

@@ -1,32 +1,32 @@
-//! A parent's plan: its steps, what the plan says beside them, and the plans that it replaced.
+//! A parent's plan: its steps, the plan's notes, and the plans that it replaced.
 
-use domain::api::{EarlierPlan, TaskDetail};
-use domain::text;
+use api::{EarlierPlan, TaskDetail, text};
 use leptos::prelude::*;
 use serde_json::{Map, Value};
 
-use super::links;
-use crate::load::when;
-use crate::place::Place;
+use super::links::links;
+use crate::boxed::view;
+use crate::control_flow::when;
+use crate::navigation::Navigation;
 use crate::widgets::{Glyph, Icon, bullets};
 
 #[component]
 pub(super) fn Plan(detail: Memo<TaskDetail>) -> impl IntoView {
-    let (place, id) = (Place::here(), detail.read_untracked().task.id);
+    let (nav, id) = (Navigation::current(), detail.read_untracked().task.id);
     let download =
-        |format| format!("/api/sdlc.download?workspace={}&id={id}&format={format}", place.workspace());
-    let earlier = |(index, EarlierPlan { steps, notes: said }): (usize, EarlierPlan)| {
+        |format| format!("/api/sdlc.download?workspace={}&id={id}&format={format}", nav.workspace());
+    let earlier = |(index, EarlierPlan { steps, notes: plan_notes }): (usize, EarlierPlan)| {
         view! {
             <details>
                 <summary><Icon glyph=Glyph::Chevron />{format!("Earlier plan {}", index + 1)}</summary>
-                <div class="stack">{links("Its steps", steps)}{notes(said)}</div>
+                <div class="stack">{links("Its steps", steps)}{notes(plan_notes)}</div>
             </details>
         }
     };
     view! {
         {when(move || detail.read().steps.clone(), |tasks| links("Steps", tasks))}
         <p class="actions" hidden=move || detail.read().steps.is_empty()>
-            <a href=place.plan_href(id)>"Show this plan as a graph"</a>
+            <a href=nav.plan_href(id)>"Show this plan as a graph"</a>
             <a href=download("json") download>"Export as JSON"</a>
             <a href=download("md") download>"Export as plan.md"</a>
         </p>

@@ -1,9 +1,9 @@
 //! The stages from the backlog to the integration branch, and how far a task has come.
 
-use domain::State;
-use domain::api::TaskDetail;
+use api::{State, TaskDetail};
 use leptos::prelude::*;
 
+use crate::boxed::view;
 use crate::widgets::state_class;
 
 const STAGES: [&str; 5] = ["Queue", "Work", "Verify", "Merge", "Done"];
@@ -15,7 +15,8 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    /// A task that stopped stays at the stage where it did. A parent has no stages of its own.
+    /// A task that failed, escalated or was cancelled stays at its last stage.
+    /// A parent has no stages of its own.
     pub fn of(detail: &TaskDetail) -> Option<Self> {
         let stage = |state| match state {
             State::Backlog | State::Blocked | State::Ready => Some(0),

@@ -1,5 +1,8 @@
 //! Which part of the map is in view.
 
+/// The factor of one press of a zoom button or key.
+pub(super) const ZOOM_STEP: f64 = 1.3;
+
 /// An SVG view box, in the layout's units.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Camera {
@@ -10,7 +13,7 @@ pub(super) struct Camera {
 }
 
 impl Camera {
-    /// All of the map, and enough around a small one that it is not blown up.
+    /// The whole map. A minimum height keeps a small map from being magnified.
     pub fn fitting(width: i32, height: i32) -> Self {
         let (width, height) = (f64::from(width), f64::from(height));
         Self { x: 0.0, y: 0.0, width, height: height.max(520.0) }
@@ -21,8 +24,8 @@ impl Camera {
         (self.width / width).max(self.height / height)
     }
 
-    /// On a laptop, a node's text would be under four pixels high.
-    pub fn is_far(self) -> bool {
+    /// Whether a node's text would be under four pixels high on a laptop.
+    pub fn is_zoomed_out(self) -> bool {
         self.scale((1000.0, 640.0)) > 3.5
     }
 

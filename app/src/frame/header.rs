@@ -1,46 +1,46 @@
-//! The slim bar at the top.
+//! The bar at the top: the workspace selector and the tabs.
 
-use domain::State;
-use domain::api::WorkspaceEntry;
+use api::{State, WorkspaceEntry};
 use leptos::prelude::*;
 
+use crate::boxed::view;
 use crate::browser;
-use crate::live::Live;
-
-use crate::place::{Panel, Place};
-use crate::widgets::{Choice, Glyph, Icon};
+use crate::navigation::Navigation;
+use crate::panel::Panel;
+use crate::snapshot::Snapshot;
+use crate::widgets::{Glyph, Icon, Select};
 
 #[component]
 pub(super) fn Header(
     workspaces: Vec<WorkspaceEntry>,
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
-    let place = Place::here();
-    let here = place.workspace();
+    let nav = Navigation::current();
+    let current = nav.workspace();
     let label = |entry: &WorkspaceEntry| {
-        if entry.is_protected && entry.id != here {
+        if entry.is_protected && entry.id != current {
             format!("{} (locked)", entry.id)
         } else {
             entry.id.clone()
         }
     };
     let mut options: Vec<_> = workspaces.iter().map(|entry| (entry.id.clone(), label(entry))).collect();
-    if options.iter().all(|(id, _)| *id != here) {
-        options.insert(0, (here.clone(), "Choose a workspace".to_owned()));
+    if options.iter().all(|(id, _)| *id != current) {
+        options.insert(0, (current.clone(), "Choose a workspace".to_owned()));
     }
     options.extend(
         [("/clone", "Clone from GitHub…"), ("/add", "Add directory…"), ("/create", "Create new project…")]
             .map(|(url, name)| (url.to_owned(), name.to_owned())),
     );
     let pick = move |picked: String| {
-        // Someone who is starting a task goes on doing so in the other workspace.
-        let panel = place.panel.get().filter(|&panel| panel == Panel::Plan).unwrap_or(Panel::Now);
+        // Stay on New task when switching workspace. From any other panel, go to Now.
+        let panel = nav.panel.get().filter(|&panel| panel == Panel::Plan).unwrap_or(Panel::Now);
         browser::go_to(&if picked.starts_with('/') { picked } else { panel.href(&picked) });
     };
     view! {
         <header class="bar">
             <img src="/icon.svg" alt="SDLC Flow" width="22" height="22" />
-            <Choice options value=here on_pick=pick attr:aria-label="Workspace" />
+            <Select options value=current on_pick=pick attr:aria-label="Workspace" />
             {children.map(|children| children())}
         </header>
     }
@@ -48,11 +48,11 @@ pub(super) fn Header(
 
 #[component]
 pub(super) fn Tabs() -> impl IntoView {
-    let (live, place) = (Live::here(), Place::here());
-    let current = move |panel| move || (place.panel.get() == Some(panel)).then_some("page");
+    let (snapshot, nav) = (Snapshot::current(), Navigation::current());
+    let current = move |panel| move || (nav.panel.get() == Some(panel)).then_some("page");
     let tab = move |panel: Panel| {
         let count = Memo::new(move |_| {
-            let totals = live.totals.read();
+            let totals = snapshot.totals.read();
             match panel {
                 Panel::Now => totals.needs_you,
                 Panel::Flow => totals.in_flight,
@@ -62,7 +62,7 @@ pub(super) fn Tabs() -> impl IntoView {
         });
         let is_urgent = matches!(panel, Panel::Now | Panel::Review);
         view! {
-            <a href=place.href(panel) aria-current=current(panel)>
+            <a href=nav.href(panel) aria-current=current(panel)>
                 {panel.label()}
                 {move || (count.get() > 0).then(|| view! {
                     <span class="count" class:urgent=is_urgent>{count.get()}</span>
@@ -70,16 +70,17 @@ pub(super) fn Tabs() -> impl IntoView {
             </a>
         }
     };
-    let is_stale = move || live.stale.read().is_some();
+    let is_stale = move || snapshot.stale.read().is_some();
     view! {
-        <span class="state" role="img" aria-label="Protected" hidden=move || !live.project.read().protected>
+        <span class="state" role="img" aria-label="Protected"
+            hidden=move || !snapshot.project.read().protected>
             <Icon glyph=Glyph::Lock />
         </span>
         <nav class="tabs" aria-label="Panels">{Panel::ALL[..4].iter().copied().map(tab).collect_view()}</nav>
         <span class="pulse" class:stale=is_stale role="status">
             {move || if is_stale() { "Stale" } else { "Live" }}
         </span>
-        <a class="button" href=place.href(Panel::Plan) aria-label="New task">
+        <a class="button" href=nav.href(Panel::Plan) aria-label="New task">
             <Icon glyph=Glyph::Plus />
             <span class="wide-only">"New task"</span>
         </a>
@@ -87,7 +88,7 @@ pub(super) fn Tabs() -> impl IntoView {
             on:click=|_| browser::switch_theme()>
             <Icon glyph=Glyph::Theme />
         </button>
-        <a class="quiet" href=place.href(Panel::Settings) aria-label="Settings"
+        <a class="quiet" href=nav.href(Panel::Settings) aria-label="Settings"
             aria-current=current(Panel::Settings)>
             <Icon glyph=Glyph::Gear />
         </a>

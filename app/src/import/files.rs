@@ -1,7 +1,6 @@
-//! Reads the files that a person chose in the browser.
+//! Reads the files that the user chose in the browser.
 
-use domain::api::PlanFile;
-use domain::{Error, Result, api};
+use api::{Error, PlanFile, Result};
 use js_sys::{Array, Reflect};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
@@ -22,7 +21,7 @@ pub(super) async fn read(input: HtmlInputElement) -> Result<Vec<PlanFile>> {
         let name = in_folder.or(field(&file, "name").as_string()).unwrap_or_default();
         let file: Blob = file.unchecked_into();
         size += file.size();
-        if size > api::MOST_PLAN_BYTES as f64 {
+        if size > api::MAX_PLAN_BYTES as f64 {
             return Err(PlanFile::too_large());
         }
         let content = JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string());

@@ -1,18 +1,18 @@
 //! What an import would add: its warnings, and its graph.
 
-use domain::TaskId;
-use domain::api::{FLOW_TASKS, Imported, ImportedTask};
-use domain::layout::{NODE_HEIGHT, NODE_WIDTH, PlacedEdge, PlacedNode, layout};
+use api::layout::{NODE_HEIGHT, NODE_WIDTH, PlacedEdge, PlacedNode, layout};
+use api::{FLOW_TASKS, Imported, ImportedTask, TaskId};
 use leptos::prelude::*;
 
-use crate::flow::fit;
-use crate::widgets::{Glyph, Icon, sentence, state_class};
+use crate::boxed::view;
+use crate::flow::truncate_title;
+use crate::widgets::{Glyph, Icon, inline_code, state_class};
 
 #[component]
 pub(super) fn Preview(plan: Imported, children: Children) -> impl IntoView {
     let warning = |text: &String| {
         view! {
-            <li class="caution"><Icon glyph=Glyph::Warning /><p>{sentence(text)}</p></li>
+            <li class="caution"><Icon glyph=Glyph::Warning /><p>{inline_code(text)}</p></li>
         }
     };
     let cut = plan.tasks.len().saturating_sub(FLOW_TASKS);
@@ -49,7 +49,7 @@ fn graph(plan: &Imported) -> AnyView {
         Some(view! {
             <g class=format!("node {}", state_class(*state)) transform=format!("translate({x} {y})")>
                 <rect width=NODE_WIDTH height=NODE_HEIGHT rx="8" />
-                <text class="node-title" x="12" y="26">{fit(title)}</text>
+                <text class="node-title" x="12" y="26">{truncate_title(title)}</text>
                 <text class="node-state" x="12" y="49">{state.label()}</text>
                 <text class="node-id" x=NODE_WIDTH - 10 y="49">
                     {source_id.chars().take(16).collect::<String>()}
@@ -65,5 +65,4 @@ fn graph(plan: &Imported) -> AnyView {
             </svg>
         </div>
     }
-    .into_any()
 }

@@ -1,13 +1,14 @@
-//! Setup and the gates, while they run on the base before any agent starts.
+//! The card shown while setup and the gates run on the base branch, before any agent starts.
 
 use leptos::prelude::*;
 
-use crate::live::Live;
-use crate::load::when;
+use crate::boxed::view;
+use crate::control_flow::when;
+use crate::snapshot::Snapshot;
 
 #[component]
 pub(super) fn BaseCheckCard() -> impl IntoView {
-    let project = Live::here().project;
+    let project = Snapshot::current().project;
     let check = move || project.read().base_check.clone().unwrap_or_default();
     let card = move || {
         view! {

@@ -1,38 +1,43 @@
 //! The goal box, which starts one worker directly.
 
-use domain::api::Goal;
+use api::Goal;
 use leptos::ev::KeyboardEvent;
 use leptos::html::Textarea;
 use leptos::prelude::*;
 
-use crate::api;
-use crate::live::Live;
-use crate::load::{load, when};
-use crate::place::Place;
-use crate::widgets::{Button, Command, Glyph, Icon, Refusal, cautions};
+use crate::boxed::view;
+use crate::control_flow::when;
+use crate::load::load;
+use crate::navigation::Navigation;
+use crate::server_fns;
+use crate::snapshot::Snapshot;
+use crate::widgets::{Button, Command, CommandError, Glyph, Icon, warning_lines};
 
 pub(crate) const GOAL_BOX: &str = "goal";
 
 #[component]
 pub(super) fn GoalBox() -> impl IntoView {
-    let (live, place, command) = (Live::here(), Place::here(), Command::new());
-    // The element keeps the text, so that what was typed before the wasm arrived is not lost.
+    let (snapshot, nav, command) = (Snapshot::current(), Navigation::current(), Command::new());
+    // The element keeps the text, so that what was typed before the wasm loaded is not lost.
     let text = NodeRef::<Textarea>::new();
-    let tip = Memo::new(move |_| live.project.read().integration_commit.clone());
+    let tip = Memo::new(move |_| snapshot.project.read().integration_commit.clone());
     let start = load(None, move || {
         tip.with(|_| ());
-        api::starting_point(place.workspace())
+        server_fns::starting_point(nav.workspace())
     });
-    let rivals = RwSignal::new(String::new());
+    let profiles = RwSignal::new(String::new());
     let send = move || {
         let Some(text) = text.get_untracked() else { return };
         let candidates =
-            rivals.read().split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect();
+            profiles.read().split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect();
         command.send(
-            api::start_goal(place.workspace(), Goal { goal: text.value(), candidates, ..Goal::default() }),
+            server_fns::start_goal(
+                nav.workspace(),
+                Goal { goal: text.value(), candidates, ..Goal::default() },
+            ),
             move |launched| {
                 text.set_value("");
-                live.announce(format!("Started {}.", launched.task_id));
+                snapshot.show_toast(format!("Started {}.", launched.task_id));
             },
         );
     };
@@ -52,12 +57,12 @@ pub(super) fn GoalBox() -> impl IntoView {
                 on:keydown=on_key
                 on:focus=move |_| start.reload()
             ></textarea>
-            {when(move || start.value.get().map(|start| start.warnings).unwrap_or_default(), cautions)}
+            {when(move || start.value.get().map(|start| start.warnings).unwrap_or_default(), warning_lines)}
             <details>
                 <summary class="muted"><Icon glyph=Glyph::Chevron />"Try several agents"</summary>
                 <label class="field">
                     "Two to five profiles. Each tries the goal, and you pick one result."
-                    <input placeholder="claude, codex" bind:value=rivals />
+                    <input placeholder="claude, codex" bind:value=profiles />
                 </label>
             </details>
             <div class="actions">
@@ -66,7 +71,7 @@ pub(super) fn GoalBox() -> impl IntoView {
                     {move || start.value.get().map(|start| start.subject)}
                 </p>
                 <Button command primary=true on_press=send>"Start"</Button>
-                <Refusal command />
+                <CommandError command />
             </div>
         </section>
     }

@@ -1,16 +1,17 @@
-//! Merged work can go two ways: onto the user's branch, or into a pull request for each goal or plan.
+//! The body of the Land card: lands merged work on the user's branch, or opens a pull request for it.
 
-use domain::api::{Action, ActionKind, Publishable};
+use api::{Action, ActionKind, Publishable};
 use leptos::prelude::*;
 
+use crate::boxed::view;
+use crate::control_flow::when;
 use crate::detail::{action_label, pull_request};
-use crate::live::Live;
-use crate::load::when;
+use crate::snapshot::Snapshot;
 use crate::widgets::ActionButton;
 
 #[component]
 pub(super) fn LandBody() -> impl IntoView {
-    let project = Live::here().project;
+    let project = Snapshot::current().project;
     let row = |Publishable { task, pull_request: pull, can_open }| {
         let action = Action::new(ActionKind::OpenPullRequest, Some(task.id));
         let label = action_label(action.action);

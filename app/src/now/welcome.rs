@@ -1,14 +1,15 @@
-//! What was detected in a new workspace, and the one question that it asks.
+//! The card for a new workspace: what was detected, and the question of what may merge without a review.
 
-use domain::api::{Project, SetupAnswer};
-use domain::config::{AutoAccept, Gate};
+use api::config::{AutoAccept, Gate};
+use api::{Project, SetupAnswer};
 use leptos::prelude::*;
 
-use crate::api;
-use crate::live::Live;
-use crate::load::when;
-use crate::place::Place;
-use crate::widgets::{Button, Command, Refusal};
+use crate::boxed::view;
+use crate::control_flow::when;
+use crate::navigation::Navigation;
+use crate::server_fns;
+use crate::snapshot::Snapshot;
+use crate::widgets::{Button, Command, CommandError};
 
 pub(super) fn gate_list(gates: Vec<Gate>) -> impl IntoView {
     let line = |gate: Gate| view! { <li>{gate.name} " " <code>{gate.command.to_string()}</code></li> };
@@ -21,8 +22,8 @@ pub(super) fn gate_list(gates: Vec<Gate>) -> impl IntoView {
 
 #[component]
 pub(super) fn Welcome() -> impl IntoView {
-    let (live, place, command) = (Live::here(), Place::here(), Command::new());
-    let picked = RwSignal::new(live.project.read_untracked().auto_accept_up_to);
+    let (snapshot, nav, command) = (Snapshot::current(), Navigation::current(), Command::new());
+    let picked = RwSignal::new(snapshot.project.read_untracked().auto_accept_up_to);
     let detected = |project: Project| {
         let agent = project.routing.get(1).map_or("None yet".to_owned(), |base| base.profile.clone());
         view! {
@@ -43,12 +44,12 @@ pub(super) fn Welcome() -> impl IntoView {
         }
     };
     let save = move || {
-        command.send(api::answer_setup(place.workspace(), SetupAnswer::AutoAccept(picked.get())), drop)
+        command.send(server_fns::answer_setup(nav.workspace(), SetupAnswer::AutoAccept(picked.get())), drop)
     };
     view! {
         <section class="card stack" aria-label="This workspace">
             <h2>"This workspace is set up"</h2>
-            {when(move || live.project.get(), detected)}
+            {when(move || snapshot.project.get(), detected)}
             <fieldset>
                 <legend>
                     "What may merge to sdlc/integration without your review, once the gates pass?"
@@ -58,7 +59,7 @@ pub(super) fn Welcome() -> impl IntoView {
             <div class="actions">
                 <p class="muted origin">"Your own branch moves only when you land."</p>
                 <Button command on_press=save>"Save my answer"</Button>
-                <Refusal command />
+                <CommandError command />
             </div>
         </section>
     }

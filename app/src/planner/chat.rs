@@ -1,25 +1,26 @@
-//! The messages, and the box to write the next in.
+//! The chat with the Planner: its messages and the message box.
 
-use domain::api::{ChatMessage, Speaker, Turn};
+use api::{ChatMessage, Speaker, Turn};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
-use super::Talk;
-use crate::load::each;
-use crate::widgets::{Button, Command, Refusal};
-use crate::{api, browser};
+use super::session::Session;
+use crate::boxed::view;
+use crate::control_flow::each;
+use crate::widgets::{Button, Command, CommandError};
+use crate::{browser, server_fns};
 
 const MESSAGE_BOX: &str = "message";
 
 #[component]
-pub(super) fn Chat(talk: Talk) -> impl IntoView {
+pub(super) fn Chat(session: Session) -> impl IntoView {
     let (command, text) = (Command::new(), RwSignal::new(String::new()));
     Effect::new(|| browser::focus(MESSAGE_BOX));
     // The text stays in the box until the server has it.
     let send = move |message: Option<String>| {
-        let request = api::planner_turn(talk.id(), Turn { message: message.clone(), fields: None });
-        command.send(talk.after_edits(request), move |now| {
-            talk.loaded.value.set(Some(now));
+        let request = server_fns::planner_turn(session.id(), Turn { message: message.clone(), fields: None });
+        command.send(session.after_edits(request), move |conversation| {
+            session.loaded.value.set(Some(conversation));
             let rest = text.read_untracked().strip_prefix(&message.unwrap_or_default()).map(str::to_owned);
             rest.into_iter().for_each(|rest| text.set(rest));
         });
@@ -34,18 +35,20 @@ pub(super) fn Chat(talk: Talk) -> impl IntoView {
         }
     };
     let is_unanswered = move || {
-        let now = talk.now.read();
-        now.messages
+        let conversation = session.conversation.read();
+        conversation
+            .messages
             .iter()
-            .rfind(|said| said.speaker != Speaker::System)
-            .is_some_and(|said| said.speaker == Speaker::User)
+            .rfind(|message| message.speaker != Speaker::System)
+            .is_some_and(|message| message.speaker == Speaker::User)
     };
-    let messages = move || talk.now.get().messages.into_iter().enumerate().collect();
+    let row = |numbered: Memo<(usize, ChatMessage)>| bubble(numbered.get().1);
+    let messages = move || session.conversation.get().messages.into_iter().enumerate().collect();
     view! {
         <section class="card stack" aria-label="Conversation">
             <div class="messages from-end" role="log" aria-label="Messages" tabindex="0">
                 <div class="stack">
-                    {each(messages, |(index, _)| *index, |said: Memo<(usize, ChatMessage)>| message(said.get().1))}
+                    {each(messages, |(index, _)| *index, row)}
                 </div>
             </div>
             <textarea id=MESSAGE_BOX rows="2" aria-label="Message" bind:value=text
@@ -55,14 +58,14 @@ pub(super) fn Chat(talk: Talk) -> impl IntoView {
                 <Show when=is_unanswered>
                     <Button command on_press=move || send(None)>"Try again"</Button>
                 </Show>
-                <Button command off=is_blank on_press=move || send(Some(text.get()))>"Send"</Button>
-                <Refusal command />
+                <Button command disabled=is_blank on_press=move || send(Some(text.get()))>"Send"</Button>
+                <CommandError command />
             </div>
         </section>
     }
 }
 
-fn message(ChatMessage { speaker, text, .. }: ChatMessage) -> impl IntoView {
+fn bubble(ChatMessage { speaker, text, .. }: ChatMessage) -> impl IntoView {
     let name = match speaker {
         Speaker::User => "You",
         Speaker::Planner => "Planner",

@@ -1,40 +1,45 @@
 //! The readiness checklist, whose items are the spec's fields, and the summary that submits it.
 
-use domain::api::{ChecklistItem, SpecEdit, SpecField};
-use domain::{OutputType, TaskSpec};
+use api::{ChecklistItem, OutputType, SpecEdit, SpecField, TaskSpec};
 use leptos::prelude::*;
 
-use super::Talk;
-use crate::api;
-use crate::load::{each, when};
-use crate::place::{Panel, Place};
-use crate::widgets::{Button, Choice, Command, Glyph, Icon, Refusal};
+use super::session::Session;
+use crate::boxed::view;
+use crate::control_flow::{each, when};
+use crate::navigation::Navigation;
+use crate::panel::Panel;
+use crate::server_fns;
+use crate::snapshot::Snapshot;
+use crate::widgets::{Button, Command, CommandError, Glyph, Icon, Select};
 
 #[component]
-pub(super) fn Checklist(talk: Talk) -> impl IntoView {
-    let items = move || talk.now.read().checklist.clone();
+pub(super) fn Checklist(session: Session) -> impl IntoView {
+    let heading =
+        move || if session.conversation.read().ready { "Ready for the Architect" } else { "Not ready yet" };
+    let items = move || session.conversation.read().checklist.clone();
     view! {
         <section class="card stack checklist" aria-label="Checklist">
-            <h2>{move || if talk.now.read().ready { "Ready for the Architect" } else { "Not ready yet" }}</h2>
-            {each(items, |item| item.field, move |item| view! { <Item talk item /> })}
-            <Refusal command=talk.edits />
+            <h2>{heading}</h2>
+            {each(items, |item| item.field, move |item| view! { <Item session item /> })}
+            <CommandError command=session.edits />
         </section>
     }
 }
 
 #[component]
-fn Item(talk: Talk, item: Memo<ChecklistItem>) -> impl IntoView {
+fn Item(session: Session, item: Memo<ChecklistItem>) -> impl IntoView {
     let ChecklistItem { field, priority, .. } = item.get_untracked();
     let is_names = matches!(field, SpecField::Languages | SpecField::Frameworks);
-    let value =
-        Memo::new(move |_| talk.now.read().task_spec.entries(field).join(if is_names { ", " } else { "\n" }));
-    let save = move |text: String| talk.edit(SpecEdit::typed(field, &text));
+    let value = Memo::new(move |_| {
+        session.conversation.read().task_spec.entries(field).join(if is_names { ", " } else { "\n" })
+    });
+    let save = move |text: String| session.edit(SpecEdit::typed(field, &text));
     let changed = move |event| save(event_target_value(&event));
     let label = field.label();
     let control = match field {
-        SpecField::Workspace => view! { <p class="mono muted">{value}</p> }.into_any(),
+        SpecField::Workspace => view! { <p class="mono muted">{value}</p> },
         SpecField::OutputType => {
-            let project = crate::live::Live::here().project;
+            let project = Snapshot::current().project;
             let options = Signal::derive(move || {
                 let all = [
                     ("", "Not set"),
@@ -49,11 +54,10 @@ fn Item(talk: Talk, item: Memo<ChecklistItem>) -> impl IntoView {
                 });
                 offered.map(|(word, name)| (word.to_owned(), name.to_owned())).collect::<Vec<_>>()
             });
-            view! { <Choice options value on_pick=save attr:aria-label=label /> }.into_any()
+            view! { <Select options value on_pick=save attr:aria-label=label /> }
         }
-        _ if is_names => view! { <input aria-label=label prop:value=value on:change=changed /> }.into_any(),
-        _ => view! { <textarea rows="1" aria-label=label prop:value=value on:change=changed></textarea> }
-            .into_any(),
+        _ if is_names => view! { <input aria-label=label prop:value=value on:change=changed /> },
+        _ => view! { <textarea rows="1" aria-label=label prop:value=value on:change=changed></textarea> },
     };
     let mark = |satisfied| {
         let (class, glyph, word) = if satisfied {
@@ -78,15 +82,18 @@ fn Item(talk: Talk, item: Memo<ChecklistItem>) -> impl IntoView {
 }
 
 #[component]
-pub(super) fn Summary(talk: Talk) -> impl IntoView {
-    let (place, command) = (Place::here(), Command::new());
+pub(super) fn Summary(session: Session) -> impl IntoView {
+    let (nav, command) = (Navigation::current(), Command::new());
     let submit = move || {
-        let request = api::submit_conversation(talk.id(), talk.now.read().minimal);
-        command.send(talk.after_edits(request), move |made| {
-            place.go(format!("{}?task={}", place.href(Panel::Now), made.task_id))
+        let request = server_fns::submit_conversation(session.id(), session.conversation.read().minimal);
+        command.send(session.after_edits(request), move |submitted| {
+            nav.go(format!("{}?task={}", nav.href(Panel::Now), submitted.task_id))
         });
     };
-    let label = move || match talk.now.with(|now| (now.minimal, now.task_spec.output_type)) {
+    let label = move || match session
+        .conversation
+        .with(|conversation| (conversation.minimal, conversation.task_spec.output_type))
+    {
         (true, _) => "Submit anyway",
         (_, Some(OutputType::Report)) => "Start the report",
         _ => "Submit to Architect",
@@ -105,14 +112,15 @@ pub(super) fn Summary(talk: Talk) -> impl IntoView {
             .collect_view()
     };
     let warning = |text| view! { <p class="caution"><Icon glyph=Glyph::Warning />{text}</p> };
-    let is_ready = move || talk.now.read().ready;
+    let warnings = move || session.conversation.read().warnings.clone();
+    let is_ready = move || session.conversation.read().ready;
     view! {
-        {when(move || talk.now.read().warnings.clone(), move |all| all.into_iter().map(warning).collect_view())}
+        {when(warnings, move |all| all.into_iter().map(warning).collect_view())}
         <section class="card stack" aria-label="Summary" hidden=move || !is_ready()>
             <h2>"This will be sent"</h2>
-            <dl class="facts">{when(move || talk.now.read().task_spec.clone(), facts)}</dl>
+            <dl class="facts">{when(move || session.conversation.read().task_spec.clone(), facts)}</dl>
             <div class="actions">
-                <Button command primary=true on_press=submit>{label}</Button><Refusal command />
+                <Button command primary=true on_press=submit>{label}</Button><CommandError command />
             </div>
         </section>
     }

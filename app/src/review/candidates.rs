@@ -1,16 +1,16 @@
 //! Best-of-N: the candidates side by side, the best first.
 
-use domain::api::TaskDetail;
-use domain::{Candidate, GateStatus, Run, RunId, Work, text};
+use api::{Candidate, GateStatus, Run, RunId, TaskDetail, Work, text};
 use leptos::prelude::*;
 
-use crate::load::when;
-use crate::place::Place;
-use crate::widgets::{GateMark, RiskBadge, sentence};
+use crate::boxed::view;
+use crate::control_flow::when;
+use crate::navigation::Navigation;
+use crate::widgets::{GateMark, RiskBadge, inline_code};
 
 /// The candidate that the URL names, or else the task's own work.
-pub(super) fn shown_work(detail: &TaskDetail, place: Place) -> Option<Work> {
-    let named = place.param::<RunId>("run");
+pub(super) fn shown_work(detail: &TaskDetail, nav: Navigation) -> Option<Work> {
+    let named = nav.param::<RunId>("run");
     let candidate =
         detail.task.candidates.iter().find(|candidate| named.is_some() && candidate.run() == named);
     candidate.map_or(&detail.task.work, |candidate| &candidate.work).clone()
@@ -18,16 +18,20 @@ pub(super) fn shown_work(detail: &TaskDetail, place: Place) -> Option<Work> {
 
 #[component]
 pub(super) fn Candidates(detail: Memo<TaskDetail>) -> impl IntoView {
-    let place = Place::here();
+    let nav = Navigation::current();
     let ranked = move || {
         let TaskDetail { task, runs, .. } = &*detail.read();
         let with_run = |candidate: &Candidate| {
             let run = runs.iter().find(|run| Some(run.id) == candidate.run());
             (candidate.clone(), run.cloned())
         };
-        task.candidates.iter().filter(|_| task.waits_for_review()).map(with_run).collect::<Vec<_>>()
+        task.candidates
+            .iter()
+            .filter(|_| task.progress().waits_for_review())
+            .map(with_run)
+            .collect::<Vec<_>>()
     };
-    let shown = Memo::new(move |_| shown_work(&detail.read(), place).map(|work| work.run));
+    let shown = Memo::new(move |_| shown_work(&detail.read(), nav).map(|work| work.run));
     when(ranked, move |ranked| {
         let best = ranked.first()?.0.run()?;
         let cards = (1..).zip(ranked).map(|(rank, (candidate, run))| card(rank, candidate, run, best, shown));
@@ -50,11 +54,10 @@ fn card(
     let Some(run) = run else {
         let why = candidate.failure.map_or("It did not get to run.".to_owned(), |failure| failure.detail);
         return view! {
-            <li class="card stack"><h3>{rank} ". " {candidate.profile}</h3><p>{sentence(&why)}</p></li>
-        }
-        .into_any();
+            <li class="card stack"><h3>{rank} ". " {candidate.profile}</h3><p>{inline_code(&why)}</p></li>
+        };
     };
-    let (id, review) = (run.id, Place::here().review_href(run.id.task));
+    let (id, review) = (run.id, Navigation::current().review_href(run.id.task));
     let has_failed = candidate.failure.is_some() || !candidate.has_finished;
     let gates = if has_failed { Some(GateStatus::Fail) } else { run.gates.last().map(|gate| gate.status) };
     let figures = [
@@ -76,7 +79,7 @@ fn card(
                 <GateMark status=gates />
                 {candidate.risk.map(|risk| view! { <RiskBadge risk /> })}
             </p>
-            {candidate.failure.map(|failure| view! { <p class="muted">{sentence(&failure.detail)}</p> })}
+            {candidate.failure.map(|failure| view! { <p class="muted">{inline_code(&failure.detail)}</p> })}
             <dl class="figures">{figures.map(figure).collect_view()}</dl>
             <div class="actions">
                 <a class="button" href=format!("{review}&run={id}") data-noscroll>"Read " {id.to_string()}</a>
@@ -84,5 +87,4 @@ fn card(
             </div>
         </li>
     }
-    .into_any()
 }

@@ -1,46 +1,23 @@
 //! A task's latest change: the evidence first, then the diff.
 
-use domain::api::{Draft, DraftEdit, TaskDetail};
-use domain::{Run, RunId, Work};
+use api::{Run, TaskDetail, Work};
 use leptos::prelude::*;
 
 use super::diff::Diff;
+use super::draft::ReviewDraft;
 use super::verdict::VerdictBox;
-use crate::api;
+use crate::boxed::view;
+use crate::control_flow::{each, when};
 use crate::detail::{Checklist, Gates, Report};
-use crate::load::{Loaded, each, load, when};
-use crate::place::Place;
-use crate::widgets::Command;
-
-/// The reviewer's comments and viewed marks. The server keeps them, so they survive a reload.
-#[derive(Clone, Copy)]
-pub(super) struct Notes {
-    draft: Loaded<Draft>,
-    run: RunId,
-    place: Place,
-    /// Comments can be added only while the change waits, since only then can they reach an agent.
-    pub is_open: Memo<bool>,
-}
-
-impl Notes {
-    pub fn get(self) -> Draft {
-        self.draft.value.get().unwrap_or_default()
-    }
-
-    pub fn edit(self, command: Command, edit: DraftEdit, then: impl FnOnce() + 'static) {
-        command.send(api::edit_draft(self.place.workspace(), self.run, edit), move |draft| {
-            self.draft.value.set(Some(draft));
-            then();
-        });
-    }
-}
 
 #[component]
 pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
-    let (place, run) = (Place::here(), work.run);
-    let is_report = detail.read_untracked().task.is_report();
+    let run = work.run;
+    let is_report = detail.read_untracked().task.spec.is_report();
     let commit = work.commit.clone();
-    let is_open = Memo::new(move |_| detail.with(|it| it.task.waits_for_review() && it.task.offers(&commit)));
+    let is_open = Memo::new(move |_| {
+        detail.with(|it| it.task.progress().waits_for_review() && it.task.offers(&commit))
+    });
     let risk_reasons = move || {
         let task = &detail.read().task;
         let candidate = task.candidates.iter().find(|candidate| candidate.run() == Some(run));
@@ -57,7 +34,7 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
             </section>
         }
     };
-    let notes = Notes { draft: load(None, move || api::draft(place.workspace(), run)), run, place, is_open };
+    let draft = ReviewDraft::load(run, is_open);
     let its_run = move || detail.read().runs.iter().filter(|known| known.id == run).cloned().collect();
     let gates = |run: Memo<Run>| {
         view! {
@@ -96,9 +73,9 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
             </section>
             {each(its_run, |run| run.id, unfinished)}
         </div>
-        {(!is_report).then(|| view! { <Diff run against=None notes label="The change" /> })}
+        {(!is_report).then(|| view! { <Diff run against=None draft label="The change" /> })}
         {when(move || is_open.get(), move |is_open| is_open.then(|| view! {
-            <VerdictBox work=work.clone() notes />
+            <VerdictBox work=work.clone() draft />
         }))}
     }
 }

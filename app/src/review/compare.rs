@@ -1,19 +1,20 @@
 //! Two runs of one task side by side.
 
-use domain::api::{CompareQuery, Comparison, GateChange, Measure, TaskDetail};
-use domain::{Run, RunId, State};
+use api::{CompareQuery, Comparison, GateChange, Measure, Run, RunId, State, TaskDetail};
 use leptos::prelude::*;
 
 use super::diff::Diff;
-use crate::api;
-use crate::live::Live;
-use crate::load::{load, when};
-use crate::place::Place;
-use crate::widgets::{Choice, GateMark, StateBadge};
+use crate::boxed::view;
+use crate::control_flow::when;
+use crate::load::load;
+use crate::navigation::Navigation;
+use crate::server_fns;
+use crate::snapshot::Snapshot;
+use crate::widgets::{GateMark, Select, StateBadge};
 
 #[component]
 pub(super) fn Compare(detail: Memo<TaskDetail>, pair: Memo<Option<(RunId, RunId)>>) -> impl IntoView {
-    let (live, place, task) = (Live::here(), Place::here(), detail.read_untracked().task.id);
+    let (snapshot, nav, task) = (Snapshot::current(), Navigation::current(), detail.read_untracked().task.id);
     let options = Signal::derive(move || {
         let option = |run: &Run| {
             (run.id.to_string(), format!("{} · attempt {} · {}", run.id, run.attempt, run.status.label()))
@@ -25,18 +26,18 @@ pub(super) fn Compare(detail: Memo<TaskDetail>, pair: Memo<Option<(RunId, RunId)
         let pick = move |run| {
             let mut sides = sides();
             sides[side] = run;
-            place.go(format!("{}&a={}&b={}", place.review_href(task), sides[0], sides[1]));
+            nav.go(format!("{}&a={}&b={}", nav.review_href(task), sides[0], sides[1]));
         };
         view! {
             <label class="field">
-                {label}<Choice options value=Signal::derive(move || sides()[side].clone()) on_pick=pick />
+                {label}<Select options value=Signal::derive(move || sides()[side].clone()) on_pick=pick />
             </label>
         }
     };
     let compared = move |(a, b)| {
         let comparison = load(None, move || {
-            live.follow_events();
-            api::compare(place.workspace(), CompareQuery { task, a, b })
+            snapshot.track_events();
+            server_fns::compare(nav.workspace(), CompareQuery { task, a, b })
         });
         comparison.view(move |compared| {
             let commits = move || compared.with(|both| [both.a.commit.is_some(), both.b.commit.is_some()]);
@@ -108,9 +109,9 @@ fn table(compared: Comparison) -> impl IntoView {
 
 fn diffs(a: RunId, b: RunId, [has_a, has_b]: [bool; 2]) -> impl IntoView {
     let own = |run, has_commit, label: &'static str| match has_commit {
-        true => view! { <Diff run against=None label compact=true /> }.into_any(),
+        true => view! { <Diff run against=None label compact=true /> },
         false => {
-            view! { <p class="muted">{format!("{run} has no commit, so it has no diff.")}</p> }.into_any()
+            view! { <p class="muted">{format!("{run} has no commit, so it has no diff.")}</p> }
         }
     };
     view! {

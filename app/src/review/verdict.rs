@@ -1,21 +1,23 @@
 //! The verdict on a waiting change. The server refuses it unless this browser is unlocked.
 
-use domain::api::{Comment, Review, Verdict};
-use domain::{Error, Work, text};
+use api::{Comment, Error, Review, Verdict, Work, text};
 use leptos::prelude::*;
 
-use super::change::Notes;
-use crate::live::Live;
-use crate::load::when;
-use crate::pin::{self, PinBox};
-use crate::place::Place;
-use crate::widgets::{Button, Command, Output, Refusal};
-use crate::{api, browser};
+use super::draft::ReviewDraft;
+use crate::boxed::view;
+use crate::control_flow::when;
+use crate::navigation::Navigation;
+use crate::pin::{
+    PinBox, {self},
+};
+use crate::snapshot::Snapshot;
+use crate::widgets::{Button, Command, CommandError, Output};
+use crate::{browser, server_fns};
 
 #[component]
-pub(super) fn VerdictBox(work: Work, notes: Notes) -> impl IntoView {
-    let (live, state) = (Live::here(), pin::follow());
-    let in_browser = Memo::new(move |_| live.project.read().review_in_browser);
+pub(super) fn VerdictBox(work: Work, draft: ReviewDraft) -> impl IntoView {
+    let (snapshot, state) = (Snapshot::current(), pin::use_pin_state());
+    let in_browser = Memo::new(move |_| snapshot.project.read().review_in_browser);
     let is_unlocked = Memo::new(move |_| {
         in_browser.get() && state.value.get().is_some_and(|pin| pin.unlocked_until.is_some())
     });
@@ -28,8 +30,8 @@ pub(super) fn VerdictBox(work: Work, notes: Notes) -> impl IntoView {
     view! {
         <section class="card stack verdict" aria-label="Verdict">
             <h3>"Your verdict on " <code>{work.commit.short().to_owned()}</code></h3>
-            // Hidden rather than removed, so that a half-typed comment outlives the unlock.
-            <div hidden=move || !is_unlocked.get()><VerdictForm work notes /></div>
+            // Hidden rather than removed, so that a half-typed comment survives when the unlock expires.
+            <div hidden=move || !is_unlocked.get()><VerdictForm work draft /></div>
             <p class="muted" hidden=is_unlocked>{explanation}</p>
             {when(move || in_browser.get(), move |in_browser| in_browser.then(|| view! { <PinBox state /> }))}
             <div hidden=is_unlocked><Output text=command /></div>
@@ -38,11 +40,11 @@ pub(super) fn VerdictBox(work: Work, notes: Notes) -> impl IntoView {
 }
 
 #[component]
-fn VerdictForm(work: Work, notes: Notes) -> impl IntoView {
-    let (live, place, command) = (Live::here(), Place::here(), Command::new());
+fn VerdictForm(work: Work, draft: ReviewDraft) -> impl IntoView {
+    let (snapshot, nav, command) = (Snapshot::current(), Navigation::current(), Command::new());
     let [reviewer, summary] = [String::new(), String::new()].map(RwSignal::new);
     let work = StoredValue::new(work);
-    Effect::new(move || reviewer.set(browser::recall("reviewer").unwrap_or_default()));
+    Effect::new(move || reviewer.set(browser::read_stored("reviewer").unwrap_or_default()));
     let give = move |verdict| {
         move || {
             if reviewer.read().trim().is_empty() {
@@ -51,15 +53,15 @@ fn VerdictForm(work: Work, notes: Notes) -> impl IntoView {
             }
             let Work { run, commit, .. } = work.get_value();
             let comments = vec![Comment { path: None, line: None, removed: false, text: summary.get() }];
-            browser::remember("reviewer", &reviewer.read());
+            browser::store("reviewer", &reviewer.read());
             let review = Review { task_id: run.task, commit, verdict, reviewer: reviewer.get(), comments };
-            command.send(api::give_verdict(place.workspace(), review), move |outcome| {
-                live.announce(outcome.message)
+            command.send(server_fns::give_verdict(nav.workspace(), review), move |outcome| {
+                snapshot.show_toast(outcome.message)
             });
         }
     };
     let included = move || {
-        let count = Some(notes.get().comments.len()).filter(|&count| count > 0)?;
+        let count = Some(draft.get().comments.len()).filter(|&count| count > 0)?;
         Some(format!("A request for changes also sends {}.", text::count(count, "line comment")))
     };
     view! {
@@ -71,7 +73,7 @@ fn VerdictForm(work: Work, notes: Notes) -> impl IntoView {
                 <Button command primary=true on_press=give(Verdict::Approve)>"Approve"</Button>
                 <Button command on_press=give(Verdict::Changes)>"Request changes"</Button>
                 <Button command on_press=give(Verdict::Reject)>"Reject"</Button>
-                <Refusal command />
+                <CommandError command />
             </div>
         </div>
     }

@@ -1,28 +1,31 @@
 //! The form for `.sdlc/config.yml`.
 
-use domain::api::ConfigChanges;
-use domain::config::{AutoAccept, BUILT_IN_AGENTS};
-use domain::{ErrorCode, text};
+use api::config::{AutoAccept, BUILT_IN_AGENTS};
+use api::{ConfigChanges, ErrorCode, text};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
-use super::Section;
-use super::field::{Editor, Field, options};
+use super::field::{Field, FormState, options};
 use super::form::Form;
 use super::lists::{Agents, Gates};
-use crate::api::{self, Settings};
-use crate::live::Live;
+use super::sandbox::sandbox_effect;
+use super::section::Section;
+use crate::boxed::view;
 use crate::load::Loaded;
-use crate::place::Place;
-use crate::widgets::{Button, Command, Refusal};
+use crate::navigation::Navigation;
+use crate::server_fns::{
+    Settings, {self},
+};
+use crate::snapshot::Snapshot;
+use crate::widgets::{Button, Command, CommandError};
 
 #[component]
 pub(super) fn ConfigForm(loaded: Loaded<Settings>, file: Memo<Settings>) -> impl IntoView {
-    let (live, place, command) = (Live::here(), Place::here(), Command::new());
+    let (snapshot, nav, command) = (Snapshot::current(), Navigation::current(), Command::new());
     let saved = Memo::new(move |_| Form::of(&file.read().config));
     let (form, problems) =
         (RwSignal::new(saved.get_untracked()), RwSignal::new(file.get_untracked().validation));
-    provide_context(Editor { form, problems });
+    provide_context(FormState { form, problems });
     Effect::watch(
         move || saved.get(),
         move |new, old, _| form.write().rebase(old.unwrap_or(new), new),
@@ -41,9 +44,9 @@ pub(super) fn ConfigForm(loaded: Loaded<Settings>, file: Memo<Settings>) -> impl
         problems.set(form.read().naming_problems());
         if problems.read().is_empty() {
             let request = ConfigChanges { changes: changes.get(), version: file.get().version };
-            command.send(api::save_config(place.workspace(), request), move |file| {
+            command.send(server_fns::save_config(nav.workspace(), request), move |file| {
                 loaded.value.set(Some(file));
-                live.announce("Saved. It applies to the next run.".to_owned());
+                snapshot.show_toast("Saved. It applies to the next run.".to_owned());
             });
         }
     };
@@ -69,9 +72,9 @@ pub(super) fn ConfigForm(loaded: Loaded<Settings>, file: Memo<Settings>) -> impl
             <LimitSections />
             <div class="card actions save-bar" class:unsaved=move || !is_unchanged.get()>
                 <p class="muted origin">{summary}</p>
-                <Button command off=is_unchanged on_press=discard>"Discard"</Button>
-                <Button command primary=true off=is_unchanged>"Save"</Button>
-                <Refusal command />
+                <Button command disabled=is_unchanged on_press=discard>"Discard"</Button>
+                <Button command primary=true disabled=is_unchanged>"Save"</Button>
+                <CommandError command />
                 <Show when=is_outdated><Button command on_press=reload>"Load the file again"</Button></Show>
             </div>
         </form>
@@ -80,7 +83,7 @@ pub(super) fn ConfigForm(loaded: Loaded<Settings>, file: Memo<Settings>) -> impl
 
 #[component]
 fn AgentSections() -> impl IntoView {
-    let Editor { form, .. } = expect_context();
+    let FormState { form, .. } = expect_context();
     let profiles = Signal::derive(move || {
         let form = form.read();
         let named = form.agents.iter().map(|row| row.text("name")).chain(BUILT_IN_AGENTS);
@@ -109,7 +112,7 @@ fn AgentSections() -> impl IntoView {
 fn CheckSections() -> impl IntoView {
     let levels = options(AutoAccept::ALL.iter().map(|level| (level.as_str(), level.label())));
     let checks = options([("true", "Run setup and the gates on the base"), ("false", "Check nothing")]);
-    let places = options([("true", "Browser and command line"), ("false", "Command line only")]);
+    let verdict_sources = options([("true", "Browser and command line"), ("false", "Command line only")]);
     view! {
         <Section title="Gates"
             about="They run in order in a clean checkout, and all must pass before a change merges.">
@@ -125,7 +128,7 @@ fn CheckSections() -> impl IntoView {
             about="R4 changes, and changes that no gate checked, always wait for a review.">
             <div class="fields halves">
                 <Field label="Merges without a review" key="review.autoAcceptUpTo" options=levels />
-                <Field label="Verdicts come from" key="review.inBrowser" options=places />
+                <Field label="Verdicts come from" key="review.inBrowser" options=verdict_sources />
             </div>
         </Section>
     }
@@ -133,10 +136,10 @@ fn CheckSections() -> impl IntoView {
 
 #[component]
 fn LimitSections() -> impl IntoView {
-    let project = Live::here().project;
+    let project = Snapshot::current().project;
     let in_force = move || {
         let is_on = project.read().sandboxed;
-        format!("The sandbox is {}. {}.", if is_on { "on" } else { "off" }, super::sandbox_effect(is_on))
+        format!("The sandbox is {}. {}.", if is_on { "on" } else { "off" }, sandbox_effect(is_on))
     };
     let modes = options([("auto", "On where it works"), ("require", "Required"), ("off", "Off")]);
     let reuse = options([("true", "Reuse, with their caches"), ("false", "A new one each time")]);

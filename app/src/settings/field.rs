@@ -1,27 +1,28 @@
 //! One labelled field of the settings form, with its error beside it.
 
-use domain::config::Problem;
+use api::config::Problem;
 use leptos::prelude::*;
 
 use super::form::{Form, Row, Texts};
-use crate::widgets::{Choice, sentence};
+use crate::boxed::view;
+use crate::widgets::{Select, inline_code};
 
 #[derive(Clone, Copy)]
-pub(super) struct Editor {
+pub(super) struct FormState {
     pub form: RwSignal<Form>,
     pub problems: RwSignal<Vec<Problem>>,
 }
 
-/// Whose field it is. Rows are named by their id.
+/// The part of the form that holds a field. Gates and agents are identified by their row id.
 #[derive(Clone, Copy, Default)]
-pub(super) enum Of {
+pub(super) enum FieldOwner {
     #[default]
     Config,
     Gate(usize),
     Agent(usize),
 }
 
-impl Of {
+impl FieldOwner {
     fn texts(self, form: &mut Form) -> Option<&mut Texts> {
         let (rows, id) = match self {
             Self::Config => return Some(&mut form.texts),
@@ -49,42 +50,41 @@ impl Of {
 pub(super) fn Field(
     label: &'static str,
     key: &'static str,
-    #[prop(optional)] of: Of,
+    #[prop(optional)] owner: FieldOwner,
     #[prop(optional)] hint: &'static str,
     #[prop(optional)] lines: bool,
     #[prop(optional, into)] options: Option<Signal<Vec<(String, String)>>>,
 ) -> impl IntoView {
-    let Editor { form, problems } = expect_context();
-    let value =
-        Memo::new(move |_| of.texts(&mut form.get()).and_then(|texts| texts.remove(key)).unwrap_or_default());
-    let dotted = move || of.dotted(&form.read(), key).unwrap_or_default();
+    let FormState { form, problems } = expect_context();
+    let value = Memo::new(move |_| {
+        owner.texts(&mut form.get()).and_then(|texts| texts.remove(key)).unwrap_or_default()
+    });
+    let dotted = move || owner.dotted(&form.read(), key).unwrap_or_default();
     let is_ours =
         move |problem: &Problem| problem.key == dotted() || problem.key.starts_with(&(dotted() + "."));
     let error = Memo::new(move |_| problems.get().into_iter().find(is_ours).map(|problem| problem.message));
     let set = move |text: String| {
         problems.write().retain(|problem| !is_ours(problem));
-        of.texts(&mut form.write()).into_iter().for_each(|texts| _ = texts.insert(key, text.clone()));
+        owner.texts(&mut form.write()).into_iter().for_each(|texts| _ = texts.insert(key, text.clone()));
     };
     let typed = move |event| set(event_target_value(&event));
     let invalid = move || error.read().is_some().to_string();
     let control = match options {
-        Some(options) => view! { <Choice options value on_pick=set attr:aria-invalid=invalid /> }.into_any(),
+        Some(options) => view! { <Select options value on_pick=set attr:aria-invalid=invalid /> },
         None if lines => view! {
             <textarea class="mono" rows="2" placeholder=hint aria-invalid=invalid prop:value=value
                 on:input=typed></textarea>
-        }
-        .into_any(),
+        },
         None => view! {
             <input class:mono={key == "command"} placeholder=hint spellcheck="false" aria-invalid=invalid
                 prop:value=value on:input=typed />
-        }
-        .into_any(),
+        },
     };
     view! {
         <div class="field-box" class:wide={key == "command"}>
             <label class="field">{label}{control}</label>
             {move || error.get().map(|message| view! {
-                <p class="field-error" role="alert">{sentence(&message)}</p>
+                <p class="field-error" role="alert">{inline_code(&message)}</p>
             })}
         </div>
     }

@@ -1,9 +1,9 @@
-//! The config as the text in a form's fields, and the changes that editing them amounts to.
+//! The config as the text in a form's fields, and the changes to send when they are edited.
 
 use std::collections::BTreeMap;
 
-use domain::api::Changes;
-use domain::config::Problem;
+use api::Changes;
+use api::config::Problem;
 use serde_json::{Map, Value, json};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,7 +64,7 @@ const AGENT_KEYS: [(&str, Kind); 7] = [
 
 pub(super) type Texts = BTreeMap<&'static str, String>;
 
-/// A gate or an agent. Its id stays the same while others come and go.
+/// A gate or an agent. Its id stays the same when other rows are added or removed.
 #[derive(Clone, PartialEq)]
 pub(super) struct Row {
     pub id: usize,
@@ -91,7 +91,7 @@ impl Kind {
         }
     }
 
-    /// Text that is not of its kind goes as it is, for the server to say what is wrong with it.
+    /// Text that does not parse is sent as a string, so that the server can say what is wrong with it.
     fn read(self, text: &str) -> Value {
         let json = |fits: fn(&Value) -> bool| {
             serde_json::from_slice(text.as_bytes()).ok().filter(fits).unwrap_or_else(|| json!(text.trim()))
@@ -128,7 +128,7 @@ impl Row {
             .collect()
     }
 
-    /// An empty name or command is sent as such, so that its error can stand beside it.
+    /// An empty name or command is sent as `""`, so that the server reports the error under that key.
     pub fn gate(&self) -> Value {
         let mut gate = Map::from_iter(["name", "command"].map(|key| (key.to_owned(), json!(""))));
         gate.extend(self.object(&GATE_KEYS));
@@ -174,7 +174,7 @@ impl Form {
             .collect()
     }
 
-    /// A name becomes part of a dotted key, so the server never sees these mistakes as what they are.
+    /// Checked here because a name is sent inside a dotted key, which hides these mistakes from the server.
     pub fn naming_problems(&self) -> Vec<Problem> {
         let problem = |(index, row): (usize, &Row)| {
             let name = row.text("name");
@@ -201,10 +201,10 @@ impl Form {
 
 #[cfg(test)]
 mod tests {
-    use domain::api::ConfigFile;
+    use api::ConfigFile;
 
     use super::*;
-    use crate::api::Settings;
+    use crate::server_fns::Settings;
 
     fn saved() -> Form {
         let config = json!({

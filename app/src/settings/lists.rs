@@ -1,16 +1,17 @@
 //! The two lists of the form: agent profiles and gates.
 
-use domain::api::GateTrial;
-use domain::config::BUILT_IN_AGENTS;
+use api::GateTrial;
+use api::config::BUILT_IN_AGENTS;
 use leptos::prelude::*;
 
-use super::field::{Editor, Field, Of, options};
+use super::field::{Field, FieldOwner, FormState, options};
 use super::form::{Form, Row};
-use crate::api;
-use crate::live::Live;
-use crate::load::{each, when};
-use crate::place::Place;
-use crate::widgets::{Button, Command, GateMark, Glyph, Icon, Refusal};
+use crate::boxed::view;
+use crate::control_flow::{each, when};
+use crate::navigation::Navigation;
+use crate::server_fns;
+use crate::snapshot::Snapshot;
+use crate::widgets::{Button, Command, CommandError, GateMark, Glyph, Icon};
 
 #[component]
 fn RowList(
@@ -18,7 +19,7 @@ fn RowList(
     noun: &'static str,
     fields: fn(usize) -> AnyView,
 ) -> impl IntoView {
-    let Editor { form, problems } = expect_context();
+    let FormState { form, problems } = expect_context();
     let ids = move || rows(&mut form.get()).iter().map(|row| row.id).collect();
     let row = move |id: Memo<usize>| {
         let id = id.get();
@@ -52,19 +53,18 @@ fn RowList(
 #[component]
 pub(super) fn Agents() -> impl IntoView {
     let fields = |id| {
-        let of = Of::Agent(id);
+        let owner = FieldOwner::Agent(id);
         let presets = options(std::iter::once(("", "None")).chain(BUILT_IN_AGENTS.map(|name| (name, name))));
         let protocols = options([("", "Default"), ("acp", "ACP"), ("command", "Plain command")]);
         view! {
-            <Field of label="Name" key="name" />
-            <Field of label="Preset" key="preset" options=presets />
-            <Field of label="Model" key="model" hint="The agent's own" />
-            <Field of label="Protocol" key="protocol" options=protocols />
-            <Field of label="Command" key="command" hint=r#"["my-agent", "{prompt}"]"# />
-            <Field of label="Variables to pass" key="passEnv" lines=true hint="MY_API_KEY" />
-            <Queue of />
+            <Field owner label="Name" key="name" />
+            <Field owner label="Preset" key="preset" options=presets />
+            <Field owner label="Model" key="model" hint="The agent's own" />
+            <Field owner label="Protocol" key="protocol" options=protocols />
+            <Field owner label="Command" key="command" hint=r#"["my-agent", "{prompt}"]"# />
+            <Field owner label="Variables to pass" key="passEnv" lines=true hint="MY_API_KEY" />
+            <Queue owner />
         }
-        .into_any()
     };
     view! { <RowList rows=|form| &mut form.agents noun="profile" fields /> }
 }
@@ -72,37 +72,36 @@ pub(super) fn Agents() -> impl IntoView {
 #[component]
 pub(super) fn Gates() -> impl IntoView {
     let fields = |id| {
-        let of = Of::Gate(id);
+        let owner = FieldOwner::Gate(id);
         view! {
-            <Field of label="Name" key="name" />
-            <Field of label="Command" key="command" hint="npm test" />
-            <Field of label="Time limit (s)" key="timeoutSeconds" hint="900" />
-            <Field of label="Only for changes to" key="paths" lines=true hint="Any file" />
-            <Queue of />
+            <Field owner label="Name" key="name" />
+            <Field owner label="Command" key="command" hint="npm test" />
+            <Field owner label="Time limit (s)" key="timeoutSeconds" hint="900" />
+            <Field owner label="Only for changes to" key="paths" lines=true hint="Any file" />
+            <Queue owner />
             <Trial id />
         }
-        .into_any()
     };
     view! { <RowList rows=|form| &mut form.gates noun="gate" fields /> }
 }
 
 /// Only a server with workers has queues.
 #[component]
-fn Queue(of: Of) -> impl IntoView {
-    let totals = Live::here().totals;
-    let field = move || view! { <Field of label="Worker queue" key="queue" hint="sdlc" /> };
+fn Queue(owner: FieldOwner) -> impl IntoView {
+    let totals = Snapshot::current().totals;
+    let field = move || view! { <Field owner label="Worker queue" key="queue" hint="sdlc" /> };
     when(move || totals.read().parallelism.workers.is_some(), move |has_workers| has_workers.then(field))
 }
 
 /// Runs the gate as it is typed, on a clean checkout of the integration branch.
 #[component]
 fn Trial(id: usize) -> impl IntoView {
-    let (place, command, Editor { form, .. }) = (Place::here(), Command::new(), expect_context());
+    let (nav, command, FormState { form, .. }) = (Navigation::current(), Command::new(), expect_context());
     let trial = RwSignal::new(None);
     let run = move || {
         let typed = form.read().gates.iter().find(|row| row.id == id).map(Row::gate).unwrap_or_default();
         trial.set(None);
-        command.send(api::try_gate(place.workspace(), typed), move |result| trial.set(Some(result)));
+        command.send(server_fns::try_gate(nav.workspace(), typed), move |result| trial.set(Some(result)));
     };
     let result = |GateTrial { status, summary, html }| {
         view! {
@@ -114,7 +113,7 @@ fn Trial(id: usize) -> impl IntoView {
     };
     view! {
         <div class="trial stack">
-            <div class="actions"><Button command on_press=run>"Try it"</Button><Refusal command /></div>
+            <div class="actions"><Button command on_press=run>"Try it"</Button><CommandError command /></div>
             {move || trial.get().map(result)}
         </div>
     }

@@ -2,31 +2,33 @@
 
 use leptos::prelude::*;
 
-use super::Section;
-use crate::live::Live;
+use super::section::Section;
+use crate::boxed::view;
 use crate::load::load;
-use crate::place::Place;
-use crate::widgets::{Button, Command, Refusal};
-use crate::{api, browser};
+use crate::navigation::Navigation;
+use crate::snapshot::Snapshot;
+use crate::widgets::{Button, Command, CommandError};
+use crate::{browser, server_fns};
 
 #[component]
 pub(super) fn WorkspaceSection() -> impl IntoView {
-    let (live, place, command) = (Live::here(), Place::here(), Command::new());
-    let is_protected = move || live.project.read().protected;
-    let toggle = move || command.send(api::protect(place.workspace(), !is_protected()), drop);
-    let remove = move || command.send(api::remove_workspace(place.workspace()), |()| browser::go_to("/"));
+    let (snapshot, nav, command) = (Snapshot::current(), Navigation::current(), Command::new());
+    let is_protected = move || snapshot.project.read().protected;
+    let toggle = move || command.send(server_fns::protect(nav.workspace(), !is_protected()), drop);
+    let remove =
+        move || command.send(server_fns::remove_workspace(nav.workspace()), |()| browser::go_to("/"));
     view! {
         <Section
             title="Workspace"
             about="Protected, it needs the PIN for every change. Removing it stops its agents and deletes nothing: add it again, and its history is back."
         >
             <div class="actions">
-                <p class="origin mono">{move || live.project.read().path.clone()}</p>
+                <p class="origin mono">{move || snapshot.project.read().path.clone()}</p>
                 <Button command on_press=toggle>
                     {move || if is_protected() { "Stop protecting" } else { "Protect" }}
                 </Button>
                 <Button command on_press=remove>"Remove the workspace"</Button>
-                <Refusal command />
+                <CommandError command />
             </div>
         </Section>
     }
@@ -34,12 +36,12 @@ pub(super) fn WorkspaceSection() -> impl IntoView {
 
 #[component]
 pub(super) fn DiskSection() -> impl IntoView {
-    let (live, place, command) = (Live::here(), Place::here(), Command::new());
-    let storage = load(None, move || api::storage(place.workspace()));
+    let (snapshot, nav, command) = (Snapshot::current(), Navigation::current(), Command::new());
+    let storage = load(None, move || server_fns::storage(nav.workspace()));
     let free = move || {
-        command.send(api::collect(place.workspace()), move |collected| {
+        command.send(server_fns::collect(nav.workspace()), move |collected| {
             storage.value.set(Some(collected.storage));
-            live.announce(format!("Freed {}.", domain::text::size(collected.freed_bytes)));
+            snapshot.show_toast(format!("Freed {}.", api::text::size(collected.freed_bytes)));
         });
     };
     view! {
@@ -48,7 +50,7 @@ pub(super) fn DiskSection() -> impl IntoView {
             <div class="actions">
                 <div class="origin">{storage.view(|storage| move || storage.read().describe())}</div>
                 <Button command on_press=free>"Free disk"</Button>
-                <Refusal command />
+                <CommandError command />
             </div>
         </Section>
     }

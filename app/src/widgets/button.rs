@@ -1,81 +1,28 @@
-//! Buttons that show that they are busy, cannot be sent twice, and show a refusal beside themselves.
+//! Buttons that show when they are busy, cannot be sent twice, and show an error beside themselves.
 
-use domain::Error;
-use domain::api::Action;
+use api::Action;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
 use super::Notice;
-use crate::api::{self, Answer, Pending};
+use super::command::Command;
+use crate::boxed::view;
 use crate::browser::Hydrated;
-use crate::live::Live;
-use crate::place::Place;
+use crate::navigation::Navigation;
 
-/// One request at a time, for a button or a group of them.
-#[derive(Clone, Copy)]
-pub(crate) struct Command {
-    is_busy: RwSignal<bool>,
-    pub error: RwSignal<Option<Error>>,
-    live: Option<Live>,
-}
-
-impl Command {
-    pub fn new() -> Self {
-        Self { is_busy: RwSignal::new(false), error: RwSignal::new(None), live: use_context() }
-    }
-
-    pub fn is_busy(self) -> bool {
-        self.is_busy.try_get_untracked() == Some(true)
-    }
-
-    /// Stays busy until the snapshot shows the result. `then` runs only if the button is still on the page.
-    pub fn send<T: 'static>(
-        self,
-        request: impl Future<Output = Answer<T>> + 'static,
-        then: impl FnOnce(T) + 'static,
-    ) {
-        self.follow(api::pending(request, then));
-    }
-
-    fn follow(self, request: Pending) {
-        if self.is_busy.get_untracked() {
-            return;
-        }
-        self.is_busy.set(true);
-        self.error.set(None);
-        spawn_local(async move {
-            let answer = request.await;
-            if !self.is_busy.is_disposed() {
-                self.error.set(answer.map(|then| then()).err().map(|refused| refused.0));
-            }
-            if let Some(live) = self.live {
-                live.refresh().await;
-            }
-            self.is_busy.try_set(false);
-        });
-    }
-
-    pub fn act(self, place: Place, action: Action, then: impl FnOnce() + 'static) {
-        self.send(api::act(place.workspace(), action), move |outcome| {
-            self.live.into_iter().for_each(|live| live.announce(outcome.message.clone()));
-            then();
-        });
-    }
-}
-
-/// Without `on_press`, it submits its form. It is never `disabled`, since that would drop the keyboard's focus.
+/// Without `on_press`, it submits its form.
+/// Once hydrated it uses `aria-disabled`, because the `disabled` attribute would drop keyboard focus.
 #[component]
 pub(crate) fn Button(
     command: Command,
     #[prop(optional)] primary: bool,
-    #[prop(optional, into)] off: Signal<bool>,
+    #[prop(optional, into)] disabled: Signal<bool>,
     #[prop(optional, into)] on_press: Option<Callback<()>>,
     children: Children,
 ) -> impl IntoView {
     let is_hydrated = Hydrated::signal();
-    let is_off = move || off.get() || command.is_busy.get() || !is_hydrated.get();
+    let is_disabled = move || disabled.get() || command.is_busy.get() || !is_hydrated.get();
     let press = move |event: leptos::ev::MouseEvent| match on_press {
-        _ if is_off() => event.prevent_default(),
+        _ if is_disabled() => event.prevent_default(),
         Some(on_press) => on_press.run(()),
         None => {}
     };
@@ -83,9 +30,9 @@ pub(crate) fn Button(
         <button
             type=if on_press.is_some() { "button" } else { "submit" }
             class=if primary { "button primary" } else { "button" }
-            // Before the wasm arrives, a form must not be sent the browser's own way.
+            // Stops the browser from submitting the form natively before the wasm has loaded.
             disabled=move || !is_hydrated.get()
-            aria-disabled=move || is_off().to_string()
+            aria-disabled=move || is_disabled().to_string()
             aria-busy=move || command.is_busy.get().to_string()
             on:click=press
         >
@@ -95,7 +42,7 @@ pub(crate) fn Button(
 }
 
 #[component]
-pub(crate) fn Refusal(command: Command) -> impl IntoView {
+pub(crate) fn CommandError(command: Command) -> impl IntoView {
     move || command.error.get().map(|error| view! { <Notice text=error.detail /> })
 }
 
@@ -105,11 +52,11 @@ pub(crate) fn ActionButton(
     label: &'static str,
     #[prop(optional)] primary: bool,
 ) -> impl IntoView {
-    let (command, place) = (Command::new(), Place::here());
+    let (command, nav) = (Command::new(), Navigation::current());
     view! {
-        <Button command primary on_press=move || command.act(place, action.get_untracked(), || ())>
+        <Button command primary on_press=move || command.act(nav, action.get_untracked(), || ())>
             {label}
         </Button>
-        <Refusal command />
+        <CommandError command />
     }
 }

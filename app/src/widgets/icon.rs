@@ -2,6 +2,8 @@
 
 use leptos::prelude::*;
 
+use crate::boxed::view;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Glyph {
     Dashed,
@@ -27,7 +29,7 @@ pub(crate) enum Glyph {
     Chevron,
 }
 
-/// A path with the shared circle around it.
+/// A path with a circle around it.
 macro_rules! ringed {
     ($inner:literal) => {
         concat!("M2 8a6 6 0 1 0 12 0A6 6 0 1 0 2 8", $inner)

@@ -3,14 +3,15 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Context;
-use domain::{Error, ErrorCode, Result, config, text};
+use api::{Error, ErrorCode, Result, config, text};
+use git::Repo;
 
-use crate::git::{Git, Repo};
+use crate::bootstrap;
 
-const MOST_COMPLETIONS: usize = 20;
+const MAX_COMPLETIONS: usize = 20;
 
 /// Undoes quoting, and expands `~`.
-pub(crate) fn understand(typed: &str) -> Result<PathBuf> {
+pub(crate) fn expand_path(typed: &str) -> Result<PathBuf> {
     let path = text::pasted_path(typed);
     let in_home = path.strip_prefix("~/").or((path == "~").then_some(""));
     let dir = in_home
@@ -36,11 +37,13 @@ pub(crate) async fn repository(dir: &Path) -> Result<Repo> {
             ErrorCode::NotADirectory.because(format!("{path} is a file. Give the directory that holds it."))
         );
     }
-    Repo::discover(dir).await?.map_err(|reason| match reason.contains("not a git repository") {
-        true => ErrorCode::NotARepository.because(format!(
+    Repo::discover(dir).await?.map_err(|reason| match reason {
+        git::NotFound::NoRepository => ErrorCode::NotARepository.because(format!(
             "{path} is not in a git repository. Run `git init` there and make a first commit."
         )),
-        false => ErrorCode::NotARepository.because(format!("Git cannot work in {path}: {reason}")),
+        git::NotFound::Refused(reason) => {
+            ErrorCode::NotARepository.because(format!("Git cannot work in {path}: {reason}"))
+        }
     })
 }
 
@@ -48,12 +51,12 @@ pub(crate) async fn repository(dir: &Path) -> Result<Repo> {
 pub(crate) fn completions(typed: &str) -> Vec<String> {
     let typed = text::pasted_path(typed);
     let Some((parent, start)) = typed.rsplit_once('/') else { return Vec::new() };
-    let entries = understand(&format!("{parent}/")).ok().and_then(|dir| dir.read_dir().ok());
+    let entries = expand_path(&format!("{parent}/")).ok().and_then(|dir| dir.read_dir().ok());
     let directories = entries.into_iter().flatten().flatten().filter(|entry| entry.path().is_dir());
     let mut names: Vec<_> = directories.filter_map(|entry| entry.file_name().into_string().ok()).collect();
     names.retain(|name| name.starts_with(start) && (!name.starts_with('.') || start.starts_with('.')));
     names.sort();
-    names.into_iter().take(MOST_COMPLETIONS).map(|name| format!("{parent}/{name}")).collect()
+    names.into_iter().take(MAX_COMPLETIONS).map(|name| format!("{parent}/{name}")).collect()
 }
 
 /// A repository inside another would change that one's checkout, and could be a way round its protection.
@@ -80,7 +83,7 @@ pub(crate) async fn init(dir: &Path) -> Result<()> {
         return repository(dir).await.map(drop);
     }
     require_no_repository(dir).await?;
-    Ok(first_commit(dir, &[]).await?)
+    Ok(Repo::init_with_commit(dir, &[]).await?)
 }
 
 pub(crate) async fn create_project(dir: &Path) -> Result<()> {
@@ -101,14 +104,8 @@ pub(crate) async fn create_project(dir: &Path) -> Result<()> {
             format!("# {}\n", dir.file_name().unwrap_or_default().display()),
         )
         .await?;
-        tokio::fs::write(dir.join(config::FILE), crate::bootstrap::first_config(None)?).await?;
-        first_commit(dir, &["README.md"]).await
+        tokio::fs::write(dir.join(config::FILE), bootstrap::first_config(None)?).await?;
+        Repo::init_with_commit(dir, &["README.md"]).await
     };
     Ok(make.await.with_context(|| format!("Cannot make a project in {}", dir.display()))?)
-}
-
-async fn first_commit(dir: &Path, files: &[&str]) -> anyhow::Result<()> {
-    Git::new(dir).args(["init", "--quiet", "--initial-branch=main"]).run().await?;
-    Git::new(dir).args(["update-index", "--add", "--"]).args(files).run().await?;
-    Git::new(dir).args(["commit", "--quiet", "--allow-empty", "--message=Start the project"]).run().await
 }

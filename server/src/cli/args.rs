@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
+use api::{Disposition, EscalationId, ExportFormat, Filter, Risk, RunId, State, TaskId};
 use clap::{Args, Parser, Subcommand};
-use domain::api::{ExportFormat, Filter};
-use domain::{Disposition, EscalationId, Risk, RunId, State, TaskId};
 
 use crate::server::Listen;
 

@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 
 use anyhow::Result;
-use domain::api::{BaseCheck, BaseCheckQuery};
+use api::{BaseCheck, BaseCheckQuery};
 use indicatif::ProgressBar;
 
 use super::client::Client;

@@ -6,10 +6,10 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use domain::ErrorCode;
-use domain::api::{NewWorkspace, WorkspaceList};
-use engine::{DataDir, Mode, ServerInfo};
+use api::{ErrorCode, NewWorkspace, WorkspaceList};
+use engine::Mode;
 use reqwest::{Method, RequestBuilder};
+use runner::{DataDir, ServerInfo};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -17,6 +17,9 @@ use serde_json::Value;
 use super::args::Global;
 use super::print;
 use crate::server::{Listen, Server};
+
+/// How often a command that shows progress asks the server for it.
+pub(super) const POLL: Duration = Duration::from_millis(250);
 
 pub(super) struct Client {
     pub server: ServerInfo,
@@ -49,7 +52,7 @@ pub(super) fn absolute(path: &Path) -> Result<String> {
 }
 
 fn has_code(error: &anyhow::Error, code: ErrorCode) -> bool {
-    error.downcast_ref().is_some_and(|error: &domain::Error| error.code == code)
+    error.downcast_ref().is_some_and(|error: &api::Error| error.code == code)
 }
 
 /// From a prompt, or the first line of standard input. Never from an argument, which other users can see.
@@ -124,7 +127,7 @@ impl Client {
         let json: Value = response.json().await.context("The server's answer is not JSON")?;
         let other_version = "The server's answer is of another version of sdlc. Restart the server";
         if json["ok"] != true {
-            bail!(serde_json::from_value::<domain::Error>(json).context(other_version)?);
+            bail!(serde_json::from_value::<api::Error>(json).context(other_version)?);
         }
         Ok(Answer { value: T::deserialize(&json).context(other_version)?, json })
     }

@@ -1,14 +1,15 @@
 //! `sdlc doctor`: asks for the checks, and shows the slow ones as they run.
 
 use anyhow::Result;
-use domain::api::{Diagnosis, Health};
+use api::{Diagnosis, Health};
 use engine::Mode;
 use indicatif::ProgressBar;
 
 use super::args::Global;
 use super::base_check::Watcher;
-use super::client::Client;
-use super::{Exit, POLL, print};
+use super::client::{Client, POLL};
+use super::exit::Exit;
+use super::print;
 use crate::server::Listen;
 
 pub(super) async fn run(global: &Global) -> Result<Exit> {

@@ -1,8 +1,7 @@
 //! `sdlc mcp`: the tools of the user's own agent. It may read and propose; it cannot start, approve or land.
 
-use domain::api::{BoardQuery, Columns, Filter, Goal, Import, Launched};
-use domain::tools::{PRECEDENCE, Tool, read_arguments, words};
-use domain::{Risk, State, TaskId};
+use api::{BoardQuery, Columns, Filter, Goal, Import, Launched, Risk, State, TaskId};
+use domain::tools::{PRECEDENCE, Tool, read_arguments, string};
 use engine::Mode;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -44,23 +43,23 @@ impl Toolbox for OwnersTools {
     fn tools(&self) -> Vec<Tool> {
         let number = |description: &str| json!({"type": "integer", "description": description});
         let list = [
-            ("query?", words("Words that must all occur in the id, title or objective")),
+            ("query?", string("Words that must all occur in the id, title or objective")),
             ("filter?", json!({"type": "string", "enum": Filter::ALL})),
             ("limit?", number("Tasks per state: 50 unless given")),
             ("offset?", number("Tasks to skip in each state")),
         ];
         let create = [
-            ("title", words("One line")),
-            ("description?", words("All that its agent must know")),
+            ("title", string("One line")),
+            ("description?", string("All that its agent must know")),
             (
                 "risk?",
                 json!({"type": "string", "enum": Risk::ALL, "description": "The least risk to treat it as"}),
             ),
-            ("agent_profile_id?", words("The agent profile that you would like")),
+            ("agent_profile_id?", string("The agent profile that you would like")),
         ];
         let import = [
-            ("path?", words("A plan file or folder")),
-            ("content?", words("The plan's text, in place of `path`")),
+            ("path?", string("A plan file or folder")),
+            ("content?", string("The plan's text, in place of `path`")),
             (
                 "dry_run?",
                 json!({"type": "boolean", "description": "Add nothing, and show what would be added"}),
@@ -81,7 +80,7 @@ impl Toolbox for OwnersTools {
             Tool::new(
                 "get_task",
                 "A task with its runs, events and escalations.",
-                &[("id", words("Such as T7"))],
+                &[("id", string("Such as T7"))],
             )
             .read_only(),
             Tool::new("create_task", &created, &create),
@@ -94,7 +93,7 @@ impl Toolbox for OwnersTools {
     }
 
     /// Connects for each call, so that the data directory is free in between for a server to start on.
-    async fn call(&self, tool: &str, arguments: Value) -> domain::Result<Value> {
+    async fn call(&self, tool: &str, arguments: Value) -> api::Result<Value> {
         let call = read_arguments(tool, arguments)?;
         let mut client = Client::connect(&self.0, Mode::RecordOnly, &Listen::on_any_port()).await?;
         client.may_prompt = false;

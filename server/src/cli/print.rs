@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use domain::api::*;
-use domain::{EventKind, GateStatus, Run, text};
+use api::{EventKind, GateStatus, Run, text, *};
 use serde_json::Value;
 
 pub(super) fn plain(text: &str) -> String {
@@ -32,7 +31,7 @@ pub(super) fn json(value: &Value) {
     writeln!(std::io::stdout(), "{}", value.to_string().chars().map(escape).collect::<String>()).ok();
 }
 
-pub(super) fn error(error: domain::Error, as_json: bool) {
+pub(super) fn error(error: api::Error, as_json: bool) {
     if as_json {
         let mut value = serde_json::json!(error);
         value["ok"] = false.into();
@@ -83,7 +82,7 @@ fn commands(step: &NextStep) -> Vec<String> {
         (Some(SetupNeed::Checkout { command } | SetupNeed::Worker { command, .. }), ..) => {
             vec![command.clone()]
         }
-        (Some(_), ..) | (.., NextKind::Watch) => Vec::new(),
+        (Some(_), ..) | (.., NextKind::Setup | NextKind::Watch) => Vec::new(),
         (_, Some(action), _) => vec![format!("sdlc {}{id}", action.action)],
         (.., NextKind::Start) => vec!["sdlc run \"YOUR GOAL\"".to_owned()],
         _ => vec![format!("sdlc show{id}")],
@@ -94,7 +93,10 @@ pub(super) fn columns(board: &Columns) -> String {
     let mut lines = Vec::new();
     for column in &board.columns {
         lines.extend(
-            column.tasks.iter().map(|task| format!("{:<6} {:<24} {}", task.id, task.standing(), task.title)),
+            column
+                .tasks
+                .iter()
+                .map(|task| format!("{:<6} {:<24} {}", task.id, task.progress().label(), task.title)),
         );
         if column.total > column.tasks.len() {
             let rest = column.total - column.tasks.len();
@@ -109,7 +111,7 @@ pub(super) fn columns(board: &Columns) -> String {
 
 pub(super) fn task(detail: &TaskDetail) -> String {
     let (task, id) = (&detail.task, detail.task.id);
-    let mut text = format!("{id}  {}\n{}\n", task.title, task.standing());
+    let mut text = format!("{id}  {}\n{}\n", task.title, task.progress().label());
     let mut section = |heading: &str, lines: Vec<String>| {
         if !lines.is_empty() {
             text += &format!("\n{heading}\n{}\n", indented(&lines.join("\n")));
@@ -137,7 +139,7 @@ pub(super) fn task(detail: &TaskDetail) -> String {
     let warnings =
         |run: &Run| Vec::from_iter(run.warnings.iter().map(|warning| format!("{}: {warning}", run.id)));
     section("Warnings", detail.runs.iter().flat_map(warnings).collect());
-    let latest = detail.runs.iter().rfind(|run| run.role != domain::Role::Helper);
+    let latest = detail.runs.iter().rfind(|run| run.role != api::Role::Helper);
     let checklist = latest.map(|run| &run.checklist).filter(|list| list.is_used);
     section("Checklist", checklist.iter().flat_map(|list| &list.items).map(ToString::to_string).collect());
     section(
@@ -157,15 +159,17 @@ pub(super) fn task(detail: &TaskDetail) -> String {
         let answers = open.dispositions.iter().map(|answer| format!("$ sdlc decide {} {answer}", open.id));
         section(&open.title, std::iter::once(open.detail.clone()).chain(asked).chain(answers).collect());
     }
-    for work in
-        task.finished_work().iter().filter(|work| task.waits_for_review() && task.offers(&work.commit))
+    for work in task
+        .finished_work()
+        .iter()
+        .filter(|work| task.progress().waits_for_review() && task.offers(&work.commit))
     {
         let (base, commit) = (work.base.short(), work.commit.short());
         let verdict =
             format!("$ sdlc review {id} --commit {commit} --approve    (or --changes TEXT, --reject TEXT)");
         section(
             &format!("To review {}", work.run),
-            (!task.is_report())
+            (!task.spec.is_report())
                 .then(|| format!("$ git diff {base} {commit}"))
                 .into_iter()
                 .chain([verdict])

@@ -4,11 +4,12 @@ use std::io::IsTerminal;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use domain::api::*;
-use domain::github::Remote;
-use domain::{CommitId, RunId, TaskId};
+use api::{CommitId, RunId, TaskId, *};
+use domain::forge::Remote;
 
-use super::args::{self, PinCommand, Request, WorkspaceCommand};
+use super::args::{
+    PinCommand, Request, WorkspaceCommand, {self},
+};
 use super::client::{Client, absolute, read_pin};
 use super::print;
 
@@ -152,7 +153,7 @@ async fn review(client: &Client, args: args::Review) -> Result<()> {
 async fn full_commit(client: &Client, id: TaskId, start: String) -> Result<CommitId> {
     let task = client.get::<TaskDetail>("/api/sdlc.task", &[("id", id)]).await?.value.task;
     ensure!(
-        !start.is_empty() || task.candidates.is_empty() || !task.waits_for_review(),
+        !start.is_empty() || task.candidates.is_empty() || !task.progress().waits_for_review(),
         "{id} has several candidates. Pick one with --commit; `sdlc show {id}` lists them"
     );
     let mut waiting = task.finished_work().into_iter().map(|work| work.commit);

@@ -4,21 +4,21 @@ use std::io::IsTerminal;
 use std::path::{Component, Path};
 
 use anyhow::Result;
-use domain::api::*;
-use domain::{EventKind, State, Task, TaskId, WaitingOn};
+use api::{EventKind, State, TaskId, TaskView, WaitingOn, *};
 use engine::Mode;
 use indicatif::ProgressBar;
 
 use super::args::{Global, Run};
 use super::base_check::Watcher;
-use super::client::{Client, absolute};
-use super::{Exit, POLL, print, serve};
+use super::client::{Client, POLL, absolute};
+use super::exit::Exit;
+use super::{print, serve};
 
 pub(super) async fn run(global: &Global, work: Run) -> Result<Exit> {
     let interrupted = serve::interruption()?;
     let client = Client::connect(global, Mode::Schedule, &work.listen).await?;
     let exit = tokio::select! {
-        exit = start_and_follow(&client, work) => exit,
+        exit = start_and_watch(&client, work) => exit,
         () = interrupted => {
             print::progress(match client.own {
                 Some(_) => "Stopping. The work so far is saved, and `sdlc serve` goes on with it.",
@@ -31,7 +31,7 @@ pub(super) async fn run(global: &Global, work: Run) -> Result<Exit> {
     exit
 }
 
-async fn start_and_follow(client: &Client, work: Run) -> Result<Exit> {
+async fn start_and_watch(client: &Client, work: Run) -> Result<Exit> {
     let workspace = client.ensure_workspace(Path::new(&client.workspace)).await?;
     client.announce()?;
     let before = client.get::<Flow>("/api/sdlc.flow", &()).await?.value;
@@ -46,12 +46,12 @@ async fn start_and_follow(client: &Client, work: Run) -> Result<Exit> {
     let watcher = Watcher::new(client).await;
     let root = start(client, work, Path::new(&before.status.project.path)).await?;
     print::progress(&format!("Watch {root} at {}", client.sign_in_link(workspace.as_deref())));
-    let flow = follow(client, root, before, watcher).await?;
+    let flow = watch(client, root, before, watcher).await?;
 
     let detail = client.get::<TaskDetail>("/api/sdlc.task", &[("id", root)]).await?;
     let task = &detail.value.task;
     client.show(&detail, |_| {
-        format!("\n{root}: {}\n{}", task.standing(), print::next_action(&flow.status.next_action))
+        format!("\n{root}: {}\n{}", task.progress().label(), print::next_action(&flow.status.next_action))
     });
     let has_failed = flow.tasks.iter().any(|task| belongs(&flow, task, root) && task.state == State::Failed);
     Ok(match task.state {
@@ -98,7 +98,7 @@ async fn start(client: &Client, work: Run, root: &Path) -> Result<TaskId> {
     let imported = client.post::<Imported>("/api/sdlc.import", &import).await?.value;
     imported.warnings.iter().for_each(|warning| print::progress(&format!("Warning: {warning}")));
     if imported.existing > 0 {
-        let steps = domain::text::count(imported.existing as usize, "step");
+        let steps = api::text::count(imported.existing as usize, "step");
         print::progress(&format!("Not added again: {steps} from an earlier import."));
     }
     // A plan that was run before adds nothing, and may have nothing left to start.
@@ -111,12 +111,12 @@ async fn start(client: &Client, work: Run, root: &Path) -> Result<TaskId> {
 }
 
 /// The root itself, its steps, and theirs.
-fn belongs(flow: &Flow, task: &Task, root: TaskId) -> bool {
+fn belongs(flow: &Flow, task: &TaskView, root: TaskId) -> bool {
     let mut lineage = std::iter::successors(Some(task), |step| flow.task(step.parent_id?));
     lineage.any(|task| task.id == root || task.parent_id == Some(root))
 }
 
-async fn follow(client: &Client, root: TaskId, mut flow: Flow, mut watcher: Watcher<'_>) -> Result<Flow> {
+async fn watch(client: &Client, root: TaskId, mut flow: Flow, mut watcher: Watcher<'_>) -> Result<Flow> {
     // Ending our own server would stop an agent that only needs an answer, so a person at a terminal is waited for.
     let waits_for_answers = std::io::stderr().is_terminal() && !client.as_json;
     let spinner = ProgressBar::new_spinner();
@@ -136,13 +136,16 @@ async fn follow(client: &Client, root: TaskId, mut flow: Flow, mut watcher: Watc
         let next = &flow.status.next_action;
         let is_held_up = next.steps().any(|step| !matches!(step.setup, None | Some(SetupNeed::Gates { .. })));
         // A task that mends the base is no step of ours, and ends the hold by itself.
-        let is_being_fixed = flow.tasks.iter().any(|task| task.fixes_base && task.is_in_flight());
-        let has_hold = flow.tasks.iter().any(|task| task.waiting_on.is_some_and(WaitingOn::is_hold));
+        let is_being_fixed = flow.tasks.iter().any(|task| task.fixes_base && task.progress().is_in_flight());
+        let has_hold = flow
+            .tasks
+            .iter()
+            .any(|task| matches!(task.waiting_on, Some(WaitingOn::Base | WaitingOn::Credit)));
         let is_held = has_hold && !is_being_fixed && flow.status.totals.needs_you > 0;
-        let is_moving = |task: &Task| match task.waiting_on {
+        let is_moving = |task: &TaskView| match task.waiting_on {
             Some(WaitingOn::Person) => waits_for_answers,
             _ if task.state == State::Ready && is_held && flow.status.totals.parallelism.active == 0 => false,
-            _ => task.is_in_flight() && (task.state.is_running() || !is_held_up),
+            _ => task.progress().is_in_flight() && (task.state.is_running() || !is_held_up),
         };
         if !flow.tasks.iter().any(|task| belongs(&flow, task, root) && is_moving(task)) {
             spinner.finish_and_clear();

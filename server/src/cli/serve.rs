@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use domain::api::{Action, ActionKind, ActionOutcome, Import, Imported};
+use api::{Action, ActionKind, ActionOutcome, Import, Imported};
 use engine::Mode;
 use tokio::signal::unix::{SignalKind, signal};
 

@@ -1,3 +1,5 @@
+//! A server that sends its jobs to workers, and the worker that takes them.
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,18 +9,29 @@ use axum::body::Body;
 use axum::extract::{Path, Request};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
-use engine::{ClusterSettings, DataDir, DataLock, Engine, WorkerReply, WorkerSettings};
 use futures::TryStreamExt;
+use runner::cluster::{ClusterSettings, TemporalExecutor, WorkerReply, WorkerSettings};
+use runner::{DataDir, DataLock, Executor};
 use tokio_util::io::{ReaderStream, StreamReader};
 use tokio_util::sync::CancellationToken;
 
-use super::Worker;
+use super::args::Worker;
 use crate::auth;
 use crate::routes::Refusal;
 
-pub(crate) async fn open_engine(lock: DataLock, address: &str, timeout: Option<u64>) -> Result<Arc<Engine>> {
-    let patience = Duration::from_secs(timeout.unwrap_or(30));
-    Engine::open_with_cluster(lock, ClusterSettings { address: address.to_owned(), patience }).await
+/// Returns the executor, and the routes that its workers call.
+pub(crate) async fn connect(
+    data: &DataLock,
+    address: &str,
+    timeout: Option<u64>,
+    shutdown: CancellationToken,
+) -> Result<(Arc<dyn Executor>, Router)> {
+    let settings = ClusterSettings {
+        address: address.to_owned(),
+        worker_timeout: Duration::from_secs(timeout.unwrap_or(30)),
+    };
+    let executor = TemporalExecutor::start(data, settings, shutdown).await?;
+    Ok((executor.clone(), router(executor)))
 }
 
 pub(crate) async fn work(
@@ -35,6 +48,7 @@ pub(crate) async fn work(
     let lock = lock.with_context(|| {
         format!("{} is in use. Give this worker its own --data-dir", data.path().display())
     })?;
+    crate::logging::start(&data);
     let settings = WorkerSettings {
         temporal: worker.temporal,
         server: worker.server.into(),
@@ -51,18 +65,26 @@ pub(crate) async fn work(
         std::future::pending().await
     };
     tokio::select! {
-        ended = engine::work(lock, settings, stop.clone(), ready) => ended,
+        ended = runner::cluster::work(lock, settings, stop.clone(), ready) => ended,
         never = watch => never,
     }
 }
 
+/// For a server that runs its jobs itself.
+pub(crate) fn refuse_workers() -> Router {
+    let refusal = async || {
+        Refusal::from(api::Error::refused("This server sends no jobs to workers. Start it with --temporal."))
+    };
+    Router::new().route("/worker/{*operation}", post(refusal))
+}
+
 /// It takes the worker token and jobs' tokens, which nothing else does.
-pub(crate) fn router(engine: Arc<Engine>) -> Router {
+fn router(executor: Arc<TemporalExecutor>) -> Router {
     let answer = async move |Path(operation): Path<String>, request: Request| -> Result<Response, Refusal> {
         let token = auth::bearer(request.headers()).unwrap_or_default().to_owned();
         let mut body =
             StreamReader::new(request.into_body().into_data_stream().map_err(std::io::Error::other));
-        Ok(match engine.answer_worker(&token, &operation, &mut body).await? {
+        Ok(match executor.answer_worker(&token, &operation, &mut body).await? {
             WorkerReply::Json(bytes) => bytes.into_response(),
             WorkerReply::Pack(file) => Body::from_stream(ReaderStream::new(file)).into_response(),
         })

@@ -1,14 +1,22 @@
+//! What a build without Temporal says when it is asked to use workers.
+
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use axum::Router;
-use engine::{DataDir, DataLock, Engine};
+use runner::{DataDir, DataLock, Executor};
+use tokio_util::sync::CancellationToken;
 
-use super::Worker;
+use super::args::Worker;
 
 const REMEDY: &str = "This sdlc was built without Temporal. Install it again with `--features temporal`.";
 
-pub(crate) async fn open_engine(_: DataLock, _address: &str, _timeout: Option<u64>) -> Result<Arc<Engine>> {
+pub(crate) async fn connect(
+    _: &DataLock,
+    _address: &str,
+    _timeout: Option<u64>,
+    _: CancellationToken,
+) -> Result<(Arc<dyn Executor>, Router)> {
     bail!(REMEDY)
 }
 
@@ -16,6 +24,6 @@ pub(crate) async fn work(_: DataDir, _: Worker, _interrupted: impl Future, _read
     bail!(REMEDY)
 }
 
-pub(crate) fn router(_: Arc<Engine>) -> Router {
+pub(crate) fn refuse_workers() -> Router {
     Router::new()
 }

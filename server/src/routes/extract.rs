@@ -1,13 +1,13 @@
 //! Requests in and answers out, so that every failure has the contract's one shape.
 
+use api::services::{Caller, Services};
+use api::{Error, ErrorCode};
 use axum::Json;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Query, Request};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use domain::services::{Caller, Services};
-use domain::{Error, ErrorCode};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

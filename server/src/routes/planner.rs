@@ -1,8 +1,7 @@
 //! From a TaskSpec, or a conversation that fills one, to a task for the Architect.
 
+use api::{Conversation, NewConversation, Submission, Submitted, TaskSpec, Turn};
 use axum::extract::Path;
-use domain::TaskSpec;
-use domain::api::{Conversation, NewConversation, Submission, Submitted, Turn};
 
 use super::extract::{Answer, Call, Posted, Reply};
 

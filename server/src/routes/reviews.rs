@@ -1,6 +1,6 @@
 //! Diffs, comparisons and verdicts.
 
-use domain::api::*;
+use api::*;
 
 use super::extract::{Answer, Call, InWorkspace, Params, Posted, Reply};
 

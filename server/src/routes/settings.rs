@@ -1,6 +1,6 @@
 //! The config, this machine's agent, and the PIN.
 
-use domain::api::*;
+use api::*;
 
 use super::extract::{Answer, Call, InWorkspace, Posted, Reply};
 

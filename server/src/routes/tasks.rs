@@ -1,15 +1,15 @@
 //! Reading, creating and acting on tasks.
 
+use api::*;
 use axum::http::header::CONTENT_DISPOSITION;
 use axum::response::IntoResponse;
-use domain::api::*;
 
 use super::extract::{Answer, Call, InWorkspace, Params, Posted, Refusal, Reply};
 
 #[derive(serde::Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(super) struct TaskQuery {
-    id: domain::TaskId,
+    id: api::TaskId,
 }
 
 /// Totals and the next action
@@ -27,7 +27,7 @@ pub(super) async fn flow(call: Call, Params(query): Params<FlowQuery>) -> Answer
 /// Tasks by state, searched and paged
 #[utoipa::path(get, path = "/api/sdlc.board", params(InWorkspace, BoardQuery), responses((status = OK, body = Columns)))]
 pub(super) async fn board(call: Call, Params(query): Params<BoardQuery>) -> Answer<Columns> {
-    Ok(Reply(call.services.tasks.board(&call.caller, &call.workspace, query).await?))
+    Ok(Reply(call.services.tasks.columns(&call.caller, &call.workspace, query).await?))
 }
 
 /// One task with its runs, events and escalations

@@ -1,6 +1,6 @@
 //! The doctor, disk use and backups.
 
-use domain::api::{Backup, BaseCheck, BaseCheckQuery, Collected, Diagnosis, Storage};
+use api::{Backup, BaseCheck, BaseCheckQuery, Collected, Diagnosis, Storage};
 use serde::de::IgnoredAny;
 
 use super::extract::{Answer, Call, InWorkspace, Params, Posted, Reply};

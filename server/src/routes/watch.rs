@@ -2,11 +2,12 @@
 
 use std::fmt::Display;
 
+use api::{Error, Event, FlowQuery};
 use axum::http::{HeaderMap, header};
 use axum::response::IntoResponse;
-use axum::response::sse::{self, KeepAlive, Sse};
-use domain::api::FlowQuery;
-use domain::{Error, Event};
+use axum::response::sse::{
+    KeepAlive, Sse, {self},
+};
 use futures::{StreamExt, stream};
 
 use super::extract::{Call, InWorkspace, Refusal};

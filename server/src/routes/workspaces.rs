@@ -1,7 +1,6 @@
 //! The registry of allowed directories.
 
-use domain::Error;
-use domain::api::{Authorization, NewWorkspace, Protection, StartingPoint, WorkspaceList, WorkspaceName};
+use api::{Authorization, Error, NewWorkspace, Protection, StartingPoint, WorkspaceList, WorkspaceName};
 
 use super::extract::{Answer, Call, InWorkspace, Posted, Reply};
 

@@ -20,6 +20,7 @@ mod installation;
 mod large;
 mod left_out;
 mod limits;
+mod logging;
 mod main_job;
 mod merging;
 mod model;

@@ -3,7 +3,7 @@
 use crate::harness::*;
 
 /// Starts T1 and T2 from the same commit, and lets T2 finish once T1 has merged.
-fn race(project: &Project, server: &Server, first: &str, second: &str) {
+fn run_both(project: &Project, server: &Server, first: &str, second: &str) {
     project.script("T1", &format!("await second-started; {first}"));
     project.script("T2-1", &format!("signal second-started; await first-merged; {second}"));
     server.run("First");
@@ -51,7 +51,7 @@ fn a_conflict_is_named_keeps_its_branch_and_goes_back_to_the_agent() {
     project.configure(json!({"setup": ["! grep '^<<<<<<<' README.md"]}));
     project.script("T2-2", r#"signal repairing "$(cat README.md)"; await go; echo both > README.md"#);
     let server = project.serve();
-    race(&project, &server, "echo first > README.md", "echo second > README.md");
+    run_both(&project, &server, "echo first > README.md", "echo second > README.md");
 
     assert_mentions(&project.await_signal("repairing"), "<<<<<<< ");
     let detail = server.detail("T2");
@@ -74,7 +74,7 @@ fn leftover_conflict_markers_never_merge() {
     project.configure(json!({"execution": {"maxAttempts": 1}}));
     project.script("T2-3", "echo both > README.md");
     let server = project.serve();
-    race(&project, &server, "echo first > README.md", "echo second > README.md");
+    run_both(&project, &server, "echo first > README.md", "echo second > README.md");
 
     let failure = &server.wait_for("T2", "FAILED")["task"]["failure"];
     assert_eq!(failure["code"], "CONFLICT_MARKERS");
@@ -90,7 +90,7 @@ fn leftover_conflict_markers_never_merge() {
 fn a_change_that_another_task_has_already_made_merges_cleanly() {
     let project = Project::new();
     let server = project.serve();
-    race(&project, &server, "echo same > README.md", "echo same > README.md");
+    run_both(&project, &server, "echo same > README.md", "echo same > README.md");
 
     server.wait_for("T2", "DONE");
     assert!(project.is_ancestor("refs/sdlc/runs/T2-1", INTEGRATION));

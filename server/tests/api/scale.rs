@@ -3,7 +3,7 @@
 use crate::harness::*;
 
 /// Less than any of the outputs here would take if it were held whole.
-const MOST_GROWTH_KIB: u64 = 64 * 1024;
+const MAX_GROWTH_KIB: u64 = 64 * 1024;
 
 fn peak_memory_kib(server: &Server) -> u64 {
     let status = std::fs::read_to_string(format!("/proc/{}/status", server.info["pid"])).unwrap();
@@ -36,7 +36,7 @@ fn eight_agents_that_print_without_pause_can_be_cancelled() {
         server.wait_for_detail(id, json!({"runs": [{"status": "cancelled"}]}));
         assert!(!is_running(pid));
     }
-    assert!(peak_memory_kib(&server) - before < MOST_GROWTH_KIB);
+    assert!(peak_memory_kib(&server) - before < MAX_GROWTH_KIB);
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn a_100_mb_log_is_read_in_bounded_pages() {
     assert_eq!(page(&format!("offset={}", first["end"]))["start"], first["end"]);
     assert_eq!(page(&format!("before={}", last["start"]))["end"], last["start"]);
     assert!(text(&page("offset=50000000&limit=100000000")["entries"][0]["text"]).len() < 2 << 20);
-    assert!(peak_memory_kib(&server) - before < MOST_GROWTH_KIB);
+    assert!(peak_memory_kib(&server) - before < MAX_GROWTH_KIB);
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn a_50000_line_diff_is_paged() {
         assert!(items(&file["rows"]).len() <= 400);
         assert_eq!(file["rows"][0]["text"], format!("const line{} = 1;", offset + 1));
     }
-    assert!(peak_memory_kib(&server) - before < MOST_GROWTH_KIB);
+    assert!(peak_memory_kib(&server) - before < MAX_GROWTH_KIB);
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! Comments on the lines of one file.
 
-use domain::api::{Comment, DiffRow, DraftEdit};
+use api::{Comment, DiffRow, DraftEdit};
 use leptos::prelude::*;
 
+use crate::boxed::view;
 use crate::browser;
-use crate::load::when;
-use crate::review::change::Notes;
-use crate::widgets::{Button, Command, Refusal};
+use crate::control_flow::when;
+use crate::review::draft::ReviewDraft;
+use crate::widgets::{Button, Command, CommandError};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Line {
@@ -26,19 +27,19 @@ impl Line {
 
 #[derive(Clone, Copy)]
 pub(super) struct Comments {
-    notes: Notes,
+    draft: ReviewDraft,
     path: StoredValue<String>,
     saved: Memo<Vec<Comment>>,
-    /// The line that is being commented on. The text is kept here so that it outlives a change of layout.
+    /// The line that is being commented on. The text is kept here so that it survives a switch of layout.
     writing: RwSignal<Option<Line>>,
     text: RwSignal<String>,
 }
 
 impl Comments {
-    pub fn new(notes: Notes, path: StoredValue<String>) -> Self {
+    pub fn new(draft: ReviewDraft, path: StoredValue<String>) -> Self {
         let is_here = move |comment: &Comment| comment.path.as_ref() == Some(&path.read_value());
-        let saved = Memo::new(move |_| notes.get().comments.into_iter().filter(is_here).collect());
-        Self { notes, path, saved, writing: RwSignal::new(None), text: RwSignal::default() }
+        let saved = Memo::new(move |_| draft.get().comments.into_iter().filter(is_here).collect());
+        Self { draft, path, saved, writing: RwSignal::new(None), text: RwSignal::default() }
     }
 
     pub fn button(self, line: Line) -> impl IntoView {
@@ -48,7 +49,7 @@ impl Comments {
         };
         view! {
             <button type="button" class="add-comment" aria-label=line.label()
-                hidden=move || !self.notes.is_open.get() on:click=write>
+                hidden=move || !self.draft.is_open.get() on:click=write>
                 "+"
             </button>
         }
@@ -78,17 +79,16 @@ impl Comments {
 
     fn saved_comment(self, comment: Comment) -> AnyView {
         let (command, text) = (Command::new(), comment.text.clone());
-        let remove = move || self.notes.edit(command, DraftEdit::Remove(comment.clone()), || ());
+        let remove = move || self.draft.edit(command, DraftEdit::Remove(comment.clone()), || ());
         view! {
             <div class="comment actions">
                 <p class="prose origin">{text}</p>
-                <span hidden=move || !self.notes.is_open.get()>
+                <span hidden=move || !self.draft.is_open.get()>
                     <Button command on_press=remove>"Delete"</Button>
                 </span>
-                <Refusal command />
+                <CommandError command />
             </div>
         }
-        .into_any()
     }
 
     fn form(self, line: Line) -> AnyView {
@@ -104,7 +104,7 @@ impl Comments {
                 removed: line.removed,
                 text: text.get(),
             };
-            self.notes.edit(command, DraftEdit::Add(comment), close);
+            self.draft.edit(command, DraftEdit::Add(comment), close);
         };
         view! {
             <div class="comment stack">
@@ -112,10 +112,9 @@ impl Comments {
                 <div class="actions">
                     <Button command primary=true on_press=save>"Save the comment"</Button>
                     <Button command on_press=close>"Discard"</Button>
-                    <Refusal command />
+                    <CommandError command />
                 </div>
             </div>
         }
-        .into_any()
     }
 }

@@ -1,25 +1,28 @@
 //! One file of a diff. One page of its rows is in the document at a time.
 
-use domain::api::{DiffQuery, DraftEdit, FileChange, FileDiff, FileStatus};
+use api::{DiffQuery, DraftEdit, FileChange, FileDiff, FileStatus};
 use leptos::prelude::*;
 
 use super::comments::Comments;
+use super::counts::Counts;
 use super::rows::Rows;
-use super::{Counts, Source};
-use crate::api;
-use crate::load::{load, when};
-use crate::place::Place;
-use crate::widgets::{Command, Glyph, Icon, Refusal};
+use super::state::DiffState;
+use crate::boxed::view;
+use crate::control_flow::when;
+use crate::load::load;
+use crate::navigation::Navigation;
+use crate::server_fns;
+use crate::widgets::{Command, CommandError, Glyph, Icon};
 
 #[component]
-pub(super) fn FileCard(source: Source, index: usize, change: FileChange) -> impl IntoView {
+pub(super) fn FileCard(diff: DiffState, index: usize, change: FileChange) -> impl IntoView {
     let FileChange { path, old_path, status, added, removed, binary } = change;
     let name = old_path.map_or_else(|| path.clone(), |old| format!("{old} → {path}"));
     let (command, path) = (Command::new(), StoredValue::new(path));
-    let is_viewed = Memo::new(move |_| source.is_viewed(&path.read_value()));
-    let is_open = move || source.open_files.read().contains(&index);
+    let is_viewed = Memo::new(move |_| diff.is_viewed(&path.read_value()));
+    let is_open = move || diff.open_files.read().contains(&index);
     let set_open = move |open: bool| {
-        source.open_files.update(|files| _ = if open { files.insert(index) } else { files.remove(&index) })
+        diff.open_files.update(|files| _ = if open { files.insert(index) } else { files.remove(&index) })
     };
     Effect::new(move || {
         if is_viewed.get() {
@@ -27,10 +30,10 @@ pub(super) fn FileCard(source: Source, index: usize, change: FileChange) -> impl
         }
     });
 
-    let viewed = source.notes.map(|notes| {
+    let viewed = diff.draft.map(|draft| {
         let mark = move |event| {
             let viewed = event_target_checked(&event);
-            notes.edit(command, DraftEdit::Viewed { path: path.get_value(), viewed }, move || {
+            draft.edit(command, DraftEdit::Viewed { path: path.get_value(), viewed }, move || {
                 set_open(!viewed)
             });
         };
@@ -44,14 +47,13 @@ pub(super) fn FileCard(source: Source, index: usize, change: FileChange) -> impl
         false => ().into_any(),
         true if binary => {
             view! { <p class="muted file-note">"A binary file, so there are no lines to show."</p> }
-                .into_any()
         }
-        true => view! { <FileRows source path /> }.into_any(),
+        true => view! { <FileRows diff path /> },
     };
     view! {
         <div class="file" data-path=path.get_value()>
             <div class="file-head">
-                <button type="button" id=source.anchor(index) aria-expanded=move || is_open().to_string()
+                <button type="button" id=diff.anchor(index) aria-expanded=move || is_open().to_string()
                     on:click=move |_| set_open(!is_open())>
                     <Icon glyph=Glyph::Chevron /><span class="mono">{name}</span>
                 </button>
@@ -61,23 +63,23 @@ pub(super) fn FileCard(source: Source, index: usize, change: FileChange) -> impl
                 {(!binary).then(|| view! { <Counts added removed /> })}
                 {viewed}
             </div>
-            <Refusal command />
+            <CommandError command />
             {when(is_open, body)}
         </div>
     }
 }
 
 #[component]
-fn FileRows(source: Source, path: StoredValue<String>) -> impl IntoView {
-    let (place, expanded) = (Place::here(), RwSignal::new(Vec::<String>::new()));
-    // The offset of each page that was passed on the way to this one.
+fn FileRows(diff: DiffState, path: StoredValue<String>) -> impl IntoView {
+    let (nav, expanded) = (Navigation::current(), RwSignal::new(Vec::<String>::new()));
+    // The offsets of the pages visited so far, so that "Previous rows" can go back.
     let pages = RwSignal::new(Vec::<usize>::new());
-    let comments = source.notes.map(|notes| Comments::new(notes, path));
+    let comments = diff.draft.map(|draft| Comments::new(draft, path));
     let page = load(None, move || {
         let (offset, expand) = (pages.read().last().copied().unwrap_or(0), Some(expanded.read().join(",")));
-        api::diff(
-            place.workspace(),
-            DiffQuery { file: Some(path.get_value()), expand, ..source.query(offset) },
+        server_fns::diff(
+            nav.workspace(),
+            DiffQuery { file: Some(path.get_value()), expand, ..diff.query(offset) },
         )
     });
     let expand = Callback::new(move |line: u32| expanded.write().push(line.to_string()));
@@ -107,5 +109,5 @@ fn FileRows(source: Source, path: StoredValue<String>) -> impl IntoView {
             })}
         })
     };
-    page.view(move |page| when(move || (page.get().file, source.is_split.get()), render))
+    page.view(move |page| when(move || (page.get().file, diff.is_split.get()), render))
 }

@@ -1,10 +1,10 @@
 //! A page of diff rows, unified or split.
 
-use domain::api::{DiffRow, RowKind};
-use domain::text;
+use api::{DiffRow, RowKind, text};
 use leptos::prelude::*;
 
 use super::comments::{Comments, Line};
+use crate::boxed::view;
 
 #[component]
 pub(super) fn Rows(
@@ -25,8 +25,7 @@ pub(super) fn Rows(
                 <button type="button" class="gap" on:click=move |_| expand.run(at.unwrap_or(0))>
                     {label}
                 </button>
-            }
-            .into_any();
+            };
         }
         let cells = match is_split {
             true => vec![cell(left, &[|row| row.old], comments), cell(right, &[|row| row.new], comments)],
@@ -34,12 +33,12 @@ pub(super) fn Rows(
         };
         let mut lines: Vec<_> = [left, right].into_iter().flatten().filter_map(Line::of).collect();
         lines.dedup();
-        view! { <div class="row">{cells}</div> {comments.map(|comments| comments.under(lines))} }.into_any()
+        view! { <div class="row">{cells}</div> {comments.map(|comments| comments.under(lines))} }
     };
     view! { <div class="code" class:split=is_split>{lines.into_iter().map(line).collect_view()}</div> }
 }
 
-/// A run of removed rows faces the run of added rows that follows it.
+/// Pairs each block of removed rows with the block of added rows that follows it.
 fn side_by_side(rows: &[DiffRow]) -> Vec<[Option<&DiffRow>; 2]> {
     let is_one_change = |a: &DiffRow, b: &DiffRow| {
         matches!(
@@ -64,7 +63,7 @@ fn cell(
     numbers: &[fn(&DiffRow) -> Option<u32>],
     comments: Option<Comments>,
 ) -> AnyView {
-    let Some(row) = row else { return view! { <div class="cell absent"></div> }.into_any() };
+    let Some(row) = row else { return view! { <div class="cell absent"></div> } };
     let numbers =
         numbers.iter().map(|number| view! { <span class="number">{number(row)}</span> }).collect_view();
     let sign = match row.kind {
@@ -80,5 +79,4 @@ fn cell(
             <code inner_html=row.html.clone()></code>
         </div>
     }
-    .into_any()
 }

@@ -1,17 +1,21 @@
-//! The merge queue: chain the waiting merges, gate the last, record the intent, then move the branch.
-//! When the last fails, bisection finds the first that does, and all before it land.
+//! The merge queue: put the waiting merges on top of each other, gate the last, record the intent, then move the
+//! branch. When the last fails, bisection finds the first that does, and all before it merge.
 
 use anyhow::{Context, Result};
-use domain::board::Checked;
-use domain::{CommitId, Failure, FailureCode, GateResult, Task, TaskId, TaskKind, Work, text};
+use api::{CommitId, Failure, FailureCode, GateResult, TaskId, Work, text};
+use domain::Task;
+use domain::board::failures::CheckFailure;
+use domain::board::{failures, merge_queue};
+use domain::task::Kind;
+use git::refs::Update;
+use git::{Repo, refs};
+use runner::GateReport;
 
-use super::{Job, is_silent, rebuild};
-use crate::executor::GateReport;
-use crate::git::Repo;
-use crate::git::refs::{self, Update};
+use super::job::{Job, was_stopped};
+use super::rebuild;
 
 /// One task's merge, on top of those before it.
-struct Link<'a> {
+struct PendingMerge<'a> {
     job: &'a Job,
     task: Task,
     work: Work,
@@ -22,8 +26,8 @@ struct Link<'a> {
 /// The jobs share one `stop`. Whichever task is left over stays in the queue for the next tick.
 pub(super) async fn run(jobs: Vec<Job>) -> Result<()> {
     match merge(&jobs).await {
-        // A fault is charged to the first task, so it must be that task's own.
-        Err(fault) if jobs.len() > 1 && !is_silent(&fault) => merge(&jobs[..1]).await,
+        // An error fails the first task, so that task is tried alone to see whether the error is its own.
+        Err(error) if jobs.len() > 1 && !was_stopped(&error) => merge(&jobs[..1]).await,
         outcome => outcome,
     }
 }
@@ -31,79 +35,84 @@ pub(super) async fn run(jobs: Vec<Job>) -> Result<()> {
 async fn merge(jobs: &[Job]) -> Result<()> {
     let (first, workspace) = (&jobs[0], &jobs[0].workspace);
     let ids: Vec<_> = jobs.iter().map(|job| job.task).collect();
-    let tasks = workspace.edit_in_job(workspace.write_progress().await?, &ids, |board| {
-        let begin = |job: &Job| board.begin_merge(job.task).and_then(|()| board.task(job.task).cloned());
-        jobs.iter().map(begin).collect::<domain::Result<Vec<_>>>()
+    let tasks = workspace.db.edit_in_job(workspace.db.write_unsynced().await?, &ids, |board| {
+        let begin =
+            |job: &Job| merge_queue::begin(board, job.task).and_then(|()| board.tasks.get(job.task).cloned());
+        jobs.iter().map(begin).collect::<api::Result<Vec<_>>>()
     });
     let tasks = tasks.await?;
-    if tasks[0].kind == TaskKind::Rebuild {
+    if tasks[0].kind == Kind::Rebuild {
         return rebuild::run(first, &tasks[0]).await;
     }
-    let tip = workspace.integration_tip().await?;
-    if let Some(intended) = &tasks[0].merge_commit {
+    let tip = workspace.branches.integration_tip().await?;
+    if let Some(intended) = tasks[0].merge.commit() {
         // An earlier job ended between recording its intent and recording the result.
         return match workspace.repo.is_ancestor(intended, &tip).await? {
-            true => finish(first, vec![(first.task, intended.clone())]).await,
-            false => first.edit(|board| board.intend_merge(first.task, None)).await,
+            true => delete_branches_and_record(first, vec![(first.task, intended.clone())]).await,
+            false => first.edit(|board| merge_queue::set_intent(&mut board.tasks, first.task, None)).await,
         };
     }
     bisect(&chain(jobs, tasks, &tip).await?).await
 }
 
-/// Empty if a task was sent back instead.
-async fn chain<'a>(jobs: &'a [Job], tasks: Vec<Task>, tip: &CommitId) -> Result<Vec<Link<'a>>> {
-    let mut links: Vec<Link> = Vec::new();
+/// Merges each task onto the one before it. Empty if the first conflicts, and was sent back.
+async fn chain<'a>(jobs: &'a [Job], tasks: Vec<Task>, tip: &CommitId) -> Result<Vec<PendingMerge<'a>>> {
+    let mut merges: Vec<PendingMerge> = Vec::new();
     for (job, task) in jobs.iter().zip(tasks) {
         let repo = &job.workspace.repo;
         let work = task.work.clone().context("The task has no commit to merge")?;
-        let parent = links.last().map_or(tip, |link| &link.commit).clone();
+        let parent = merges.last().map_or(tip, |pending| &pending.commit).clone();
         let merged = repo.merge_onto(&parent, &work.base, &work.commit).await?;
         match &merged.conflicts {
-            Some(files) if links.is_empty() => {
+            Some(files) if merges.is_empty() => {
                 let (at, files) = (tip.short(), text::list(files));
                 let detail = format!("It conflicts with sdlc/integration ({at}) in {files}.");
                 send_back(job, &work, Vec::new(), Failure::new(FailureCode::MergeConflict, detail).into())
                     .await?;
                 break;
             }
-            // What it conflicts with may yet fail its gates.
+            // It stays in the queue, since the merge that it conflicts with may yet fail its gates.
             Some(_) => continue,
             None => {}
         }
         let parents =
             Vec::from_iter(std::iter::once(&parent).chain(merged.shares_history.then_some(&work.commit)));
         // A sync is the user's own work, so it does not count among the changes to land.
-        let is_sync = task.kind == TaskKind::Sync;
+        let is_sync = task.kind.sync_commit().is_some();
         let message = if is_sync { task.title.clone() } else { Repo::merge_message(task.id, &task.title) };
         let commit = repo.commit(&merged.tree, &parents, &message).await?;
-        links.push(Link { job, task, work, parent, commit });
+        merges.push(PendingMerge { job, task, work, parent, commit });
     }
-    Ok(links)
+    Ok(merges)
 }
 
-async fn bisect(links: &[Link<'_>]) -> Result<()> {
-    // All before `landed` are on the branch, and the one before `end` is the first that is known to fail.
-    let (mut landed, mut end, mut failed) = (0, links.len(), None);
-    while landed + usize::from(failed.is_some()) < end {
-        let upto = if failed.is_some() { (landed + end) / 2 } else { end };
-        let last = &links[upto - 1];
-        let report = last.job.gate(last.work.run, "merge", &last.commit, &links[landed].parent).await?;
+async fn bisect(merges: &[PendingMerge<'_>]) -> Result<()> {
+    // `merges[..merged]` are on the branch. If `failed` is set, `merges[end - 1]` is the earliest known to fail.
+    let (mut merged, mut end, mut failed) = (0, merges.len(), None);
+    while merged + usize::from(failed.is_some()) < end {
+        let upto = if failed.is_some() { (merged + end) / 2 } else { end };
+        let last = &merges[upto - 1];
+        let report =
+            last.job.run_affected_gates(last.work.run, "merge", &last.commit, &merges[merged].parent).await?;
         if report.failure.is_some() {
             (end, failed) = (upto, Some(report));
-        } else if land(&links[landed..upto], report.results).await? {
-            landed = upto;
+        } else if move_branch(&merges[merged..upto], report.results).await? {
+            merged = upto;
         } else {
             return Ok(());
         }
     }
     match failed {
-        Some(report) => blame(&links[end - 1], report).await,
+        Some(report) => send_back_failed(&merges[end - 1], report).await,
         None => Ok(()),
     }
 }
 
-async fn blame(Link { job, work, parent, .. }: &Link<'_>, report: GateReport) -> Result<()> {
-    let (results, checked) = job.blame(work.run, report, parent).await?;
+async fn send_back_failed(
+    PendingMerge { job, work, parent, .. }: &PendingMerge<'_>,
+    report: GateReport,
+) -> Result<()> {
+    let (results, checked) = job.compare_with_base(work.run, report, parent).await?;
     let mut checked = checked.context("The gates gave no failure")?;
     let failure = &mut checked.failure;
     failure.detail =
@@ -114,98 +123,104 @@ async fn blame(Link { job, work, parent, .. }: &Link<'_>, report: GateReport) ->
     send_back(job, work, results, checked).await
 }
 
-/// Moves the branch to the last link, whose tree has passed. Returns whether it moved.
-async fn land(links: &[Link<'_>], results: Vec<GateResult>) -> Result<bool> {
-    let (Link { job, parent: from, .. }, last) = (&links[0], &links[links.len() - 1]);
+/// Moves the branch to the last merge, whose tree has passed. Returns whether it moved.
+async fn move_branch(merges: &[PendingMerge<'_>], results: Vec<GateResult>) -> Result<bool> {
+    let (PendingMerge { job, parent: from, .. }, last) = (&merges[0], &merges[merges.len() - 1]);
     let workspace = &job.workspace;
     // The gates took time. If the branch was moved or checked out meanwhile, the next tick starts over.
-    let now = workspace.branches(&job.config).await?.integration;
-    if now.commit != *from || now.checkout.is_some() || !intend(links, results).await? {
+    let now = workspace.branches.tips(&job.config).await?.integration;
+    if now.commit != *from || now.checkout.is_some() || !record_intent(merges, results).await? {
         return Ok(false);
     }
-    let tags: Vec<_> = links.iter().map(|link| refs::accepted_tag(link.task.id)).collect();
+    let tags: Vec<_> = merges.iter().map(|pending| refs::accepted_tag(pending.task.id)).collect();
     let mut updates = vec![Update::Swap { name: refs::INTEGRATION, from, to: &last.commit }];
-    updates.extend(tags.iter().zip(links).map(|(tag, link)| Update::Create(tag, &link.commit)));
-    updates.extend(last.task.sync_commit.as_ref().map(|synced| Update::Set(refs::SYNCED_BASE, synced)));
-    let ids = Vec::from_iter(links.iter().map(|link| link.task.id));
+    updates.extend(tags.iter().zip(merges).map(|(tag, pending)| Update::Create(tag, &pending.commit)));
+    updates.extend(last.task.kind.sync_commit().map(|synced| Update::Set(refs::SYNCED_BASE, synced)));
+    let ids = Vec::from_iter(merges.iter().map(|pending| pending.task.id));
     let reason = format!("merge {}", text::list(&ids));
-    let merges = Vec::from_iter(links.iter().map(|link| (link.task.id, link.commit.clone())));
-    let spent = workspace.repo.free_task_branches(&ids).await?;
-    let all = Vec::from_iter(updates.iter().copied().chain(spent.iter().map(|name| Update::Delete(name))));
+    let commits = Vec::from_iter(merges.iter().map(|pending| (pending.task.id, pending.commit.clone())));
+    let task_branches = workspace.repo.free_task_branches(&ids).await?;
+    let all =
+        Vec::from_iter(updates.iter().copied().chain(task_branches.iter().map(|name| Update::Delete(name))));
     if workspace.repo.update_refs(&reason, &all).await.is_ok() {
-        return record(job, merges).await.map(|()| true);
+        return record_merged(job, commits).await.map(|()| true);
     }
     // Deleting a branch takes a lock on all packed refs, which must not hold up a merge.
     match workspace.repo.update_refs(&reason, &updates).await {
-        Ok(()) => finish(job, merges).await.map(|()| true),
-        Err(refusal) => after_refusal(links, refusal).await.map(|()| false),
+        Ok(()) => delete_branches_and_record(job, commits).await.map(|()| true),
+        Err(refusal) => after_refusal(merges, refusal).await.map(|()| false),
     }
 }
 
-/// False when one of the tasks was taken away meanwhile.
-async fn intend(links: &[Link<'_>], results: Vec<GateResult>) -> Result<bool> {
-    let workspace = &links[0].job.workspace;
-    let mut tx = workspace.write().await?;
+/// False if one of the tasks was replanned meanwhile.
+async fn record_intent(merges: &[PendingMerge<'_>], results: Vec<GateResult>) -> Result<bool> {
+    let workspace = &merges[0].job.workspace;
+    let mut tx = workspace.db.write().await?;
     let mut board = tx.board(&[]).await?;
-    if !links.iter().all(|link| link.job.is_current(&board)) {
+    if !merges.iter().all(|pending| pending.job.is_current(&board)) {
         return Ok(false);
     }
-    for (place, link) in (1..).zip(links) {
-        let mut run = tx.run(link.work.run).await?;
-        // The logs are in the folder of the last link's run.
+    for (position, pending) in (1..).zip(merges) {
+        let mut run = tx.run(pending.work.run).await?;
+        // The logs are in the folder of the last merge's run.
         let own = |result: &GateResult| GateResult {
-            log: result.log.clone().filter(|_| place == links.len()),
+            log: result.log.clone().filter(|_| position == merges.len()),
             ..result.clone()
         };
         run.merge_gates = results.iter().map(own).collect();
         board.save_run(run);
-        board.intend_merge(link.task.id, Some(link.commit.clone()))?;
+        merge_queue::set_intent(&mut board.tasks, pending.task.id, Some(pending.commit.clone()))?;
     }
-    workspace.store_in_job(tx, board).await.map(|()| true)
+    workspace.db.store_in_job(tx, board).await.map(|()| true)
 }
 
-async fn after_refusal(links: &[Link<'_>], refusal: anyhow::Error) -> Result<()> {
-    let (Link { job, parent: from, work, .. }, workspace) = (&links[0], &links[0].job.workspace);
-    let tip = workspace.integration_tip().await?;
+async fn after_refusal(merges: &[PendingMerge<'_>], refusal: anyhow::Error) -> Result<()> {
+    let (PendingMerge { job, parent: from, work, .. }, workspace) = (&merges[0], &merges[0].job.workspace);
+    let tip = workspace.branches.integration_tip().await?;
     // Git outlives a server that is killed, so that server's own move may have arrived late.
     let mut arrived = workspace.repo.task_merges(&tip, &[&work.base]).await?;
-    arrived.retain(|(_, task)| links.iter().any(|link| link.task.id == *task));
-    let withdrawn =
-        workspace.edit(&[], |board| links.iter().try_for_each(|it| board.intend_merge(it.task.id, None)));
+    arrived.retain(|(_, task)| merges.iter().any(|pending| pending.task.id == *task));
+    let withdrawn = workspace.db.edit(&[], |board| {
+        merges.iter().try_for_each(|it| merge_queue::set_intent(&mut board.tasks, it.task.id, None))
+    });
     withdrawn.await?;
     if !arrived.is_empty() {
-        return finish(job, arrived.into_iter().map(|(commit, task)| (task, commit)).collect()).await;
+        return delete_branches_and_record(
+            job,
+            arrived.into_iter().map(|(commit, task)| (task, commit)).collect(),
+        )
+        .await;
     }
-    // Losing the race against a fast-forward is no fault.
+    // If a fast-forward moved the branch first, the next tick simply starts over.
     if tip == *from { Err(refusal) } else { Ok(()) }
 }
 
-async fn finish(job: &Job, merges: Vec<(TaskId, CommitId)>) -> Result<()> {
+async fn delete_branches_and_record(job: &Job, merges: Vec<(TaskId, CommitId)>) -> Result<()> {
     let tasks = Vec::from_iter(merges.iter().map(|(task, _)| *task));
     if let Err(error) = job.workspace.repo.point_task_branches(&tasks, None).await {
         tracing::warn!("Cannot delete the branch of {}: {error:#}", text::list(&tasks));
     }
-    record(job, merges).await
+    record_merged(job, merges).await
 }
 
-async fn record(job: &Job, merges: Vec<(TaskId, CommitId)>) -> Result<()> {
+async fn record_merged(job: &Job, merges: Vec<(TaskId, CommitId)>) -> Result<()> {
     let (workspace, tasks) = (&job.workspace, Vec::from_iter(merges.iter().map(|(task, _)| *task)));
-    let mut tx = workspace.write_progress().await?;
+    let mut tx = workspace.db.write_unsynced().await?;
     let mut board = tx.board(&tasks).await?;
     for (task, commit) in merges {
-        let reverted = board.task(task)?.undoes();
+        let reverted = board.tasks.get(task)?.undoes();
         tx.extend(&mut board, reverted).await?;
-        board.merged(task, commit)?;
+        merge_queue::merged(&mut board, task, commit)?;
     }
-    workspace.store(tx, board).await
+    workspace.db.store(tx, board).await
 }
 
-async fn send_back(job: &Job, work: &Work, results: Vec<GateResult>, checked: Checked) -> Result<()> {
-    let mut run = job.workspace.read().await?.run(work.run).await?;
+async fn send_back(job: &Job, work: &Work, results: Vec<GateResult>, checked: CheckFailure) -> Result<()> {
+    let mut run = job.workspace.db.read().await?.run(work.run).await?;
     (run.merge_gates, run.failure) = (results, Some(checked.failure.clone()));
     job.edit(|board| {
         board.save_run(run);
-        board.fail(job.task, checked, job.config.execution.max_attempts)
+        failures::fail(board, job.task, checked, job.config.execution.max_attempts)
     })
     .await
 }

@@ -1,6 +1,6 @@
 //! The scheduler: a tick that reloads the active tasks and starts whatever job is missing.
 //!
-//! Events only bring a tick forward, so a lost wake-up costs time alone. Recovery is no special case
+//! Events only make the next tick run sooner, so a lost wake-up costs time alone. Recovery is no special case
 //! either: a task whose state calls for a job, and that has none, gets one.
 
 use std::collections::{BTreeSet, HashMap};
@@ -8,24 +8,29 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use api::config::Config;
+use api::{CommitId, Role, Run, RunId, State, TaskId, WaitingOn};
 use domain::agents::Routing;
-use domain::board::{Board, Lane};
-use domain::config::Config;
-use domain::{CommitId, Role, Run, RunId, State, Task, TaskId, WaitingOn};
-use tokio::task::{self, JoinSet};
+use domain::board::{Board, Lane, candidates, holds, merge_queue, schedule};
+use domain::{Task, limits};
+use runner::host;
+use tokio::task;
+use tokio::task::JoinSet;
+use tracing::Instrument;
 
-use super::{BUSY_TICK, Job, attempt, base_check, conclude, merge, verify};
-use crate::branches::Branches;
-use crate::host;
-use crate::workspace::Workspace;
+use super::job::{BUSY_TICK, Job};
+use super::{attempt, base_check, merge, run_end, verify};
+use crate::workspace::{BranchTips, Workspace};
+use crate::{bootstrap, detection, forge_repository, sync};
 
 const IDLE_TICK: Duration = Duration::from_secs(15);
 /// While jobs run, a new tip is searched for gates no more often than this.
 const BETWEEN_SEARCHES: Duration = Duration::from_secs(10);
 const BETWEEN_PRUNINGS: Duration = Duration::from_secs(3600);
 
-/// Every change loads the tasks that a usage limit or a fault holds, so past this many the rest stay in their lane.
-const MOST_HELD: usize = 200;
+/// Tasks that wait for a usage limit, the base or credit are loaded with every board. Once there are this many, no
+/// further ones are taken from the queue.
+const MAX_HELD: usize = 200;
 
 struct Scheduler {
     workspace: Arc<Workspace>,
@@ -48,21 +53,24 @@ pub(crate) async fn run(workspace: Arc<Workspace>) {
         examined: None,
         pruned_at: None,
     };
-    let mut last_complaint = String::new();
+    let mut last_error = None;
     loop {
-        let pause = scheduler.tick().await.unwrap_or_else(|error| {
-            if std::mem::replace(&mut last_complaint, format!("{error:#}")) != last_complaint {
-                tracing::warn!("{}: {last_complaint}", workspace.path);
-            }
-            2 * BUSY_TICK
-        });
+        let outcome = scheduler.tick().await;
+        let error = outcome.as_ref().err().map(|error| format!("{error:#}"));
+        if let Some(new) = error.as_ref().filter(|_| error != last_error) {
+            tracing::error!("The scheduler cannot go on: {new}");
+        }
+        // One failed tick may only have met a git command of the user's, so Now shows only the second in a row.
+        *workspace.scheduler_error.lock() = error.clone().filter(|_| last_error.is_some());
+        last_error = error;
+        let pause = outcome.unwrap_or(2 * BUSY_TICK);
         tokio::select! {
             biased;
             () = workspace.stopping.cancelled() => break,
             Some(ended) = scheduler.running.join_next_with_id() => {
                 scheduler.jobs.remove(&ended.map_or_else(|panic| panic.id(), |(id, ())| id));
             }
-            () = workspace.wake.notified() => {}
+            () = workspace.db.wake_scheduler.notified() => {}
             () = tokio::time::sleep(pause) => {}
         }
     }
@@ -76,7 +84,7 @@ impl Scheduler {
         // Only this loop adds and removes jobs, so a task that has none here has none when the board is read.
         let busy: BTreeSet<_> = self.jobs.values().flatten().map(|job| job.task).collect();
         let (board, unfinished_runs, lanes) = {
-            let mut tx = workspace.read().await?;
+            let mut tx = workspace.db.read().await?;
             (
                 tx.board(&Vec::from_iter(busy.clone())).await?,
                 tx.running_runs().await?,
@@ -84,93 +92,95 @@ impl Scheduler {
             )
         };
         for job in self.jobs.values().flatten() {
-            if !job.is_current(&board) || board.task(job.task)?.state == State::Cancelled {
+            if !job.is_current(&board) || board.tasks.get(job.task)?.state == State::Cancelled {
                 job.stop.cancel();
             }
         }
         if !self.has_recovered {
             // What a crash left in worktrees can be saved only once the repository is found again.
             anyhow::ensure!(workspace.repo.git_dir.is_dir(), "The repository is missing");
-            workspace.recover_worktrees().await?;
-            workspace.find_on_github().await?;
+            workspace.executor.recover_worktrees().await?;
+            forge_repository::find(&workspace).await?;
             self.has_recovered = true;
         }
-        let running = board.open_tasks().filter(|task| task.state.is_running()).map(|task| task.id);
+        let running = board.tasks.open().filter(|task| task.state.is_running()).map(|task| task.id);
         let abandoned: BTreeSet<_> = running.chain(unfinished_runs.iter().map(|run| run.id.task)).collect();
         for &task in abandoned.difference(&busy) {
             let is_elsewhere = |run: &Run| {
-                let site = workspace.site(&workspace.stopping);
-                run.id.task == task
-                    && run.role != Role::Helper
-                    && workspace.shared.executor.still_runs(site, run.id)
+                run.id.task == task && run.role != Role::Helper && workspace.executor.still_runs(run.id)
             };
             match board
-                .task(task)
+                .tasks
+                .get(task)
                 .ok()
                 .filter(|it| it.state.is_running() && unfinished_runs.iter().any(is_elsewhere))
             {
                 Some(task) => self.rejoin(task)?,
-                None => conclude::recover(&workspace, task).await?,
+                None => run_end::recover(&workspace, task).await?,
             }
         }
-        if workspace.is_bootstrapped().await? {
-            let has_queue = lanes.contains_key(&Lane::Slot) || lanes.contains_key(&Lane::Paused);
+        if bootstrap::is_done(&workspace).await? {
+            let has_queue = lanes.contains_key(&Lane::AwaitingSlot) || lanes.contains_key(&Lane::Paused);
             self.start_jobs(&board, &busy, has_queue).await?;
         }
-        let is_waiting = board.open_tasks().any(|task| task.is_in_flight() && !busy.contains(&task.id));
-        Ok(if is_waiting || lanes.contains_key(&Lane::Slot) { BUSY_TICK } else { IDLE_TICK })
+        let is_waiting =
+            board.tasks.open().any(|task| task.progress().is_in_flight() && !busy.contains(&task.id));
+        Ok(if is_waiting || lanes.contains_key(&Lane::AwaitingSlot) { BUSY_TICK } else { IDLE_TICK })
     }
 
     fn rejoin(&mut self, task: &Task) -> Result<()> {
-        let config = self.workspace.config()?;
+        let config = self.workspace.config.load()?;
         let routing = Routing::of(&config, host::installed_agent).context("The config names no agent")?;
-        let job = self.workspace.job(task, &config, &[]);
+        let job = Job::new(&self.workspace, task, &config, &[]);
         self.spawn(vec![job.clone()], attempt::rejoin(job, routing));
         Ok(())
     }
 
     async fn start_jobs(&mut self, board: &Board, busy: &BTreeSet<TaskId>, has_queue: bool) -> Result<()> {
         let workspace = self.workspace.clone();
-        let config = workspace.config()?;
-        let branches = workspace.sync(&config).await?;
+        let config = workspace.config.load()?;
+        let branches = sync::run(&workspace, &config).await?;
         let in_flight: Vec<_> =
-            board.open_tasks().filter(|task| task.is_in_flight()).map(|task| task.id).collect();
-        let job = |task: &Task| workspace.job(task, &config, &in_flight);
+            board.tasks.open().filter(|task| task.progress().is_in_flight()).map(|task| task.id).collect();
+        let job = |task: &Task| Job::new(&workspace, task, &config, &in_flight);
 
-        let is_unverified = |task: &&Task| task.state == State::Verifying && !task.waits_for_review();
-        for job in board.open_tasks().filter(is_unverified).filter(|task| !busy.contains(&task.id)).map(job) {
+        let is_unverified =
+            |task: &&Task| task.state == State::Verifying && !task.progress().waits_for_review();
+        for job in board.tasks.open().filter(is_unverified).filter(|task| !busy.contains(&task.id)).map(job) {
             self.spawn(vec![job.clone()], verify::run(job));
         }
 
         let is_held = branches.integration.checkout.is_some();
         let is_merging = self.merging.is_some_and(|job| self.jobs.contains_key(&job));
-        let batch =
-            board.next_batch().into_iter().take_while(|id| !is_held && !is_merging && !busy.contains(id));
+        let batch = merge_queue::next_batch(&board.tasks)
+            .into_iter()
+            .take_while(|id| !is_held && !is_merging && !busy.contains(id));
         let stop = workspace.stopping.child_token();
-        let batch = batch.map(|id| Ok(Job { stop: stop.clone(), ..job(board.task(id)?) }));
+        let batch = batch.map(|id| Ok(Job { stop: stop.clone(), ..job(board.tasks.get(id)?) }));
         let batch = batch.collect::<Result<Vec<_>>>()?;
         if !batch.is_empty() {
             self.merging = Some(self.spawn(batch.clone(), merge::run(batch)));
         }
 
-        if has_queue || board.needs_scheduling(is_held) {
+        if has_queue || schedule::is_needed(&board.tasks, is_held) {
             let routing = Routing::of(&config, host::installed_agent);
-            let launches = workspace.assign(&config, routing.as_ref(), &branches).await?;
+            let launches = assign(&workspace, &config, routing.as_ref(), &branches).await?;
             for ((run, task), routing) in launches.into_iter().zip(routing.iter().cycle().cloned()) {
                 let job = job(&task);
                 self.spawn(vec![job.clone()], attempt::run(job, run, routing));
             }
         }
-        self.do_chores(branches.integration.commit, config, in_flight.is_empty());
+        self.start_upkeep(branches.integration.commit, config, in_flight.is_empty());
         Ok(())
     }
 
-    /// They run beside the tick, so that no task waits for them.
-    fn do_chores(&mut self, tip: CommitId, config: Config, is_idle: bool) {
+    /// Prunes worktrees and looks for new gates. Both run beside the tick, so that no task waits for them.
+    fn start_upkeep(&mut self, tip: CommitId, config: Config, is_idle: bool) {
         if self.pruned_at.is_none_or(|time| time.elapsed() > BETWEEN_PRUNINGS) {
             self.pruned_at = Some(Instant::now());
-            let (workspace, age) = (self.workspace.clone(), config.execution.worktree_retention());
-            self.running.spawn(async move { workspace.prune_worktrees(age).await });
+            let (workspace, age) = (self.workspace.clone(), limits::worktree_retention(&config.execution));
+            self.running
+                .spawn(async move { workspace.executor.prune_worktrees(age).await }.in_current_span());
         }
         let is_due = |(commit, at): &(CommitId, Instant)| {
             *commit != tip && (is_idle || at.elapsed() > BETWEEN_SEARCHES)
@@ -178,61 +188,64 @@ impl Scheduler {
         if self.examined.as_ref().is_none_or(is_due) {
             self.examined = Some((tip.clone(), Instant::now()));
             let workspace = self.workspace.clone();
-            self.running.spawn(async move {
-                if let Err(fault) = workspace.propose_gates(&tip, &config).await {
-                    tracing::warn!("{}: {fault:#}", workspace.path);
+            self.running.spawn(
+                async move {
+                    if let Err(error) =
+                        detection::propose_gates(&workspace.repo, &workspace.db, &tip, &config).await
+                    {
+                        tracing::warn!("Cannot look for new gates: {error:#}");
+                    }
                 }
-            });
+                .in_current_span(),
+            );
         }
     }
 
-    /// A fault is charged to the first of `jobs`.
+    /// An error fails the task of the first of `jobs`.
     fn spawn(&mut self, jobs: Vec<Job>, work: impl Future<Output = Result<()>> + Send + 'static) -> task::Id {
         let reporter = jobs[0].clone();
-        let id = self.running.spawn(async move { reporter.report_fault(work.await).await }).id();
+        let span = tracing::error_span!("task", id = %reporter.task);
+        let id =
+            self.running.spawn(async move { reporter.report_error(work.await).await }.instrument(span)).id();
         self.jobs.insert(id, jobs);
         id
     }
 }
 
-impl Workspace {
-    fn job(self: &Arc<Self>, task: &Task, config: &Config, in_flight: &[TaskId]) -> Job {
-        let (workspace, config, stop) = (self.clone(), config.clone(), self.stopping.child_token());
-        Job { workspace, config, task: task.id, replans: task.replans, in_flight: in_flight.to_vec(), stop }
+async fn assign(
+    workspace: &Workspace,
+    config: &Config,
+    routing: Option<&Routing>,
+    branches: &BranchTips,
+) -> Result<Vec<(RunId, Task)>> {
+    let workers = workspace.executor.agent_slots(config);
+    let mut tx = workspace.db.write_unsynced().await?;
+    let mut board = tx.board(&[]).await?;
+    if board.workspace.red_base.is_some() {
+        holds::forget_outdated_red_base(&mut board.workspace, &base_check::key(config, branches));
     }
-
-    async fn assign(
-        &self,
-        config: &Config,
-        routing: Option<&Routing>,
-        branches: &Branches,
-    ) -> Result<Vec<(RunId, Task)>> {
-        let workers = self.agent_slots(config);
-        let mut tx = self.write_progress().await?;
-        let mut board = tx.board(&[]).await?;
-        if board.workspace.red_base.is_some() {
-            board.know_base(&base_check::key(config, branches));
-        }
-        let is_held =
-            |task: &&Task| task.waiting_on.is_some_and(|on| on == WaitingOn::RateLimit || on.is_hold());
-        let next = if board.open_tasks().filter(is_held).count() < MOST_HELD { workers } else { 0 };
-        // A pause, and its end, change what every waiting task waits for.
-        let mut waiting =
-            tx.first_in(Lane::Slot, if board.workspace.paused { u32::MAX } else { next }).await?;
-        if !board.workspace.paused {
-            waiting.extend(tx.first_in(Lane::Paused, u32::MAX).await?);
-        }
-        tx.extend(&mut board, waiting).await?;
-
-        board.hold_merges(branches.integration.checkout.is_some());
-        let mut launches = Vec::new();
-        if let Some(routing) = routing {
-            let profile = |(_, entrant)| routing.choose(config, &entrant).0;
-            for run in board.schedule(workers, |task| task.entrants().into_iter().map(profile).collect())? {
-                launches.push((run, board.task(run.task)?.clone()));
-            }
-        }
-        self.store(tx, board).await?;
-        Ok(launches)
+    let is_held = |task: &&Task| {
+        matches!(task.waiting_on, Some(WaitingOn::RateLimit | WaitingOn::Base | WaitingOn::Credit))
+    };
+    let next = if board.tasks.open().filter(is_held).count() < MAX_HELD { workers } else { 0 };
+    // A pause, and its end, change what every waiting task waits for.
+    let mut waiting =
+        tx.first_in(Lane::AwaitingSlot, if board.workspace.paused { u32::MAX } else { next }).await?;
+    if !board.workspace.paused {
+        waiting.extend(tx.first_in(Lane::Paused, u32::MAX).await?);
     }
+    tx.extend(&mut board, waiting).await?;
+
+    merge_queue::set_held(&mut board.tasks, branches.integration.checkout.is_some());
+    let mut launches = Vec::new();
+    if let Some(routing) = routing {
+        let profile = |(_, task)| routing.choose(config, &task).0;
+        for run in schedule::assign(&mut board, workers, |task| {
+            candidates::still_to_run(task).into_iter().map(profile).collect()
+        })? {
+            launches.push((run, board.tasks.get(run.task)?.clone()));
+        }
+    }
+    workspace.db.store(tx, board).await?;
+    Ok(launches)
 }

@@ -1,15 +1,28 @@
-//! The engine behind the service traits of `domain`. Every permission check is made here.
+//! The service traits of `api::services`, one struct for each. Every permission check is made here: a change to a
+//! workspace starts with `Registry::find_to_change`.
 
 mod actions;
 mod doctor;
+mod land;
 mod overview;
 mod pins;
+mod plan_files;
 mod planner;
-mod plans;
+mod planner_agent;
+mod registry;
 mod remotes;
 mod reviews;
-mod run_tools;
 mod settings;
 mod tasks;
 mod upkeep;
 mod workspaces;
+
+pub(crate) use pins::PinService;
+pub(crate) use planner::PlannerService;
+pub(crate) use registry::Registry;
+pub(crate) use remotes::RemoteService;
+pub(crate) use reviews::ReviewService;
+pub(crate) use settings::SettingsService;
+pub(crate) use tasks::TaskService;
+pub(crate) use upkeep::UpkeepService;
+pub(crate) use workspaces::WorkspaceService;

@@ -1,53 +1,39 @@
-//! Who a caller is: the owner's token, browser sessions, and the PIN that makes a browser a reviewer.
+//! The PIN, which makes a browser a reviewer and guards protected workspaces.
 
 use anyhow::{Context, anyhow};
+use api::services::{Caller, Identity, Pins};
+use api::{Error, ErrorCode, NewPin, PinState, Result};
 use argon2::password_hash::phc::PasswordHash;
 use argon2::{Argon2, PasswordHasher, PasswordVerifier};
 use async_trait::async_trait;
-use domain::api::{NewPin, PinState};
-use domain::services::{Caller, Identity, Pins};
-use domain::{Error, Result, access};
-use subtle::ConstantTimeEq;
+use domain::access;
+use runner::now;
 
-use crate::{Engine, digest, new_secret, now};
+use crate::store::Store;
 
-fn is_same_secret(given: &str, real: &str) -> bool {
-    given.as_bytes().ct_eq(real.as_bytes()).into()
+pub(crate) struct PinService {
+    store: Store,
+    /// Guesses are checked one at a time, so that parallel ones are all counted.
+    guess_lock: tokio::sync::Mutex<()>,
 }
 
-impl Engine {
-    pub fn sign_in_key(&self) -> &str {
-        &self.shared.data.sign_in_key
+impl PinService {
+    pub fn new(store: Store) -> Self {
+        Self { store, guess_lock: Default::default() }
     }
 
-    /// Tells this data directory's cookie from another's, since cookies are shared between ports.
-    pub fn cookie_name(&self) -> String {
-        format!("sdlc-{}", &digest(self.sign_in_key())[..8])
+    pub(super) async fn guard_safeguards(&self, caller: &Caller) -> Result<()> {
+        access::may_change_safeguards(caller, self.store.pin().await?.is_some())
     }
 
-    pub fn caller_with_token(&self, token: &str) -> Option<Caller> {
-        is_same_secret(token, &self.shared.data.owner_token).then(|| Identity::Owner.into())
-    }
-
-    /// Returns a new session's cookie, if the key is right.
-    pub async fn sign_in(&self, key: &str) -> Result<Option<String>> {
-        if !is_same_secret(key, self.sign_in_key()) {
-            return Ok(None);
+    /// Protecting a workspace needs the PIN. While there is none, this returns the one to set.
+    pub(super) async fn require_or_take_first(&self, caller: &Caller) -> Result<Option<NewPin>> {
+        match (self.store.pin().await?, caller.pin.clone()) {
+            (Some(_), _) => self.require_pin(caller).await.map(|()| None),
+            (None, Some(new_pin)) => access::check_new_pin(&new_pin).map(|()| Some(NewPin { new_pin })),
+            (None, None) => Err(ErrorCode::PinRequired
+                .because("Protection needs a PIN. Set one, or send one with this request.")),
         }
-        let cookie = new_secret();
-        self.shared.store.add_session(&self.session_id(&cookie)).await?;
-        Ok(Some(cookie))
-    }
-
-    pub async fn caller_with_cookie(&self, cookie: &str) -> Result<Option<Caller>> {
-        let session = self.session_id(cookie);
-        let until = self.shared.store.unlocked_until(&session).await?;
-        Ok(until.map(|until| Identity::Browser { session, unlocked: until > now() }.into()))
-    }
-
-    /// The key is mixed in, so that replacing it signs every browser out.
-    fn session_id(&self, cookie: &str) -> String {
-        digest(format!("{}:{cookie}", self.sign_in_key()))
     }
 
     pub(super) async fn require_pin(&self, caller: &Caller) -> Result<()> {
@@ -58,8 +44,8 @@ impl Engine {
     }
 
     async fn check_pin(&self, guess: String) -> Result<()> {
-        let _turn = self.pin_turn.lock().await;
-        let store = &self.shared.store;
+        let _guard = self.guess_lock.lock().await;
+        let store = &self.store;
         let pin = store.pin().await?.ok_or_else(|| Error::refused("There is no PIN yet. Set one first."))?;
         if pin.locked_out_until > now() {
             return Err(access::locked_out(pin.locked_out_until - now()));
@@ -81,18 +67,18 @@ impl Engine {
     async fn set_unlocked(&self, caller: &Caller, unlocked: bool) -> Result<PinState> {
         if let Identity::Browser { session, .. } = &caller.identity {
             let until = if unlocked { now() + access::UNLOCK_MS } else { 0 };
-            self.shared.store.set_unlocked_until(session, until).await?;
+            self.store.set_unlocked_until(session, until).await?;
         }
         self.pin_state(caller).await
     }
 }
 
 #[async_trait]
-impl Pins for Engine {
+impl Pins for PinService {
     async fn pin_state(&self, caller: &Caller) -> Result<PinState> {
-        let pin = self.shared.store.pin().await?;
+        let pin = self.store.pin().await?;
         let unlocked_until = match &caller.identity {
-            Identity::Browser { session, .. } => self.shared.store.unlocked_until(session).await?,
+            Identity::Browser { session, .. } => self.store.unlocked_until(session).await?,
             Identity::Owner => None,
         };
         Ok(PinState {
@@ -103,7 +89,7 @@ impl Pins for Engine {
     }
 
     async fn set_pin(&self, caller: &Caller, pin: NewPin) -> Result<PinState> {
-        let _turn = self.pin_turn.lock().await;
+        let _guard = self.guess_lock.lock().await;
         self.guard_safeguards(caller).await?;
         access::check_new_pin(&pin.new_pin)?;
         let hash =
@@ -112,7 +98,7 @@ impl Pins for Engine {
             .await
             .context("Hashing the PIN failed")?
             .map_err(|error| anyhow!("Cannot hash the PIN: {error}"))?;
-        self.shared.store.replace_pin(&hash.to_string()).await?;
+        self.store.replace_pin(&hash.to_string()).await?;
         self.set_unlocked(caller, true).await
     }
 

@@ -3,17 +3,22 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use api::config::Config;
+use api::services::{Caller, Planner};
+use api::{Conversation, Error, Result, Speaker, Submitted, TaskSpec, Turn};
 use async_trait::async_trait;
 use domain::agents::{Launch, Routing};
-use domain::api::{Conversation, Speaker, Submitted, Turn};
-use domain::config::Config;
+use domain::board::planning;
 use domain::planner::Session;
-use domain::services::{Caller, Planner};
-use domain::{Error, Result, TaskSpec};
+use runner::planner_model::PlannerModel;
+use runner::{host, new_secret, now, planner_model};
 
-use crate::planner_model::{self, PlannerModel};
-use crate::workspace::Workspace;
-use crate::{Engine, host, new_secret, now};
+use super::planner_agent;
+use super::registry::Registry;
+use super::remotes::RemoteService;
+use crate::detection;
+use crate::store::{Store, Tx};
+use crate::workspace::{Database, Workspace};
 
 /// An agent can take a minute to start on a busy machine.
 const AGENT_TIMEOUT: Duration = Duration::from_secs(180);
@@ -24,16 +29,23 @@ enum Answerer<'a> {
     Agent(Box<Config>, String),
 }
 
-impl Engine {
+pub(crate) struct PlannerService {
+    pub registry: Arc<Registry>,
+    pub remotes: Arc<RemoteService>,
+    pub store: Store,
+    pub model: Option<PlannerModel>,
+}
+
+impl PlannerService {
     async fn workspace_of(&self, session: &str) -> Result<String> {
-        self.shared.store.workspace_of_conversation(session).await?.ok_or_else(|| Session::missing(session))
+        self.store.workspace_of_conversation(session).await?.ok_or_else(|| Session::missing(session))
     }
 
-    /// What was chosen outright comes first: `PLANNER_MODEL`, then `workflow.planner`. Then a key, then an agent.
+    /// In this order: `PLANNER_MODEL`, `workflow.planner`, a model whose API key is set, an installed agent.
     fn answerer(&self, workspace: &Workspace) -> Option<Answerer<'_>> {
-        let config = workspace.config().unwrap_or_default();
+        let config = workspace.config.load().unwrap_or_default();
         let is_pinned = config.workflow.planner.is_some();
-        if let Some(model) = self.planner_model.as_ref().filter(|model| model.is_named() || !is_pinned) {
+        if let Some(model) = self.model.as_ref().filter(|model| model.is_named() || !is_pinned) {
             return Some(Answerer::Model(model));
         }
         let is_installed =
@@ -51,59 +63,51 @@ impl Engine {
             Some(Answerer::Model(model)) => model.reply(&asked).await,
             Some(Answerer::Agent(config, profile)) => {
                 let limit = planner_model::timeout()?.unwrap_or(AGENT_TIMEOUT);
-                workspace.ask_agent(&config, &profile, &asked, limit).await
+                planner_agent::ask(workspace, &config, &profile, &asked, limit).await
             }
         };
-        workspace
-            .edit_session(&asked.id, |session| {
+        edit_session(&workspace.db, &asked.id, |session| {
                 if let Err(cause) = reply.and_then(|reply| Ok(session.take_reply(&reply, now())?)) {
                     let note = format!("The model gave no answer: {cause}. Your message is kept. Try again, or edit the spec by hand.");
                     session.say(Speaker::System, &note, now());
                 }
                 Ok(())
-            })
-            .await
+            }).await
     }
 }
 
-impl Workspace {
-    async fn edit_session(
-        &self,
-        id: &str,
-        change: impl FnOnce(&mut Session) -> Result<()>,
-    ) -> Result<Session> {
-        let mut tx = self.write().await?;
-        let mut session = tx.conversation(id).await?;
-        session.require_open()?;
-        let said_before = session.messages.len();
-        change(&mut session)?;
-        self.store_session(tx, &session, said_before).await?;
-        Ok(session)
-    }
+async fn edit_session(
+    db: &Database,
+    id: &str,
+    change: impl FnOnce(&mut Session) -> Result<()>,
+) -> Result<Session> {
+    let mut tx = db.write().await?;
+    let mut session = tx.conversation(id).await?;
+    session.require_open()?;
+    let said_before = session.messages.len();
+    change(&mut session)?;
+    store_session(db, tx, &session, said_before).await?;
+    Ok(session)
+}
 
-    /// What the Planner said from `said_before` on goes out as events.
-    async fn store_session(
-        &self,
-        mut tx: crate::store::Tx,
-        session: &Session,
-        said_before: usize,
-    ) -> Result<()> {
-        let mut board = tx.board(&[]).await?;
-        for message in
-            session.messages[said_before..].iter().filter(|message| message.speaker == Speaker::Planner)
-        {
-            board.planner_said(&session.id, &message.text);
-        }
-        tx.put_conversation(session).await?;
-        Ok(self.store(tx, board).await?)
+/// What the Planner said from `said_before` on goes out as events.
+async fn store_session(db: &Database, mut tx: Tx, session: &Session, said_before: usize) -> Result<()> {
+    let mut board = tx.board(&[]).await?;
+    for message in
+        session.messages[said_before..].iter().filter(|message| message.speaker == Speaker::Planner)
+    {
+        board.events.planner_said(&session.id, &message.text);
     }
+    tx.put_conversation(session).await?;
+    Ok(db.store(tx, board).await?)
 }
 
 #[async_trait]
-impl Planner for Engine {
+impl Planner for PlannerService {
     async fn open(&self, caller: &Caller, workspace: &str) -> Result<Conversation> {
-        let workspace = self.workspace_to_change(caller, &self.local_name(workspace).await?).await?;
-        let inferred = workspace.infer().await?;
+        let workspace =
+            self.registry.bootstrapped_to_change(caller, &self.remotes.local_name(workspace).await?).await?;
+        let inferred = detection::infer(&workspace).await?;
         let session = Session::open(
             new_secret(),
             &workspace.path,
@@ -111,27 +115,27 @@ impl Planner for Engine {
             self.answerer(&workspace).is_some(),
             now(),
         );
-        workspace.store_session(workspace.write().await?, &session, 0).await?;
+        store_session(&workspace.db, workspace.db.write().await?, &session, 0).await?;
         Ok(session.view())
     }
 
     async fn conversation(&self, _: &Caller, session: &str) -> Result<Conversation> {
-        let workspace = self.find(&self.workspace_of(session).await?).await?;
-        Ok(workspace.read().await?.conversation(session).await?.view())
+        let workspace = self.registry.find(&self.workspace_of(session).await?).await?;
+        Ok(workspace.db.read().await?.conversation(session).await?.view())
     }
 
     /// Needs no PIN: one was given to open the conversation, and one is needed again to make anything of it.
     async fn turn(&self, _: &Caller, session: &str, turn: Turn) -> Result<Conversation> {
-        let workspace = self.find(&self.workspace_of(session).await?).await?;
+        let workspace = self.registry.find(&self.workspace_of(session).await?).await?;
         let message = turn.message.filter(|message| !message.trim().is_empty());
         let is_by_rule = self.answerer(&workspace).is_none();
         let is_edit_only = message.is_none() && turn.fields.is_some();
-        let session = workspace.edit_session(session, |session| {
+        let session = edit_session(&workspace.db, session, |session| {
             if message.is_none() && !is_edit_only && session.unanswered().is_none() {
                 return Err(Error::bad_request("The message is empty. Say something, or send `fields`."));
             }
             session.edit(turn.fields.unwrap_or_default());
-            message.iter().try_for_each(|message| session.hear(message, now()))?;
+            message.iter().try_for_each(|message| session.add_user_message(message, now()))?;
             if is_by_rule {
                 session.answer_by_rule(now());
                 session.ask_by_rule(now());
@@ -143,25 +147,33 @@ impl Planner for Engine {
     }
 
     async fn submit(&self, caller: &Caller, session: &str, confirm: bool) -> Result<Submitted> {
-        let workspace = self.workspace_to_change(caller, &self.workspace_of(session).await?).await?;
-        workspace.config()?;
+        let workspace =
+            self.registry.bootstrapped_to_change(caller, &self.workspace_of(session).await?).await?;
+        workspace.config.load()?;
         // One transaction reads the conversation and makes the task, so a double submit makes one.
-        let (mut tx, mut board) = workspace.begin_creating(&[]).await?;
+        let (mut tx, mut board) = workspace.db.begin_creating(&[]).await?;
         let mut session = tx.conversation(session).await?;
-        let task_id = board.add_spec(session.submit(confirm)?, &Default::default())?;
+        let task_id = planning::add_spec(&mut board, session.submit(confirm)?, &Default::default())?;
         session.task_id = Some(task_id);
         tx.put_conversation(&session).await?;
-        workspace.store(tx, board).await?;
+        workspace.db.store(tx, board).await?;
         Ok(Submitted { task_id })
     }
 
     async fn submit_spec(&self, caller: &Caller, spec: TaskSpec) -> Result<Submitted> {
-        let workspace = self.workspace_to_change(caller, &self.local_name(&spec.workspace).await?).await?;
-        workspace.config()?;
-        let inferred = workspace.infer().await?;
-        let (tx, mut board) = workspace.begin_creating(&[]).await?;
-        let task_id = board.add_spec(TaskSpec { workspace: workspace.path.clone(), ..spec }, &inferred)?;
-        workspace.store(tx, board).await?;
+        let workspace = self
+            .registry
+            .bootstrapped_to_change(caller, &self.remotes.local_name(&spec.workspace).await?)
+            .await?;
+        workspace.config.load()?;
+        let inferred = detection::infer(&workspace).await?;
+        let (tx, mut board) = workspace.db.begin_creating(&[]).await?;
+        let task_id = planning::add_spec(
+            &mut board,
+            TaskSpec { workspace: workspace.path.clone(), ..spec },
+            &inferred,
+        )?;
+        workspace.db.store(tx, board).await?;
         Ok(Submitted { task_id })
     }
 }

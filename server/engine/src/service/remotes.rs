@@ -1,66 +1,63 @@
-//! Finding a repository on GitHub, and cloning one to work in.
+//! Finding a repository on the forge, and cloning one to work in.
 
+use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Context;
+use api::services::{Caller, Remotes};
+use api::{BranchList, Error, Repositories, Repository, Result};
 use async_trait::async_trait;
-use domain::api::{BranchList, Repositories, Repository};
-use domain::github::Remote;
-use domain::services::{Caller, Remotes};
-use domain::{Error, Result};
-use serde::Deserialize;
+use domain::forge::{Remote, advice};
+use forge::Forge;
+use git::Repo;
+use parking_lot::Mutex;
 
-use crate::directories::{repository, require_no_repository, understand};
-use crate::git::Repo;
-use crate::github::{GitHub, listing};
-use crate::{Engine, locked};
+use super::registry::Registry;
+use crate::directories::{expand_path, repository, require_no_repository};
 
-const MOST_SHOWN: usize = 50;
+const MAX_SHOWN: usize = 50;
 
-#[derive(Deserialize)]
-struct Listed {
-    full_name: String,
-    clone_url: String,
-    default_branch: String,
-    private: bool,
-}
-
-#[derive(Deserialize)]
-struct Branch {
-    name: String,
+pub(crate) struct RemoteService {
+    registry: Arc<Registry>,
+    forge: Option<Arc<dyn Forge>>,
+    /// The clones that are under way, by URL, each with its progress.
+    clones: Mutex<HashMap<String, String>>,
 }
 
 /// Takes a clone off the list however it ends.
-struct Underway<'a>(&'a Engine, &'a str);
+struct Underway<'a>(&'a RemoteService, &'a str);
 
 impl Drop for Underway<'_> {
     fn drop(&mut self) {
-        locked(&self.0.clones).remove(self.1);
+        self.0.clones.lock().remove(self.1);
     }
 }
 
-impl Engine {
-    fn github(&self) -> Result<&GitHub> {
-        let detail = "The server has no GITHUB_TOKEN. Set it and restart, or give a repository's URL.";
-        self.shared.github.as_ref().ok_or_else(|| Error::refused(detail))
+impl RemoteService {
+    pub fn new(registry: Arc<Registry>, forge: Option<Arc<dyn Forge>>) -> Self {
+        Self { registry, forge, clones: Mutex::default() }
+    }
+
+    fn forge(&self) -> Result<&dyn Forge> {
+        self.forge.as_deref().ok_or_else(|| Error::refused(advice::NO_TOKEN))
     }
 
     /// A URL means the workspace that is its clone on that branch, which is made if there is none.
     pub(super) async fn local_name(&self, name: &str) -> Result<String> {
         let Some(remote) = Remote::parse(name) else { return Ok(name.to_owned()) };
-        let known = self.workspaces.read().await.clone();
-        for workspace in known {
-            let configured = workspace.config().ok().and_then(|config| config.base_branch);
+        for workspace in self.registry.all().await {
+            let configured = workspace.config.load().ok().and_then(|config| config.base_branch);
             let current = workspace.repo.current_branch().await.unwrap_or_default();
-            let base = configured.or(workspace.stored_base().await?).or(current);
+            let base = configured.or(workspace.branches.stored_base().await?).or(current);
             let is_clone = workspace.repo.origin().await.is_some_and(|origin| origin.is_same_as(&remote));
             if is_clone && (remote.branch.is_none() || remote.branch == base) {
                 return Ok(workspace.id.clone());
             }
         }
-        let dir = understand(&remote.usual_folder())?;
+        let dir = expand_path(&remote.usual_folder())?;
         self.clone_to(&dir, &remote).await?;
-        Ok(self.register(&repository(&dir).await?).await?.id.clone())
+        Ok(self.registry.register(&repository(&dir).await?).await?.id.clone())
     }
 
     /// The clone is made beside `dir` and then renamed, so one that fails leaves nothing half made.
@@ -73,7 +70,7 @@ impl Engine {
             )));
         }
         require_no_repository(dir).await?;
-        if locked(&self.clones).insert(remote.url.clone(), "Connecting".to_owned()).is_some() {
+        if self.clones.lock().insert(remote.url.clone(), "Connecting".to_owned()).is_some() {
             return Err(Error::refused("That repository is being cloned already. Wait for it."));
         }
         let _underway = Underway(self, &remote.url);
@@ -81,28 +78,23 @@ impl Engine {
         let made = std::fs::create_dir_all(parent).and_then(|()| tempfile::tempdir_in(parent));
         let scratch = made.with_context(|| format!("Cannot write in {}", parent.display()))?;
 
-        let credential = self.shared.github.as_ref().filter(|it| it.hosts(remote)).map(GitHub::credential);
-        let progress = |line: &str| _ = locked(&self.clones).insert(remote.url.clone(), line.to_owned());
+        let credential = self.forge.as_deref().filter(|it| it.hosts(remote)).map(Forge::credential);
+        let progress = |line: &str| _ = self.clones.lock().insert(remote.url.clone(), line.to_owned());
         Repo::clone_into(scratch.path(), remote, credential.as_ref(), progress).await.map_err(|cause| {
-            Error::refused(format!("The clone failed: {cause:#} Check the URL, the branch and GITHUB_TOKEN."))
+            Error::refused(format!("The clone failed: {cause:#} {}", advice::CHECK_CLONE))
         })?;
         Ok(std::fs::rename(scratch.path(), dir).with_context(|| format!("Cannot make {}", dir.display()))?)
     }
 }
 
 #[async_trait]
-impl Remotes for Engine {
+impl Remotes for RemoteService {
     async fn repositories(&self, _: &Caller, search: &str) -> Result<Repositories> {
-        let all: Vec<Listed> = self.github()?.all(&listing("/user/repos", &[("sort", "pushed")])).await?;
+        let all = self.forge()?.repositories().await?;
         let search = search.to_lowercase();
         let matches =
-            |it: &Listed| search.split_whitespace().all(|word| it.full_name.to_lowercase().contains(word));
-        let shown = all.into_iter().filter(matches).take(MOST_SHOWN).map(|it| Repository {
-            name: it.full_name,
-            url: it.clone_url,
-            default_branch: it.default_branch,
-            is_private: it.private,
-        });
+            |it: &Repository| search.split_whitespace().all(|word| it.name.to_lowercase().contains(word));
+        let shown = all.into_iter().filter(matches).take(MAX_SHOWN);
         Ok(Repositories { repositories: shown.collect() })
     }
 
@@ -113,12 +105,10 @@ impl Remotes for Engine {
         {
             return Err(Error::bad_request("Name the repository as `owner/name`."));
         }
-        let all: Vec<Branch> =
-            self.github()?.all(&listing(&format!("/repos/{repository}/branches"), &[])).await?;
-        Ok(BranchList { branches: all.into_iter().map(|branch| branch.name).collect() })
+        Ok(BranchList { branches: self.forge()?.branches(repository).await? })
     }
 
     async fn clone_progress(&self, _: &Caller, url: &str) -> Result<Option<String>> {
-        Ok(Remote::parse(url).and_then(|remote| locked(&self.clones).get(&remote.url).cloned()))
+        Ok(Remote::parse(url).and_then(|remote| self.clones.lock().get(&remote.url).cloned()))
     }
 }

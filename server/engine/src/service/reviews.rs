@@ -1,15 +1,26 @@
 //! Diffs, comparisons, a reviewer's notes, and verdicts.
 
-use anyhow::Context;
-use async_trait::async_trait;
-use domain::api::*;
-use domain::services::{Caller, Reviews};
-use domain::{CommitId, Error, Result, Run, RunId, access, compare};
+use std::sync::Arc;
 
-use crate::Engine;
-use crate::render::{self, RowRequest};
+use anyhow::Context;
+use api::services::{Caller, Reviews};
+use api::{
+    ActionOutcome, CommitId, CompareQuery, Comparison, DiffPage, DiffQuery, Draft, DraftEdit, Error, Result,
+    Review, Run, RunId,
+};
+use async_trait::async_trait;
+use domain::board::{candidates, verdict};
+use domain::{access, compare};
+use render::{Highlighter, RowRequest};
+
+use super::registry::Registry;
 
 const FILES_PER_PAGE: usize = 500;
+
+pub(crate) struct ReviewService {
+    pub registry: Arc<Registry>,
+    pub highlighter: Arc<Highlighter>,
+}
 
 fn commit_of(run: &Run) -> Result<CommitId> {
     let none =
@@ -18,13 +29,13 @@ fn commit_of(run: &Run) -> Result<CommitId> {
 }
 
 #[async_trait]
-impl Reviews for Engine {
+impl Reviews for ReviewService {
     async fn diff(&self, _: &Caller, workspace: &str, query: DiffQuery) -> Result<DiffPage> {
-        let workspace = self.workspace(workspace).await?;
-        let run = workspace.read().await?.run(query.run).await?;
+        let workspace = self.registry.bootstrapped(workspace).await?;
+        let run = workspace.db.read().await?.run(query.run).await?;
         let commit = commit_of(&run)?;
         let base = match query.against {
-            Some(other) => commit_of(&workspace.read().await?.run(other).await?)?,
+            Some(other) => commit_of(&workspace.db.read().await?.run(other).await?)?,
             None => run.base,
         };
         let mut files = workspace.repo.changes(&base, &commit).await?;
@@ -60,8 +71,8 @@ impl Reviews for Engine {
                 query.task
             )));
         }
-        let workspace = self.workspace(workspace).await?;
-        let mut tx = workspace.read().await?;
+        let workspace = self.registry.bootstrapped(workspace).await?;
+        let mut tx = workspace.db.read().await?;
         let (a, b, events) =
             (tx.run(query.a).await?, tx.run(query.b).await?, tx.events_of(query.task, 5000).await?);
         drop(tx);
@@ -73,7 +84,7 @@ impl Reviews for Engine {
     }
 
     async fn draft(&self, _: &Caller, workspace: &str, run: RunId) -> Result<Draft> {
-        Ok(self.workspace(workspace).await?.read().await?.draft(run).await?)
+        Ok(self.registry.bootstrapped(workspace).await?.db.read().await?.draft(run).await?)
     }
 
     async fn edit_draft(
@@ -86,7 +97,7 @@ impl Reviews for Engine {
         if matches!(&edit, DraftEdit::Add(comment) if comment.text.trim().is_empty()) {
             return Err(Error::bad_request("The comment is empty. Say what should change."));
         }
-        let mut tx = self.workspace_to_change(caller, workspace).await?.write().await?;
+        let mut tx = self.registry.bootstrapped_to_change(caller, workspace).await?.db.write().await?;
         tx.run(run).await?;
         let mut draft = tx.draft(run).await?;
         draft.apply(edit);
@@ -96,17 +107,17 @@ impl Reviews for Engine {
     }
 
     async fn review(&self, caller: &Caller, workspace: &str, mut review: Review) -> Result<ActionOutcome> {
-        let workspace = self.workspace_to_change(caller, workspace).await?;
-        access::may_review(caller, workspace.config()?.review.in_browser)?;
-        let mut tx = workspace.write().await?;
+        let workspace = self.registry.bootstrapped_to_change(caller, workspace).await?;
+        access::may_review(caller, workspace.config.load()?.review.in_browser)?;
+        let mut tx = workspace.db.write().await?;
         let mut board = tx.board(&[review.task_id]).await?;
-        let reviewed = board.task(review.task_id)?.finished_work();
+        let reviewed = candidates::finished_work(board.tasks.get(review.task_id)?);
         if let Some(work) = reviewed.iter().find(|work| work.commit == review.commit) {
             let mut drafted = tx.draft(work.run).await?.comments;
             drafted.retain(|comment| !review.comments.contains(comment));
             review.comments.extend(drafted);
         }
-        let outcome = board.review(&review)?;
-        workspace.conclude(tx, board, outcome.message).await
+        let message = verdict::review(&mut board, &review)?;
+        Ok(workspace.db.store_action(tx, board, message).await?)
     }
 }

@@ -1,31 +1,44 @@
 //! Reading, creating and acting on tasks. A browser and the owner may do all of it.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use anyhow::Context;
+use api::services::{Caller, Tasks};
+use api::{
+    Action, ActionOutcome, BoardQuery, Columns, EarlierPlan, EntryKind, Error, Event, ExportQuery, Exported,
+    FLOW_EVENTS, FLOW_TASKS, Flow, FlowQuery, Goal, Import, Imported, Launched, LogPage, LogQuery, Result,
+    Run, RunStatus, State, Status, TaskDetail, TaskId, TaskLink,
+};
 use async_trait::async_trait;
-use domain::api::*;
-use domain::board::legal_actions;
+use domain::agents;
+use domain::board::{candidates, create};
+use runner::{host, logs};
 
-use domain::services::{Caller, Tasks};
-use domain::{Error, Event, Result, Run, RunStatus, State, TaskId, agents};
-
+use super::pins::PinService;
+use super::registry::Registry;
+use super::{actions, overview, plan_files};
 use crate::store::Page;
-
-use crate::{Engine, host, logs};
 
 const EVENTS_PER_TASK: usize = 500;
 
+pub(crate) struct TaskService {
+    pub registry: Arc<Registry>,
+    pub pins: Arc<PinService>,
+}
+
 #[async_trait]
-impl Tasks for Engine {
+impl Tasks for TaskService {
     async fn status(&self, _: &Caller, workspace: &str) -> Result<Status> {
-        Ok(self.workspace(workspace).await?.status().await?)
+        Ok(overview::status(&*self.registry.bootstrapped(workspace).await?).await?)
     }
 
     async fn flow(&self, _: &Caller, workspace: &str, query: FlowQuery) -> Result<Flow> {
-        Ok(self.workspace(workspace).await?.flow(query).await?)
+        Ok(overview::flow(&*self.registry.bootstrapped(workspace).await?, query).await?)
     }
 
-    async fn board(&self, _: &Caller, workspace: &str, query: BoardQuery) -> Result<Columns> {
-        let mut tx = self.workspace(workspace).await?.read().await?;
+    async fn columns(&self, _: &Caller, workspace: &str, query: BoardQuery) -> Result<Columns> {
+        let mut tx = self.registry.bootstrapped(workspace).await?.db.read().await?;
         let search = query.q.unwrap_or_default().to_lowercase().replace('\0', " ");
         let words: Vec<_> = search.split_whitespace().collect();
         let limit = (query.limit.unwrap_or(50) as usize).min(FLOW_TASKS);
@@ -39,19 +52,21 @@ impl Tasks for Engine {
     }
 
     async fn task(&self, _: &Caller, workspace: &str, id: TaskId) -> Result<TaskDetail> {
-        let mut tx = self.workspace(workspace).await?.read().await?;
+        let mut tx = self.registry.bootstrapped(workspace).await?.db.read().await?;
         let task = tx.task(id).await?;
-        let prerequisites = tx.tasks(task.depends_on.clone()).await?;
+        let prerequisites = tx.tasks(task.links.depends_on.clone()).await?;
         let steps = tx.steps(&task, FLOW_TASKS).await?;
-        let mut actions = legal_actions(&task, &prerequisites);
-        if task.can_open_pull_request() && tx.workspace_state().await?.github.repository.is_some() {
-            actions.insert(0, ActionKind::OpenPullRequest);
-        }
+        let has_forge = tx.workspace_state().await?.forge.repository.is_some();
+        let actions = domain::board::actions::offered(&task, &prerequisites, has_forge);
         let of_plan = |version| {
-            steps.iter().filter(|step| step.earlier_plan == version).map(TaskLink::from).collect::<Vec<_>>()
+            steps
+                .iter()
+                .filter(|step| step.planning.earlier_plan == version)
+                .map(TaskLink::from)
+                .collect::<Vec<_>>()
         };
         let mut earlier_plans = Vec::new();
-        for version in (1..task.plan_version()).filter(|&version| !of_plan(Some(version)).is_empty()) {
+        for version in (1..task.planning.version()).filter(|&version| !of_plan(Some(version)).is_empty()) {
             earlier_plans.push(EarlierPlan {
                 steps: of_plan(Some(version)),
                 notes: tx.plan_notes(id, version).await?,
@@ -62,20 +77,20 @@ impl Tasks for Engine {
             events: tx.events_of(id, EVENTS_PER_TASK).await?,
             escalations: tx.escalations_of(id).await?,
             steps: of_plan(None),
-            plan: tx.plan_notes(id, task.plan_version()).await?,
+            plan: tx.plan_notes(id, task.planning.version()).await?,
             earlier_plans,
-            report_html: task.report.as_deref().map(crate::render::markdown_html),
+            report_html: task.report.as_deref().map(render::markdown_html),
             dependents: tx.dependents(id, FLOW_TASKS).await?.iter().map(TaskLink::from).collect(),
             actions,
             prerequisites: prerequisites.iter().map(TaskLink::from).collect(),
-            task,
+            task: task.into(),
         })
     }
 
     async fn log(&self, _: &Caller, workspace: &str, query: LogQuery) -> Result<LogPage> {
-        let workspace = self.workspace(workspace).await?;
-        let run = workspace.read().await?.run(query.run).await?;
-        let path = workspace.run_dir(run.id).join(log_name(&run, query.file.as_deref())?);
+        let workspace = self.registry.bootstrapped(workspace).await?;
+        let run = workspace.db.read().await?.run(query.run).await?;
+        let path = workspace.run_folders.of(run.id).join(log_name(&run, query.file.as_deref())?);
         if query.file.is_some() && !path.is_file() {
             return Err(Error::not_found(format!(
                 "{} has no such log. `sdlc show {}` lists its gates.",
@@ -83,52 +98,52 @@ impl Tasks for Engine {
             )));
         }
         let page =
-            tokio::task::spawn_blocking(move || logs::page(&path, &query, run.status == RunStatus::Running));
+            tokio::task::spawn_blocking(move || read_log(&path, &query, run.status == RunStatus::Running));
         Ok(page.await.context("Reading the log failed")??)
     }
 
     async fn events(&self, _: &Caller, workspace: &str, after: i64) -> Result<Vec<Event>> {
-        let workspace = self.workspace(workspace).await?;
+        let workspace = self.registry.bootstrapped(workspace).await?;
         // Subscribed before the read, so that nothing can fall between the two.
-        let mut news = workspace.news.subscribe();
+        let mut stored = workspace.db.subscribe();
         loop {
-            let may_have_news = news.borrow_and_update().is_none_or(|newest| newest > after);
-            let events = match may_have_news {
-                true => workspace.read().await?.events_after(after, FLOW_EVENTS).await?,
+            let may_have_more = stored.borrow_and_update().is_none_or(|newest| newest > after);
+            let events = match may_have_more {
+                true => workspace.db.read().await?.events_after(after, FLOW_EVENTS).await?,
                 false => Vec::new(),
             };
-            if !events.is_empty() || news.changed().await.is_err() {
+            if !events.is_empty() || stored.changed().await.is_err() {
                 return Ok(events);
             }
         }
     }
 
     async fn run(&self, caller: &Caller, workspace: &str, goal: Goal) -> Result<Launched> {
-        let workspace = self.workspace_to_change(caller, workspace).await?;
-        let config = workspace.config()?;
+        let workspace = self.registry.bootstrapped_to_change(caller, workspace).await?;
+        let config = workspace.config.load()?;
         let mut requested = goal.profile.iter().chain(&goal.candidates);
         requested.try_for_each(|profile| agents::require_profile(&config, profile))?;
         let routing = agents::Routing::of(&config, host::installed_agent);
-        let (tx, mut board) = workspace.begin_creating(&[]).await?;
-        let task_id = board.add_goal(goal, &workspace.path)?;
-        let (_, first) = &board.task(task_id)?.entrants()[0];
+        let (tx, mut board) = workspace.db.begin_creating(&[]).await?;
+        let task_id = create::add_goal(&mut board, goal, &workspace.path)?;
+        let (_, first) = &candidates::still_to_run(board.tasks.get(task_id)?)[0];
         let (profile, profile_rule) = routing.map(|routing| routing.choose(&config, first)).unzip();
-        workspace.store(tx, board).await?;
+        workspace.db.store(tx, board).await?;
         Ok(Launched { task_id, profile, profile_rule })
     }
 
     async fn act(&self, caller: &Caller, workspace: &str, action: Action) -> Result<ActionOutcome> {
-        let workspace = self.workspace_to_change(caller, workspace).await?;
-        self.change_config_for(caller, &workspace, &action).await?;
-        workspace.act(&action).await
+        let workspace = self.registry.bootstrapped_to_change(caller, workspace).await?;
+        actions::change_config_for(&self.pins, caller, &workspace, &action).await?;
+        actions::act(&workspace, &action).await
     }
 
     async fn import(&self, caller: &Caller, workspace: &str, import: Import) -> Result<Imported> {
-        self.workspace_to_change(caller, workspace).await?.import(import).await
+        plan_files::import(&*self.registry.bootstrapped_to_change(caller, workspace).await?, import).await
     }
 
     async fn export(&self, _: &Caller, workspace: &str, query: ExportQuery) -> Result<Exported> {
-        self.workspace(workspace).await?.export(query).await
+        plan_files::export(&*self.registry.bootstrapped(workspace).await?, query).await
     }
 }
 
@@ -144,4 +159,15 @@ fn log_name<'a>(run: &'a Run, wanted: Option<&'a str>) -> Result<&'a str> {
         }
         None => Ok(wanted),
     }
+}
+
+fn read_log(path: &Path, query: &LogQuery, is_live: bool) -> anyhow::Result<LogPage> {
+    let mut page = logs::page(path, query, is_live)?;
+    for entry in page.entries.iter_mut().filter(|_| query.html == Some(true)) {
+        entry.html = Some(match entry.kind {
+            EntryKind::Message | EntryKind::Thought => render::markdown_html(&entry.text),
+            EntryKind::Tool | EntryKind::Output | EntryKind::Note => render::ansi_html(&entry.text),
+        });
+    }
+    Ok(page)
 }

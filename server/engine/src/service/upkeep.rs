@@ -3,16 +3,24 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use api::services::{Caller, Upkeep};
+use api::{Backup, BaseCheck, BaseCheckQuery, Collected, Diagnosis, Error, Result, RunId, Storage};
 use async_trait::async_trait;
-use domain::api::{Backup, BaseCheck, BaseCheckQuery, Collected, Diagnosis, Storage};
-use domain::services::{Caller, Upkeep};
-use domain::{Error, Result, RunId, access};
+use domain::access;
 
-use crate::Engine;
+use super::doctor;
+use super::registry::Registry;
+use crate::shared::Shared;
 use crate::workspace::Workspace;
+
+pub(crate) struct UpkeepService {
+    pub registry: Arc<Registry>,
+    pub shared: Arc<Shared>,
+}
 
 fn entries(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path())
@@ -30,58 +38,56 @@ fn disk_use(dir: PathBuf) -> u64 {
     total
 }
 
-impl Workspace {
-    async fn storage(&self) -> Result<Storage> {
-        let (worktrees, runs) = (self.worktrees.clone(), self.runs_dir());
-        let measure = tokio::task::spawn_blocking(|| Storage {
-            worktrees: crate::executor::worktrees_in(&worktrees).iter().filter(|path| path.is_dir()).count()
-                as u32,
-            worktree_bytes: disk_use(worktrees),
-            run_bytes: disk_use(runs),
-        });
-        Ok(measure.await.context("Measuring the disk failed")?)
-    }
+async fn measure(workspace: &Workspace) -> Result<Storage> {
+    let (worktrees, runs) = (workspace.executor.worktrees.clone(), workspace.run_folders.parent());
+    let measured = tokio::task::spawn_blocking(|| Storage {
+        worktrees: runner::worktrees_in(&worktrees).iter().filter(|path| path.is_dir()).count() as u32,
+        worktree_bytes: disk_use(worktrees),
+        run_bytes: disk_use(runs),
+    });
+    Ok(measured.await.context("Measuring the disk failed")?)
+}
 
-    /// Only the output of setup and gates goes, which a run of them would give again.
-    async fn remove_old_logs(&self) -> Result<()> {
-        let cutoff = crate::now() - i64::from(self.config()?.execution.worktree_retention_days) * 86_400_000;
-        for dir in entries(&self.runs_dir()) {
-            let Some(run) = dir.file_name().and_then(|name| name.to_str()?.parse::<RunId>().ok()) else {
-                continue;
-            };
-            let task = self.read().await?.tasks([run.task]).await?.pop();
-            if task.is_some_and(|task| task.state.is_final() && task.updated_at <= cutoff) {
-                let is_log = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "log");
-                entries(&dir).filter(is_log).for_each(|log| drop(fs::remove_file(log)));
-            }
+/// Removes only the output of setup and gates, which running them again would reproduce.
+async fn remove_old_logs(workspace: &Workspace) -> Result<()> {
+    let cutoff =
+        runner::now() - i64::from(workspace.config.load()?.execution.worktree_retention_days) * 86_400_000;
+    for dir in entries(&workspace.run_folders.parent()) {
+        let Some(run) = dir.file_name().and_then(|name| name.to_str()?.parse::<RunId>().ok()) else {
+            continue;
+        };
+        let task = workspace.db.read().await?.tasks([run.task]).await?.pop();
+        if task.is_some_and(|task| task.state.is_final() && task.updated_at <= cutoff) {
+            let is_log = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "log");
+            entries(&dir).filter(is_log).for_each(|log| drop(fs::remove_file(log)));
         }
-        Ok(())
     }
+    Ok(())
 }
 
 #[async_trait]
-impl Upkeep for Engine {
+impl Upkeep for UpkeepService {
     async fn diagnose(&self, caller: &Caller, workspace: &str) -> Result<Diagnosis> {
-        self.examine(caller, workspace).await
+        doctor::examine(&self.registry, &self.shared, caller, workspace).await
     }
 
     async fn base_check(&self, _: &Caller, workspace: &str, query: BaseCheckQuery) -> Result<BaseCheck> {
-        Ok(self.find(workspace).await?.base_checks.output.read(query.after))
+        Ok(self.registry.find(workspace).await?.gates.base_check_output.read(query.after))
     }
 
     async fn storage(&self, _: &Caller, workspace: &str) -> Result<Storage> {
-        self.find(workspace).await?.storage().await
+        measure(&*self.registry.find(workspace).await?).await
     }
 
     async fn collect(&self, caller: &Caller, workspace: &str) -> Result<Collected> {
-        let workspace = self.workspace_to_change(caller, workspace).await?;
+        let workspace = self.registry.bootstrapped_to_change(caller, workspace).await?;
         let total = |storage: &Storage| storage.worktree_bytes + storage.run_bytes;
-        let before = total(&workspace.storage().await?);
-        workspace.remove_old_logs().await?;
+        let before = total(&measure(&workspace).await?);
+        remove_old_logs(&workspace).await?;
         // Saves what a crash or a full disk left, before its worktree can go.
-        workspace.recover_worktrees().await?;
-        workspace.prune_worktrees(Duration::ZERO).await;
-        let storage = workspace.storage().await?;
+        workspace.executor.recover_worktrees().await?;
+        workspace.executor.prune_worktrees(Duration::ZERO).await;
+        let storage = measure(&workspace).await?;
         Ok(Collected { freed_bytes: before.saturating_sub(total(&storage)), storage })
     }
 

@@ -1,11 +1,10 @@
 //! Browser sessions and the PIN, which belong to the server rather than to a workspace.
 
 use anyhow::Result;
-use domain::Timestamp;
+use api::Timestamp;
 
-use super::Store;
+use super::database::Store;
 
-#[derive(sqlx::FromRow)]
 pub(crate) struct PinRow {
     pub hash: String,
     pub wrong_tries: u32,
@@ -15,7 +14,7 @@ pub(crate) struct PinRow {
 impl Store {
     pub async fn add_session(&self, id: &str) -> Result<()> {
         let query = sqlx::query("INSERT INTO sessions (id, created_at) VALUES (?, ?)");
-        self.execute(query.bind(id).bind(crate::now())).await
+        self.execute(query.bind(id).bind(runner::now())).await
     }
 
     /// `None` when there is no such session.
@@ -30,9 +29,9 @@ impl Store {
     }
 
     pub async fn pin(&self) -> Result<Option<PinRow>> {
-        Ok(sqlx::query_as("SELECT hash, wrong_tries, locked_out_until FROM pin")
-            .fetch_optional(&self.readers)
-            .await?)
+        let query = sqlx::query_as("SELECT hash, wrong_tries, locked_out_until FROM pin");
+        let row = query.fetch_optional(&self.readers).await?;
+        Ok(row.map(|(hash, wrong_tries, locked_out_until)| PinRow { hash, wrong_tries, locked_out_until }))
     }
 
     /// Also ends any lockout, and locks every browser that the old PIN had unlocked.

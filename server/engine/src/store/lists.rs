@@ -4,14 +4,15 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use domain::api::{Column, Columns, window_rank};
+use api::{Column, Columns, State, TaskId, TaskView, window_rank};
+use domain::Task;
 use domain::board::Lane;
-use domain::{State, Task, TaskId};
 use sqlx::types::Json;
 
-use super::{Tx, word};
+use super::database::Tx;
+use super::values::named;
 
-const MOST_MATCHES: usize = 1000;
+const MAX_MATCHES: usize = 1000;
 
 #[derive(Default)]
 pub(crate) struct Counts {
@@ -32,8 +33,8 @@ impl Tx {
         let mut counts = Counts::default();
         counts.by_state.extend(State::ALL.iter().map(|&state| (state, 0)));
         for (state, lane, count) in rows {
-            *counts.by_state.entry(word(&state)?).or_default() += count as usize;
-            *counts.by_lane.entry(word(&lane)?).or_default() += count as usize;
+            *counts.by_state.entry(named(&state)?).or_default() += count as usize;
+            *counts.by_lane.entry(named(&lane)?).or_default() += count as usize;
         }
         Ok(counts)
     }
@@ -48,7 +49,11 @@ impl Tx {
     }
 
     /// The `most` tasks that the map draws first.
-    pub async fn foremost(&mut self, counts: &BTreeMap<State, usize>, most: usize) -> Result<Vec<TaskId>> {
+    pub async fn first_on_map(
+        &mut self,
+        counts: &BTreeMap<State, usize>,
+        most: usize,
+    ) -> Result<Vec<TaskId>> {
         let mut states: Vec<_> = State::ALL.iter().copied().filter(|state| counts[state] > 0).collect();
         states.sort_by_key(|&state| window_rank(state));
         let mut chosen = Vec::new();
@@ -73,7 +78,7 @@ impl Tx {
             }
         } else {
             // Paging may go on past the usual cap.
-            let most = MOST_MATCHES.max(page.offset + page.limit + 1);
+            let most = MAX_MATCHES.max(page.offset + page.limit + 1);
             let matches = self.search(states, words, most + 1).await?;
             more = matches.len() > most;
             for (number, state) in matches.into_iter().take(most) {
@@ -89,7 +94,7 @@ impl Tx {
         let column = |&state| Column {
             state,
             total: totals.get(&state).copied().unwrap_or(0),
-            tasks: tasks.extract_if(.., |task| task.state == state).collect(),
+            tasks: tasks.extract_if(.., |task| task.state == state).map(TaskView::from).collect(),
         };
         Ok(Columns { columns: states.iter().map(column).collect(), more })
     }

@@ -3,11 +3,15 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use domain::board::{Board, Lane, StepCounts, WorkspaceState};
-use domain::{State, Task, TaskId};
+use api::TaskId;
+use domain::Task;
+use domain::board::{Board, Lane, StepCounts, WorkspaceState, changes, loading};
 use sqlx::types::Json;
+use strum::VariantArray;
 
-use super::{Tx, numbers, word};
+use super::database::Tx;
+use super::task_row::TaskRow;
+use super::values::{named, numbers, task_rows};
 
 impl Tx {
     pub async fn workspace_state(&mut self) -> Result<WorkspaceState> {
@@ -23,10 +27,12 @@ impl Tx {
             (SELECT concat('[', group_concat(doc), ']') FROM escalations WHERE workspace = ?1 AND is_open = 1),
             (SELECT concat('[', group_concat(doc), ']') FROM tasks WHERE workspace = ?1 AND lane = 'active')
             FROM workspaces WHERE id = ?1";
-        let (Json(state), Json(escalations), Json(active)): (_, _, Json<Vec<Task>>) =
+        let (Json(state), Json(escalations), Json(active)): (_, _, Json<Vec<TaskRow>>) =
             sqlx::query_as(query).bind(&self.workspace).fetch_one(&mut *self.sql).await?;
-        let mut board = Board::new(state, Vec::new(), escalations, crate::now());
-        board.load(active.into_iter().map(|task| (task, Lane::Active)));
+        let mut board = Board::new(state, escalations, runner::now());
+        for row in active {
+            loading::add(&mut board.tasks, row.into_task()?, Lane::Active);
+        }
         self.load_tasks(&mut board, also.iter().copied()).await?;
         self.load_context(&mut board).await?;
         Ok(board)
@@ -41,8 +47,8 @@ impl Tx {
         Ok(has_grown)
     }
 
-    /// Carries a change to every task that it affects.
-    pub async fn settle(&mut self, board: &mut Board) -> Result<()> {
+    /// Loads the tasks that a change affects and moves them too, until no further one is affected.
+    pub async fn propagate(&mut self, board: &mut Board) -> Result<()> {
         const DEPENDENTS: &str = "SELECT number FROM prerequisites CROSS JOIN tasks USING (workspace)
             WHERE workspace = ? AND prerequisite IN (SELECT value FROM json_each(?))
             AND number = task AND +state IN ('BACKLOG', 'BLOCKED')";
@@ -52,10 +58,10 @@ impl Tx {
                 WHERE workspace = ?1 AND prerequisite = id AND number = task AND +state IN ('BACKLOG', 'BLOCKED')
             ) SELECT id FROM reached";
         loop {
-            let ripples = board.ripples();
-            let mut reached = ripples.parents;
-            reached.extend(self.related(DEPENDENTS, &ripples.ended).await?);
-            reached.extend(self.related(DOWNSTREAM, &ripples.blocking).await?);
+            let affected = changes::affected(board);
+            let mut reached = affected.parents;
+            reached.extend(self.related(DEPENDENTS, &affected.ended).await?);
+            reached.extend(self.related(DOWNSTREAM, &affected.blocking).await?);
             if !self.extend(board, reached).await? {
                 return Ok(());
             }
@@ -63,39 +69,39 @@ impl Tx {
     }
 
     async fn load_tasks(&mut self, board: &mut Board, ids: impl IntoIterator<Item = TaskId>) -> Result<bool> {
-        let missing: Vec<_> = ids.into_iter().filter(|&id| !board.has(id)).collect();
+        let missing: Vec<_> = ids.into_iter().filter(|&id| board.tasks.get(id).is_err()).collect();
         if missing.is_empty() {
             return Ok(false);
         }
         let query =
             "SELECT doc, lane FROM tasks WHERE workspace = ? AND number IN (SELECT value FROM json_each(?))";
         let query = sqlx::query_as(query).bind(&self.workspace).bind(numbers(missing));
-        let rows: Vec<(Json<Task>, String)> = query.fetch_all(&mut *self.sql).await?;
+        let rows: Vec<(Json<TaskRow>, String)> = query.fetch_all(&mut *self.sql).await?;
         let has_any = !rows.is_empty();
-        for (Json(task), lane) in rows {
-            board.load([(task, word(&lane)?)]);
+        for (Json(row), lane) in rows {
+            loading::add(&mut board.tasks, row.into_task()?, named(&lane)?);
         }
         Ok(has_any)
     }
 
     async fn load_context(&mut self, board: &mut Board) -> Result<()> {
-        let unknown = board.unknown_prerequisites();
+        let unknown = loading::unknown_prerequisites(&board.tasks);
         if !unknown.is_empty() {
             let query = "SELECT number, state FROM json_each(?2) CROSS JOIN tasks WHERE workspace = ?1 AND number = value";
             let query = sqlx::query_as(query).bind(&self.workspace).bind(numbers(unknown));
             for (number, state) in query.fetch_all(&mut *self.sql).await? as Vec<(u32, String)> {
-                board.know_states([(TaskId(number), word::<State>(&state)?)]);
+                loading::set_state(&mut board.tasks, TaskId(number), named(&state)?);
             }
         }
-        for (parent, loaded) in board.stored_parents() {
-            let counts = self.other_steps(parent, loaded).await?;
-            board.know_other_steps(parent, counts);
+        for (parent, loaded) in loading::stored_parents(&board.tasks) {
+            let counts = self.count_unloaded_steps(parent, loaded).await?;
+            loading::set_unloaded_steps(&mut board.tasks, parent, counts);
         }
         Ok(())
     }
 
-    /// One open step is enough to know, and cancelled ones matter only once none is open.
-    async fn other_steps(&mut self, parent: TaskId, loaded: Vec<TaskId>) -> Result<StepCounts> {
+    /// Stops at the first open step. Cancelled steps are counted only if there is none, since only then do they matter.
+    async fn count_unloaded_steps(&mut self, parent: TaskId, loaded: Vec<TaskId>) -> Result<StepCounts> {
         let query = "SELECT CASE WHEN EXISTS (
                 SELECT 1 FROM tasks INDEXED BY open_steps WHERE workspace = ?1 AND parent = ?2 AND lane != 'closed'
                 AND number NOT IN (SELECT value FROM json_each(?3)) AND doc ->> 'earlierPlan' IS NULL
@@ -117,7 +123,7 @@ impl Tx {
         Ok(query.fetch_all(&mut *self.sql).await?.into_iter().map(TaskId).collect())
     }
 
-    /// These tasks, their steps, and theirs.
+    /// These tasks, and their steps at any depth.
     pub async fn families(&mut self, roots: &[TaskId]) -> Result<Vec<TaskId>> {
         let query = "WITH RECURSIVE family (id) AS (
                 SELECT value FROM json_each(?2)
@@ -144,13 +150,13 @@ impl Tx {
     pub async fn first_in(&mut self, lane: Lane, most: u32) -> Result<Vec<TaskId>> {
         let query =
             "SELECT number FROM tasks WHERE workspace = ? AND lane = ? ORDER BY chain DESC, number LIMIT ?";
-        let query = sqlx::query_scalar(query).bind(&self.workspace).bind(lane.as_str()).bind(most);
+        let query = sqlx::query_scalar(query).bind(&self.workspace).bind(<&str>::from(lane)).bind(most);
         Ok(query.fetch_all(&mut *self.sql).await?.into_iter().map(TaskId).collect())
     }
 
     pub async fn all_open(&mut self) -> Result<Vec<TaskId>> {
         let mut ids = Vec::new();
-        for &lane in Lane::ALL.iter().filter(|&&lane| lane != Lane::Closed) {
+        for &lane in Lane::VARIANTS.iter().filter(|&&lane| lane != Lane::Closed) {
             ids.extend(self.first_in(lane, u32::MAX).await?);
         }
         Ok(ids)
@@ -161,11 +167,11 @@ impl Tx {
         let query = "SELECT doc FROM tasks INDEXED BY tasks_by_source
             WHERE workspace = ? AND source_id IN (SELECT value FROM json_each(?))";
         let query = sqlx::query_scalar(query).bind(&self.workspace).bind(Json(source_ids));
-        let mut found: Vec<Task> = super::docs(query.fetch_all(&mut *self.sql).await?);
+        let mut found = task_rows(query.fetch_all(&mut *self.sql).await?)?;
         let (mut known, mut looked_at) = (BTreeSet::from_iter(found.iter().map(|task| task.id)), 0);
         while looked_at < found.len() {
             let above =
-                |task: &Task| task.parent_id.into_iter().chain(task.source.as_ref().map(|it| it.root));
+                |task: &Task| task.links.parent.into_iter().chain(task.origin.source().map(|it| it.root));
             let wanted: Vec<_> =
                 found[looked_at..].iter().flat_map(above).filter(|&id| known.insert(id)).collect();
             looked_at = found.len();

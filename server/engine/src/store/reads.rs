@@ -1,22 +1,24 @@
 //! Queries behind the read routes. Each is bounded by its arguments.
 
 use anyhow::Result;
-use domain::api::{Draft, Spend};
+use api::{Draft, Error, Escalation, Event, EventKind, Run, RunId, Spend, TaskId, Timestamp};
+use domain::Task;
 use domain::planner::Session;
-use domain::{Error, Escalation, Event, EventKind, Run, RunId, Task, TaskId, Timestamp};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{Tx, docs, numbers};
+use super::database::Tx;
+use super::task_row::TaskRow;
+use super::values::{docs, numbers, task_rows};
 
 impl Tx {
     /// Those that are done and not reverted. A revert that was itself reverted has brought its task back.
-    pub async fn in_force(&mut self, tasks: Vec<Task>) -> Result<Vec<Task>> {
+    pub async fn still_merged(&mut self, tasks: Vec<Task>) -> Result<Vec<Task>> {
         let mut standing = Vec::new();
-        for task in tasks.into_iter().filter(|task| task.state == domain::State::Done) {
-            let (mut stands, mut revert) = (true, task.reverted_by);
+        for task in tasks.into_iter().filter(|task| task.state == api::State::Done) {
+            let (mut stands, mut revert) = (true, task.merge.reverted_by());
             while let Some(id) = revert {
-                (stands, revert) = (!stands, self.task(id).await?.reverted_by);
+                (stands, revert) = (!stands, self.task(id).await?.merge.reverted_by());
             }
             standing.extend(stands.then_some(task));
         }
@@ -33,6 +35,10 @@ impl Tx {
         Ok(docs(query.fetch_all(&mut *self.sql).await?))
     }
 
+    async fn select_tasks(&mut self, sql: &'static str, numbers: &[i64]) -> Result<Vec<Task>> {
+        self.select(sql, numbers).await?.into_iter().map(TaskRow::into_task).collect()
+    }
+
     pub async fn task(&mut self, id: TaskId) -> Result<Task> {
         Ok(self.tasks([id]).await?.pop().ok_or_else(|| Error::no_task(id))?)
     }
@@ -44,19 +50,19 @@ impl Tx {
         }
         let query =
             "SELECT doc FROM tasks WHERE workspace = ? AND number IN (SELECT value FROM json_each(?))";
-        Ok(docs(sqlx::query_scalar(query).bind(&self.workspace).bind(ids).fetch_all(&mut *self.sql).await?))
+        task_rows(sqlx::query_scalar(query).bind(&self.workspace).bind(ids).fetch_all(&mut *self.sql).await?)
     }
 
     /// Those of the present plan come first.
     pub async fn steps(&mut self, parent: &Task, most: usize) -> Result<Vec<Task>> {
-        let query = match parent.replans {
+        let query = match parent.planning.replans {
             0 => "SELECT doc FROM tasks WHERE workspace = ? AND parent = ? ORDER BY number LIMIT ?",
             _ => {
                 "SELECT doc FROM tasks WHERE workspace = ? AND parent = ?
                 ORDER BY doc ->> 'earlierPlan' IS NOT NULL, number LIMIT ?"
             }
         };
-        self.select(query, &[parent.id.0.into(), most as i64]).await
+        self.select_tasks(query, &[parent.id.0.into(), most as i64]).await
     }
 
     /// Those that name `task` as a prerequisite and still count: not cancelled, reverted, or its own revert.
@@ -64,11 +70,11 @@ impl Tx {
         let query = "SELECT doc FROM prerequisites CROSS JOIN tasks USING (workspace)
                      WHERE workspace = ? AND prerequisite = ? AND number = task AND state != 'CANCELLED'
                      AND doc ->> 'revertedBy' IS NULL AND doc ->> 'kind' != 'revert' ORDER BY task LIMIT ?";
-        self.select(query, &[task.0.into(), most as i64]).await
+        self.select_tasks(query, &[task.0.into(), most as i64]).await
     }
 
     pub async fn tasks_changed_after(&mut self, event: i64, most: usize) -> Result<Vec<Task>> {
-        self.select(
+        self.select_tasks(
             "SELECT doc FROM tasks WHERE workspace = ? AND changed_at > ? LIMIT ?",
             &[event, most as i64],
         )

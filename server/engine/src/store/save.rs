@@ -1,14 +1,15 @@
 //! Stores what changed on a board, and the rows beside it.
 
 use anyhow::Result;
-use domain::api::Draft;
-use domain::board::{Changes, Lane, PlanNotes};
+use api::{Draft, Escalation, Event, Run, RunId};
+use domain::Task;
+use domain::board::changes::Changes;
+use domain::board::{Lane, PlanNotes};
 use domain::planner::Session;
-use domain::{Escalation, Event, Run, RunId, Task};
-
 use sqlx::types::Json;
 
-use super::Tx;
+use super::database::Tx;
+use super::task_row::TaskRow;
 
 /// A statement for each row would make a large import several times slower.
 const ROWS_PER_STATEMENT: usize = 500;
@@ -33,10 +34,9 @@ impl Tx {
         for events in changes.events.chunks(ROWS_PER_STATEMENT) {
             self.append_events(events).await?;
         }
-        for (tasks, lanes) in
-            changes.tasks.chunks(ROWS_PER_STATEMENT).zip(changes.lanes.chunks(ROWS_PER_STATEMENT))
-        {
-            self.put_tasks(tasks, lanes, id).await?;
+        let mut tasks = changes.tasks.into_iter().peekable();
+        while tasks.peek().is_some() {
+            self.put_tasks(tasks.by_ref().take(ROWS_PER_STATEMENT).collect(), id).await?;
         }
         for escalation in &changes.escalations {
             self.put_escalation(escalation, id).await?;
@@ -58,21 +58,16 @@ impl Tx {
         Ok(())
     }
 
-    async fn put_tasks(&mut self, tasks: &[Task], lanes: &[Lane], changed_at: i64) -> Result<()> {
-        let row = |(task, lane): (&Task, &Lane)| {
+    async fn put_tasks(&mut self, tasks: Vec<(Task, Lane)>, changed_at: i64) -> Result<()> {
+        let row = |(task, lane): (Task, Lane)| {
             let search = format!("{} {} {}", task.id, task.title, task.spec.objective).replace('\0', " ");
-            let source_id = task.source.as_ref().and(task.source_id.clone());
-            (
-                task.id.0,
-                task.state,
-                task.parent_id.map(|id| id.0),
-                *lane,
-                task.chain,
-                source_id,
-                search.to_lowercase(),
-            )
+            let source_id = task.origin.source().and(task.origin.step_id()).map(str::to_owned);
+            let (parent, lane) = (task.links.parent.map(|id| id.0), <&str>::from(lane));
+            let columns =
+                (task.id.0, task.state, parent, lane, task.links.chain, source_id, search.to_lowercase());
+            (columns, TaskRow::from(task))
         };
-        let rows: Vec<_> = tasks.iter().zip(lanes).map(row).zip(tasks).collect();
+        let rows: Vec<_> = tasks.into_iter().map(row).collect();
         let query = "INSERT INTO tasks
             (workspace, changed_at, number, state, parent, lane, chain, source_id, search, doc)
             SELECT ?, ?, value ->> '$[0][0]', value ->> '$[0][1]', value ->> '$[0][2]', value ->> '$[0][3]',

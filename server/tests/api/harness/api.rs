@@ -6,7 +6,7 @@ use reqwest::Method;
 use reqwest::blocking::{Client, RequestBuilder};
 use reqwest::redirect::Policy;
 
-use super::{PATIENCE, Value, assert_mentions, includes, items, json, text, wait_until};
+use super::{Value, WAIT_TIMEOUT, assert_mentions, includes, items, json, text, wait_until};
 
 #[derive(Clone)]
 pub struct Api {
@@ -49,12 +49,13 @@ fn answer(request: RequestBuilder) -> Result<Value, Refusal> {
 
 impl Api {
     pub(super) fn new(url: &str, token: &str, workspace: &Path) -> Self {
+        runner::install_tls_provider();
         let http = Client::builder()
             .no_proxy()
             .no_gzip()
             .no_brotli()
             .redirect(Policy::none())
-            .timeout(PATIENCE)
+            .timeout(WAIT_TIMEOUT)
             .build()
             .unwrap();
         Self {

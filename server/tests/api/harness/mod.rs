@@ -16,12 +16,12 @@ pub use server::{Outcome, Server};
 pub use tools::HOLD;
 
 /// Far longer than anything takes, so that only a real hang reaches it.
-const PATIENCE: Duration = Duration::from_secs(60);
+const WAIT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Polls until `look` succeeds. Its error is what it saw instead, which a failure prints.
 #[track_caller]
 pub fn wait_until<T>(what: &str, mut look: impl FnMut() -> Result<T, String>) -> T {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + WAIT_TIMEOUT;
     loop {
         match look() {
             Ok(found) => return found,

@@ -39,7 +39,7 @@ impl Project {
         project
     }
 
-    /// One commit on `main`, with no config and no stack marker.
+    /// One commit on `main`, with no config and no toolchain.
     pub fn unconfigured() -> Self {
         let scratch = tempfile::Builder::new().prefix("sdlc-test-").tempdir().unwrap();
         let root = scratch.path().canonicalize().unwrap();

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
 
-use super::{Api, PATIENCE, Project, Value, text, wait_until};
+use super::{Api, Project, Value, WAIT_TIMEOUT, text, wait_until};
 
 const SERVE: [&str; 5] = ["serve", ".", "--port", "0", "--no-open"];
 
@@ -111,7 +111,7 @@ impl Process<'_> {
     }
 
     fn wait(&mut self) -> Option<ExitStatus> {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + WAIT_TIMEOUT;
         while self.child.try_wait().unwrap().is_none() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(10));
         }

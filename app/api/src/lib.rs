@@ -1,0 +1,58 @@
+//! What crosses the wire: requests, views, and the service traits that the engine implements.
+//!
+//! It builds for wasm, and an edit here rebuilds the dashboard. So a rule belongs in `domain`, and only what the
+//! browser must also work out belongs here. The doc comments of these types are the text of the OpenAPI document.
+
+#[macro_use]
+mod macros;
+
+mod action;
+pub mod checklist;
+pub mod config;
+mod diff;
+mod error;
+mod escalation;
+mod event;
+mod failure;
+mod flow;
+mod forge;
+mod ids;
+mod import;
+pub mod layout;
+mod log;
+mod planner;
+mod progress;
+mod review;
+mod run;
+pub mod services;
+mod settings;
+mod state;
+mod status;
+mod task;
+mod tasks;
+pub mod text;
+mod upkeep;
+mod workspace;
+
+pub use action::*;
+pub use diff::*;
+pub use error::*;
+pub use escalation::*;
+pub use event::*;
+pub use failure::*;
+pub use flow::*;
+pub use forge::*;
+pub use ids::*;
+pub use import::*;
+pub use log::*;
+pub use planner::*;
+pub use progress::*;
+pub use review::*;
+pub use run::*;
+pub use settings::*;
+pub use state::*;
+pub use status::*;
+pub use task::*;
+pub use tasks::*;
+pub use upkeep::*;
+pub use workspace::*;

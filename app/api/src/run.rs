@@ -1,0 +1,203 @@
+//! A run: one agent's attempt at a task, and the results of its gates. Stored as this JSON.
+
+use crate::checklist::Checklist;
+use crate::{CommitId, Failure, RunId, Timestamp};
+
+string_enums! {
+    pub enum Role {
+        Architect = "architect",
+        Worker = "worker",
+        Helper = "helper",
+        /// The engine itself, for a change that no agent wrote.
+        System = "system",
+    }
+
+    pub enum RunStatus {
+        Running = "running",
+        Completed = "completed",
+        Failed = "failed",
+        Cancelled = "cancelled",
+        Interrupted = "interrupted",
+    }
+
+    pub enum GateStatus { Pass = "pass", Fail = "fail", Skipped = "skipped" }
+
+    pub enum LeftOutKind { Ignored = "ignored", Service = "service", Submodule = "submodule" }
+
+    /// Why a run got its profile.
+    pub enum ProfileRule {
+        RolePin = "role_pin",
+        WorkflowDefault = "workflow_default",
+        Request = "request",
+        Spawner = "spawner",
+        Tier = "tier",
+    }
+}
+
+camel_case_types! {
+    pub struct Run {
+        pub id: RunId,
+        pub role: Role,
+        pub attempt: u32,
+        /// How the agent ended. The gates have their own results.
+        pub status: RunStatus,
+        pub base: CommitId,
+        pub commit: Option<CommitId>,
+        pub requested_profile: Option<String>,
+        pub profile: Option<String>,
+        pub profile_rule: Option<ProfileRule>,
+        pub model: Option<String>,
+        pub started_at: Timestamp,
+        pub duration_ms: Option<u64>,
+        pub tokens: Option<u64>,
+        pub cost_usd: Option<f64>,
+        pub lines_changed: Option<u64>,
+        pub gates: Vec<GateResult>,
+        /// The gates on this run's commit merged with the integration tip.
+        pub merge_gates: Vec<GateResult>,
+        pub failure: Option<Failure>,
+        pub artifacts_dir: String,
+        #[serde(default)]
+        pub checklist: Checklist,
+        /// For a best-of-N run: its place among the task's candidates while it ran.
+        pub candidate: Option<usize>,
+        /// For a helper: the run that started it.
+        pub spawned_by: Option<RunId>,
+        pub session: Option<AgentSession>,
+        /// With Temporal: the worker that has it, or had it last.
+        pub worker: Option<String>,
+        /// What a person, and the next run's agent, should know about this run's commit.
+        #[serde(default)]
+        pub warnings: Vec<String>,
+        #[serde(default)]
+        pub left_out: Vec<LeftOut>,
+        /// It ran on a subscription, so `costUsd` is what its tokens would cost and not money spent.
+        #[serde(default)]
+        pub is_list_price: bool,
+    }
+
+    /// Work that the run's commit does not hold.
+    pub struct LeftOut {
+        pub kind: LeftOutKind,
+        pub paths: Vec<String>,
+        /// A commit of those files alone.
+        pub saved: CommitId,
+    }
+
+    /// An ACP session, which a repair may load.
+    pub struct AgentSession {
+        pub id: String,
+        pub opened_by: RunId,
+        /// The worktree's name. Agents file sessions by directory, so a repair needs the same one.
+        pub worktree: String,
+        /// What the session had cost before this run. Agents report its whole cost.
+        pub earlier_cost_usd: f64,
+    }
+
+    pub struct GateResult {
+        pub gate: String,
+        pub status: GateStatus,
+        pub duration_ms: Option<u64>,
+        /// This tree had passed this gate before, so it did not run again.
+        pub cached: bool,
+        /// The log's name in the run's folder.
+        pub log: Option<String>,
+        /// It was skipped because the change touches none of its `paths`.
+        #[serde(default)]
+        pub unaffected: bool,
+    }
+}
+
+impl Run {
+    pub fn new(id: RunId, role: Role, base: CommitId, started_at: Timestamp, artifacts_dir: String) -> Self {
+        Self {
+            id,
+            role,
+            attempt: 1,
+            status: RunStatus::Running,
+            base,
+            commit: None,
+            requested_profile: None,
+            profile: None,
+            profile_rule: None,
+            model: None,
+            started_at,
+            duration_ms: None,
+            tokens: None,
+            cost_usd: None,
+            lines_changed: None,
+            gates: Vec::new(),
+            merge_gates: Vec::new(),
+            failure: None,
+            artifacts_dir,
+            checklist: Checklist::default(),
+            candidate: None,
+            spawned_by: None,
+            session: None,
+            worker: None,
+            warnings: Vec::new(),
+            left_out: Vec::new(),
+            is_list_price: false,
+        }
+    }
+
+    pub fn cost(&self) -> Option<String> {
+        let note = if self.is_list_price { " at list price" } else { "" };
+        self.cost_usd.map(|cost| format!("{}{note}", crate::text::dollars(cost)))
+    }
+
+    /// The profile that really launched, its model, and why it was chosen.
+    pub fn agent(&self) -> Option<String> {
+        let overruled = self.requested_profile.as_ref().filter(|&name| Some(name) != self.profile.as_ref());
+        let parts = [
+            Some(self.profile.clone()?),
+            self.model.clone(),
+            self.profile_rule.map(|rule| rule.label().to_owned()),
+            overruled.map(|name| format!("in place of {name}")),
+            self.worker.as_ref().map(|worker| format!("on {worker}")),
+        ];
+        Some(parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl ProfileRule {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::RolePin => "pinned for the role",
+            Self::WorkflowDefault => "the workflow's default",
+            Self::Request => "as requested",
+            Self::Spawner => "like the run that asked for it",
+            Self::Tier => "by tier",
+        }
+    }
+}
+
+impl RunStatus {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Running => "Running",
+            Self::Completed => "Finished",
+            Self::Failed => "Failed",
+            Self::Cancelled => "Cancelled",
+            Self::Interrupted => "Interrupted",
+        }
+    }
+}
+
+impl GateResult {
+    pub fn skipped(gate: String) -> Self {
+        Self {
+            gate,
+            status: GateStatus::Skipped,
+            duration_ms: None,
+            cached: false,
+            log: None,
+            unaffected: false,
+        }
+    }
+
+    /// For a gate that this tree has passed before.
+    pub fn cached_pass(gate: String) -> Self {
+        Self { status: GateStatus::Pass, cached: true, ..Self::skipped(gate) }
+    }
+}

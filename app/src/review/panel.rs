@@ -1,0 +1,77 @@
+//! The Review panel, which picks the task to show.
+
+use api::{TaskId, TaskView};
+use leptos::prelude::*;
+
+use super::task::TaskReview;
+use crate::boxed::view;
+use crate::control_flow::when;
+use crate::detail::load_task;
+use crate::navigation::Navigation;
+use crate::snapshot::Snapshot;
+use crate::widgets::{EmptyState, Glyph, Select};
+
+#[component]
+pub(crate) fn ReviewPanel() -> impl IntoView {
+    let (snapshot, nav) = (Snapshot::current(), Navigation::current());
+    let first_waiting = move || {
+        snapshot.flow.read().tasks.iter().find(|task| task.progress().waits_for_review()).map(|task| task.id)
+    };
+    // Keep showing the same task after its verdict, until the user picks another.
+    let default_task =
+        Memo::new(move |shown: Option<&Option<TaskId>>| shown.copied().flatten().or_else(first_waiting));
+    let shown = Memo::new(move |_| nav.task().or_else(|| default_task.get()));
+    let options = Signal::derive(move || {
+        let mut tasks = snapshot.tasks(|task| task.work.is_some());
+        tasks.sort_unstable_by_key(|task| (!task.progress().waits_for_review(), std::cmp::Reverse(task.id)));
+        let label = |task: &TaskView| format!("{} · {} · {}", task.id, task.progress().label(), task.title);
+        let mut options: Vec<_> = tasks.iter().map(|task| (task.id.to_string(), label(task))).collect();
+        let current = shown.get().map(|id| id.to_string()).unwrap_or_default();
+        if options.iter().all(|(id, _)| *id != current) {
+            options.insert(
+                0,
+                (current.clone(), if current.is_empty() { "Choose a task".to_owned() } else { current }),
+            );
+        }
+        options
+    });
+    let value = Signal::derive(move || shown.get().map(|id| id.to_string()).unwrap_or_default());
+    let pick = move |id: String| id.parse().into_iter().for_each(|id| nav.go(nav.review_href(id)));
+    let next = move || {
+        snapshot
+            .flow
+            .read()
+            .tasks
+            .iter()
+            .find(|task| task.progress().waits_for_review() && Some(task.id) != shown.get())
+            .map(|task| task.id)
+    };
+    let next_link = move |id: TaskId| {
+        view! {
+            <a class="button" href=nav.review_href(id)>"Next to review: " {id.to_string()}</a>
+        }
+    };
+    let body = |id: Option<TaskId>| match id {
+        Some(id) => load_task(id).view(|detail| view! { <TaskReview detail /> }),
+        None => nothing_to_review(),
+    };
+    view! {
+        <div class="review stack">
+            <h1 class="unseen">"Review"</h1>
+            <div class="toolbar">
+                <Select options value on_pick=pick attr:aria-label="Task" />
+                {when(next, move |id| id.map(next_link))}
+            </div>
+            {when(move || shown.get(), body)}
+        </div>
+    }
+}
+
+fn nothing_to_review() -> AnyView {
+    view! {
+        <EmptyState glyph=Glyph::Eye title="Nothing waits for review">
+            "A change that is too risky to merge by itself appears here. \
+             Choose any task above to read its runs."
+        </EmptyState>
+    }
+}

@@ -1,0 +1,65 @@
+//! One task under review: its latest change, or two of its runs compared.
+
+use api::{RunId, TaskDetail};
+use leptos::prelude::*;
+
+use super::candidates::{Candidates, shown_work};
+use super::change::Change;
+use super::compare::Compare;
+use crate::boxed::view;
+use crate::control_flow::when;
+use crate::detail::StatusLine;
+use crate::navigation::Navigation;
+use crate::widgets::{EmptyState, Glyph};
+
+#[component]
+pub(super) fn TaskReview(detail: Memo<TaskDetail>) -> impl IntoView {
+    let nav = Navigation::current();
+    let task = Memo::new(move |_| detail.read().task.clone());
+    let id = task.read_untracked().id;
+    let last_two = Memo::new(move |_| detail.read().runs.last_chunk().map(|[a, b]| (a.id, b.id)));
+    let opened_on_a_review = task.read_untracked().progress().waits_for_review();
+    let pair = Memo::new(move |_| {
+        let is_default = !opened_on_a_review && nav.param::<String>("view").is_none();
+        nav.param::<RunId>("a").zip(nav.param("b")).or(last_two.get().filter(|_| is_default))
+    });
+    let views = move |(a, b): (RunId, RunId)| {
+        let current = move |wanted| move || (pair.get().is_some() == wanted).then_some("true");
+        view! {
+            <nav class="segments" aria-label="View">
+                <a href=format!("{}&view=change", nav.review_href(id)) aria-current=current(false)>
+                    "Latest change"
+                </a>
+                <a href=format!("{}&a={a}&b={b}", nav.review_href(id)) aria-current=current(true)>
+                    "Compare runs"
+                </a>
+            </nav>
+        }
+    };
+    let change = move |work| match work {
+        Some(work) => view! { <Change detail work /> },
+        None => view! {
+            <EmptyState glyph=Glyph::Eye title="No change yet">
+                "It appears once an agent has ended its run."
+            </EmptyState>
+        },
+    };
+    let body = move |is_comparing| match is_comparing {
+        true => view! { <Compare detail pair /> },
+        false => when(move || shown_work(&detail.read(), nav), change),
+    };
+    view! {
+        <div class="section-head wraps">
+            <div class="stack tight">
+                <h2 class="headline">
+                    <a class="id" href=move || nav.task_href(id)>{id.to_string()}</a>
+                    {move || task.read().title.clone()}
+                </h2>
+                <StatusLine task />
+            </div>
+            {when(move || last_two.get(), move |pair| pair.map(views))}
+        </div>
+        <Candidates detail />
+        {when(move || pair.get().is_some(), body)}
+    }
+}

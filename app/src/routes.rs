@@ -1,0 +1,51 @@
+//! The HTML document, and the page for each URL.
+
+use leptos::prelude::*;
+use leptos_meta::{MetaTags, Title, provide_meta_context};
+use leptos_router::components::{FlatRoutes, Route, Router};
+use leptos_router::{SsrMode, path};
+
+use crate::add_directory::AddDirectory;
+use crate::browser::Hydrated;
+use crate::clone::ClonePage;
+use crate::frame::WorkspacePage;
+use crate::home::{Home, NoSuchPage};
+
+pub fn shell(options: LeptosOptions) -> impl IntoView {
+    view! {
+        <!DOCTYPE html>
+        <html lang="en">
+            <head>
+                <meta charset="utf-8" />
+                <meta name="viewport" content="width=device-width, initial-scale=1" />
+                <link rel="icon" href="/icon.svg" />
+                <link rel="stylesheet" href=format!("/sdlc.css?{}", options.output_name) />
+                <script src=format!("/theme.js?{}", options.output_name)></script>
+                <AutoReload options=options.clone() />
+                <HydrationScripts options />
+                <MetaTags />
+            </head>
+            <body>
+                <App />
+            </body>
+        </html>
+    }
+}
+
+#[component]
+pub fn App() -> impl IntoView {
+    provide_meta_context();
+    Hydrated::provide();
+    view! {
+        <Title text="SDLC Flow" />
+        <Router>
+            <FlatRoutes fallback=NoSuchPage>
+                <Route path=path!("/") view=Home ssr=SsrMode::Async />
+                <Route path=path!("/add") view=|| view! { <AddDirectory /> } />
+                <Route path=path!("/create") view=|| view! { <AddDirectory create=true /> } />
+                <Route path=path!("/clone") view=ClonePage />
+                <Route path=path!("/w/:workspace/:panel") view=WorkspacePage ssr=SsrMode::Async />
+            </FlatRoutes>
+        </Router>
+    }
+}

@@ -1,0 +1,250 @@
+//! The server functions. Each passes its arguments to a service, which holds every rule and permission check.
+
+use api::{
+    Action, ActionOutcome, BoardQuery, BranchList, Collected, Columns, CompareQuery, Comparison,
+    ConfigChanges, Conversation, DiffPage, DiffQuery, Draft, DraftEdit, Flow, FlowQuery, GateTrial, Goal,
+    Host, Import, Imported, Launched, LogPage, LogQuery, NewPin, NewWorkspace, PathCheck, PinState,
+    Repositories, Review, RunId, SetupAnswer, StartingPoint, Storage, Submitted, TaskDetail, TaskId, Turn,
+    WorkspaceEntry, WorkspaceList,
+};
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use serde_json::Value;
+
+use super::error::ApiError;
+use super::settings::Settings;
+
+#[cfg(feature = "ssr")]
+fn context() -> Result<(api::services::Services, api::services::Caller), ApiError> {
+    use_context()
+        .zip(use_context())
+        .ok_or_else(|| ApiError(api::ErrorCode::Unauthorized.because("Sign in first.")))
+}
+
+#[server(name = FlowCall, prefix = "/fn", endpoint = "flow", input = Json)]
+pub(crate) async fn flow(workspace: String, query: FlowQuery) -> Result<Flow, ApiError> {
+    let (services, caller) = context()?;
+    services.tasks.flow(&caller, &workspace, query).await.map_err(ApiError)
+}
+
+#[server(name = BoardCall, prefix = "/fn", endpoint = "board", input = Json)]
+pub(crate) async fn board(workspace: String, query: BoardQuery) -> Result<Columns, ApiError> {
+    let (services, caller) = context()?;
+    services.tasks.columns(&caller, &workspace, query).await.map_err(ApiError)
+}
+
+#[server(name = TaskCall, prefix = "/fn", endpoint = "task", input = Json)]
+pub(crate) async fn task(workspace: String, id: TaskId) -> Result<TaskDetail, ApiError> {
+    let (services, caller) = context()?;
+    services.tasks.task(&caller, &workspace, id).await.map_err(ApiError)
+}
+
+#[server(name = LogCall, prefix = "/fn", endpoint = "log", input = Json)]
+pub(crate) async fn log(workspace: String, query: LogQuery) -> Result<LogPage, ApiError> {
+    let (services, caller) = context()?;
+    services.tasks.log(&caller, &workspace, query).await.map_err(ApiError)
+}
+
+#[server(name = StartGoalCall, prefix = "/fn", endpoint = "start_goal", input = Json)]
+pub(crate) async fn start_goal(workspace: String, goal: Goal) -> Result<Launched, ApiError> {
+    let (services, caller) = context()?;
+    services.tasks.run(&caller, &workspace, goal).await.map_err(ApiError)
+}
+
+#[server(name = ActCall, prefix = "/fn", endpoint = "act", input = Json)]
+pub(crate) async fn act(workspace: String, action: Action) -> Result<ActionOutcome, ApiError> {
+    let (services, caller) = context()?;
+    services.tasks.act(&caller, &workspace, action).await.map_err(ApiError)
+}
+
+#[server(name = DiffCall, prefix = "/fn", endpoint = "diff", input = Json)]
+pub(crate) async fn diff(workspace: String, query: DiffQuery) -> Result<DiffPage, ApiError> {
+    let (services, caller) = context()?;
+    services.reviews.diff(&caller, &workspace, query).await.map_err(ApiError)
+}
+
+#[server(name = CompareCall, prefix = "/fn", endpoint = "compare", input = Json)]
+pub(crate) async fn compare(workspace: String, query: CompareQuery) -> Result<Comparison, ApiError> {
+    let (services, caller) = context()?;
+    services.reviews.compare(&caller, &workspace, query).await.map_err(ApiError)
+}
+
+#[server(name = DraftCall, prefix = "/fn", endpoint = "draft", input = Json)]
+pub(crate) async fn draft(workspace: String, run: RunId) -> Result<Draft, ApiError> {
+    let (services, caller) = context()?;
+    services.reviews.draft(&caller, &workspace, run).await.map_err(ApiError)
+}
+
+#[server(name = EditDraftCall, prefix = "/fn", endpoint = "edit_draft", input = Json)]
+pub(crate) async fn edit_draft(workspace: String, run: RunId, edit: DraftEdit) -> Result<Draft, ApiError> {
+    let (services, caller) = context()?;
+    services.reviews.edit_draft(&caller, &workspace, run, edit).await.map_err(ApiError)
+}
+
+#[server(name = GiveVerdictCall, prefix = "/fn", endpoint = "give_verdict", input = Json)]
+pub(crate) async fn give_verdict(workspace: String, review: Review) -> Result<ActionOutcome, ApiError> {
+    let (services, caller) = context()?;
+    services.reviews.review(&caller, &workspace, review).await.map_err(ApiError)
+}
+
+#[server(name = StartingPointCall, prefix = "/fn", endpoint = "starting_point", input = Json)]
+pub(crate) async fn starting_point(workspace: String) -> Result<StartingPoint, ApiError> {
+    let (services, caller) = context()?;
+    services.workspaces.starting_point(&caller, &workspace).await.map_err(ApiError)
+}
+
+#[server(name = ConfigCall, prefix = "/fn", endpoint = "config", input = Json)]
+pub(crate) async fn config(workspace: String) -> Result<Settings, ApiError> {
+    let (services, caller) = context()?;
+    services.settings.config(&caller, &workspace).await.map(Settings::from).map_err(ApiError)
+}
+
+#[server(name = SaveConfigCall, prefix = "/fn", endpoint = "save_config", input = Json)]
+pub(crate) async fn save_config(workspace: String, changes: ConfigChanges) -> Result<Settings, ApiError> {
+    let (services, caller) = context()?;
+    services.settings.save(&caller, &workspace, changes).await.map(Settings::from).map_err(ApiError)
+}
+
+#[server(name = HostCall, prefix = "/fn", endpoint = "host", input = Json)]
+pub(crate) async fn host(workspace: String) -> Result<Host, ApiError> {
+    let (services, caller) = context()?;
+    services.settings.host(&caller, &workspace).await.map_err(ApiError)
+}
+
+#[server(name = UseHostCall, prefix = "/fn", endpoint = "use_host", input = Json)]
+pub(crate) async fn use_host(workspace: String) -> Result<Host, ApiError> {
+    let (services, caller) = context()?;
+    services.settings.use_host(&caller, &workspace).await.map_err(ApiError)
+}
+
+#[server(name = TryGateCall, prefix = "/fn", endpoint = "try_gate", input = Json)]
+pub(crate) async fn try_gate(workspace: String, gate: Value) -> Result<GateTrial, ApiError> {
+    let (services, caller) = context()?;
+    let malformed =
+        |_| ApiError(api::Error::bad_request("Give a command, and a whole number as the time limit."));
+    let gate = serde_json::from_value(gate).map_err(malformed)?;
+    services.settings.try_gate(&caller, &workspace, gate).await.map_err(ApiError)
+}
+
+#[server(name = AnswerSetupCall, prefix = "/fn", endpoint = "answer_setup", input = Json)]
+pub(crate) async fn answer_setup(workspace: String, answer: SetupAnswer) -> Result<(), ApiError> {
+    let (services, caller) = context()?;
+    services.settings.answer_setup(&caller, &workspace, answer).await.map_err(ApiError)
+}
+
+#[server(name = WorkspacesCall, prefix = "/fn", endpoint = "workspaces", input = Json)]
+pub(crate) async fn workspaces() -> Result<WorkspaceList, ApiError> {
+    let (services, caller) = context()?;
+    services.workspaces.list(&caller).await.map_err(ApiError)
+}
+
+#[server(name = AddWorkspaceCall, prefix = "/fn", endpoint = "add_workspace", input = Json)]
+pub(crate) async fn add_workspace(
+    new: NewWorkspace,
+    pin: Option<String>,
+) -> Result<WorkspaceEntry, ApiError> {
+    let (services, caller) = context()?;
+    services.workspaces.add(&api::services::Caller { pin, ..caller }, new).await.map_err(ApiError)
+}
+
+#[server(name = PinStateCall, prefix = "/fn", endpoint = "pin_state", input = Json)]
+pub(crate) async fn pin_state() -> Result<PinState, ApiError> {
+    let (services, caller) = context()?;
+    services.pins.pin_state(&caller).await.map_err(ApiError)
+}
+
+#[server(name = SetPinCall, prefix = "/fn", endpoint = "set_pin", input = Json)]
+pub(crate) async fn set_pin(pin: NewPin) -> Result<PinState, ApiError> {
+    let (services, caller) = context()?;
+    services.pins.set_pin(&caller, pin).await.map_err(ApiError)
+}
+
+#[server(name = UnlockCall, prefix = "/fn", endpoint = "unlock", input = Json)]
+pub(crate) async fn unlock(pin: String) -> Result<PinState, ApiError> {
+    let (services, caller) = context()?;
+    services.pins.unlock(&caller, pin).await.map_err(ApiError)
+}
+
+#[server(name = LockCall, prefix = "/fn", endpoint = "lock", input = Json)]
+pub(crate) async fn lock() -> Result<PinState, ApiError> {
+    let (services, caller) = context()?;
+    services.pins.lock(&caller).await.map_err(ApiError)
+}
+
+#[server(name = RemoveWorkspaceCall, prefix = "/fn", endpoint = "remove_workspace", input = Json)]
+pub(crate) async fn remove_workspace(workspace: String) -> Result<(), ApiError> {
+    let (services, caller) = context()?;
+    services.workspaces.remove(&caller, &workspace).await.map_err(ApiError)
+}
+
+#[server(name = ProtectCall, prefix = "/fn", endpoint = "protect", input = Json)]
+pub(crate) async fn protect(workspace: String, protected: bool) -> Result<(), ApiError> {
+    let (services, caller) = context()?;
+    services.workspaces.protect(&caller, &workspace, protected).await.map_err(ApiError)
+}
+
+#[server(name = CheckPathCall, prefix = "/fn", endpoint = "check_path", input = Json)]
+pub(crate) async fn check_path(path: String) -> Result<PathCheck, ApiError> {
+    let (services, caller) = context()?;
+    services.workspaces.check_path(&caller, &path).await.map_err(ApiError)
+}
+
+#[server(name = OpenConversationCall, prefix = "/fn", endpoint = "open_conversation", input = Json)]
+pub(crate) async fn open_conversation(workspace: String) -> Result<Conversation, ApiError> {
+    let (services, caller) = context()?;
+    services.planner.open(&caller, &workspace).await.map_err(ApiError)
+}
+
+#[server(name = ConversationCall, prefix = "/fn", endpoint = "conversation", input = Json)]
+pub(crate) async fn conversation(session: String) -> Result<Conversation, ApiError> {
+    let (services, caller) = context()?;
+    services.planner.conversation(&caller, &session).await.map_err(ApiError)
+}
+
+#[server(name = PlannerTurnCall, prefix = "/fn", endpoint = "planner_turn", input = Json)]
+pub(crate) async fn planner_turn(session: String, turn: Turn) -> Result<Conversation, ApiError> {
+    let (services, caller) = context()?;
+    services.planner.turn(&caller, &session, turn).await.map_err(ApiError)
+}
+
+#[server(name = SubmitConversationCall, prefix = "/fn", endpoint = "submit_conversation", input = Json)]
+pub(crate) async fn submit_conversation(session: String, confirm: bool) -> Result<Submitted, ApiError> {
+    let (services, caller) = context()?;
+    services.planner.submit(&caller, &session, confirm).await.map_err(ApiError)
+}
+
+#[server(name = ImportCall, prefix = "/fn", endpoint = "import", input = Json)]
+pub(crate) async fn import(workspace: String, plan: Import) -> Result<Imported, ApiError> {
+    let (services, caller) = context()?;
+    services.tasks.import(&caller, &workspace, plan).await.map_err(ApiError)
+}
+
+#[server(name = StorageCall, prefix = "/fn", endpoint = "storage", input = Json)]
+pub(crate) async fn storage(workspace: String) -> Result<Storage, ApiError> {
+    let (services, caller) = context()?;
+    services.upkeep.storage(&caller, &workspace).await.map_err(ApiError)
+}
+
+#[server(name = CollectCall, prefix = "/fn", endpoint = "collect", input = Json)]
+pub(crate) async fn collect(workspace: String) -> Result<Collected, ApiError> {
+    let (services, caller) = context()?;
+    services.upkeep.collect(&caller, &workspace).await.map_err(ApiError)
+}
+
+#[server(name = RepositoriesCall, prefix = "/fn", endpoint = "repositories", input = Json)]
+pub(crate) async fn repositories(search: String) -> Result<Repositories, ApiError> {
+    let (services, caller) = context()?;
+    services.remotes.repositories(&caller, &search).await.map_err(ApiError)
+}
+
+#[server(name = BranchesCall, prefix = "/fn", endpoint = "branches", input = Json)]
+pub(crate) async fn branches(repository: String) -> Result<BranchList, ApiError> {
+    let (services, caller) = context()?;
+    services.remotes.branches(&caller, &repository).await.map_err(ApiError)
+}
+
+#[server(name = CloneProgressCall, prefix = "/fn", endpoint = "clone_progress", input = Json)]
+pub(crate) async fn clone_progress(url: String) -> Result<Option<String>, ApiError> {
+    let (services, caller) = context()?;
+    services.remotes.clone_progress(&caller, &url).await.map_err(ApiError)
+}

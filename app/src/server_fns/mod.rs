@@ -1,0 +1,11 @@
+//! How the dashboard calls the server.
+
+mod calls;
+mod error;
+mod pending;
+mod settings;
+
+pub(crate) use calls::*;
+pub(crate) use error::{ApiError, ApiResult};
+pub(crate) use pending::{Pending, pending};
+pub(crate) use settings::Settings;

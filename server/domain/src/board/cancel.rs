@@ -1,0 +1,26 @@
+//! Cancelling a task with its steps.
+
+use api::{Error, Result, TaskId, text};
+
+use super::definition::Board;
+use super::dependencies::with_steps;
+use super::pull_requests;
+use crate::lifecycle::{Actor, Move};
+
+pub(super) fn cancel(board: &mut Board, id: TaskId) -> Result<String> {
+    let task = board.tasks.get(id)?;
+    Move::Cancel.check(id, task.state, Actor::Person)?;
+    if task.merge.has_started() {
+        return Err(Error::refused(format!(
+            "{id} is being written to sdlc/integration, so it is too late to cancel."
+        )));
+    }
+
+    let mut cancelled = with_steps(&board.tasks, id);
+    cancelled.retain(|step| !board.tasks.loaded[step].merge.has_started());
+    for &task in &cancelled {
+        board.move_task(task, Move::Cancel, Actor::Person, "Cancelled")?;
+        pull_requests::abandon_if_opening(board, task)?;
+    }
+    Ok(format!("Cancelled {}.", text::list(cancelled)))
+}

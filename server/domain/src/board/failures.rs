@@ -1,0 +1,62 @@
+//! What follows from a failure: a repair, an escalation, or a wait for a person to retry.
+
+use api::{EscalationKind, Failure, FailureCode, Result, TaskId};
+
+use super::definition::Board;
+use crate::Task;
+use crate::acceptance::is_same_failure;
+use crate::lifecycle::{Actor, Move};
+use crate::task::{Kind, Merge};
+
+/// A failure, and whether it is the task's fault.
+pub struct CheckFailure {
+    pub failure: Failure,
+    /// The gate that failed, if the commit that the work started from fails it too.
+    pub red_base_gate: Option<String>,
+}
+
+impl From<Failure> for CheckFailure {
+    fn from(failure: Failure) -> Self {
+        Self { failure, red_base_gate: None }
+    }
+}
+
+/// An Architect whose plan is not valid gets one more attempt.
+pub(super) fn attempt_limit(task: &Task, configured: u32) -> u32 {
+    if task.is_with_architect() { 2 } else { configured }
+}
+
+pub fn fail(board: &mut Board, id: TaskId, failed: impl Into<CheckFailure>, max_attempts: u32) -> Result<()> {
+    let CheckFailure { failure, red_base_gate } = failed.into();
+    let is_repairable = !matches!(
+        failure.code,
+        FailureCode::SetupFailed | FailureCode::AgentUnavailable | FailureCode::Internal
+    );
+    let is_from_merging = matches!(failure.code, FailureCode::MergeConflict | FailureCode::MergeGateFailed);
+
+    let task = board.move_task(id, Move::Fail, Actor::Engine, &failure.detail)?;
+    let is_repeat = task.failure.as_ref().is_some_and(|earlier| is_same_failure(earlier, &failure));
+    let red_base_gate = red_base_gate.filter(|_| task.kind != Kind::FixBase);
+    let is_first_merge_failure = is_from_merging && task.attempts.merge_failures == 0;
+    task.attempts.used += u32::from(is_repairable && !is_first_merge_failure && red_base_gate.is_none());
+    task.attempts.merge_failures += u32::from(is_from_merging);
+    task.next_run.catch_up |= is_from_merging;
+    (task.failure, task.merge) = (Some(failure.clone()), Merge::NotStarted);
+    let (used, max_attempts) = (task.attempts.since_retry(), attempt_limit(task, max_attempts));
+
+    if let Some(gate) = red_base_gate {
+        let title = format!("The {gate} gate already fails without {id}");
+        let detail = "No change can pass until the base does. Fix it first, edit the gate in Settings and \
+                      try again, or disable the gate.";
+        let escalation = board.escalate(id, EscalationKind::RedBase, title, detail.to_owned())?;
+        (escalation.evidence, escalation.gate) = (failure.evidence, Some(gate));
+    } else if is_repairable && is_repeat {
+        let title = format!("{id} failed the same way twice");
+        let detail = format!("{} A note for the agent may help it past this.", failure.detail);
+        board.escalate(id, EscalationKind::RepeatedFailure, title, detail)?.evidence = failure.evidence;
+    } else if is_repairable && used < max_attempts {
+        let message = format!("Sent back for repair, attempt {} of {max_attempts}", used + 1);
+        board.move_task(id, Move::Repair, Actor::Engine, message)?;
+    }
+    Ok(())
+}

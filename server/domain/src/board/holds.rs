@@ -1,0 +1,112 @@
+//! Faults that would fail every task alike: a base that fails its checks, and a profile that is out of credit.
+//!
+//! The first task to meet one reports it, and the others wait for that task. So Now shows one card, and one
+//! retry lets all of them go on.
+
+use api::{Disposition, EscalationKind, Failure, Result, State, TaskId, WaitingOn};
+
+use super::definition::Board;
+use super::failures::{
+    CheckFailure, {self},
+};
+use super::workspace_state::{RedBase, WorkspaceState};
+use crate::Task;
+use crate::lifecycle::{Actor, Move};
+use crate::task::{Kind, Runs};
+
+/// Whether the base must pass its check before this task starts. Repairs, reports and fixes of the base are
+/// exempt.
+pub fn needs_checked_base(task: &Task) -> bool {
+    task.work.is_none() && task.kind != Kind::FixBase && !task.spec.is_report()
+}
+
+/// Releases the waiting tasks. A person who starts work may have fixed the cause, so the next task checks
+/// again.
+pub(super) fn release(workspace: &mut WorkspaceState) {
+    workspace.red_base.iter_mut().for_each(|red| red.reporter = None);
+    workspace.out_of_credit.clear();
+}
+
+pub fn waits_for_base(board: &Board, task: &Task) -> bool {
+    let is_being_fixed = || board.tasks.open().any(|other| other.kind == Kind::FixBase);
+    let is_red = |red: &RedBase| red.reporter.is_some_and(|id| is_unresolved(board, id)) || is_being_fixed();
+    needs_checked_base(task) && board.workspace.red_base.as_ref().is_some_and(is_red)
+}
+
+/// `key` identifies the current base commit and settings. A failure under another key is out of date.
+pub fn forget_outdated_red_base(workspace: &mut WorkspaceState, key: &str) {
+    workspace.red_base.take_if(|red| red.key != key);
+}
+
+pub fn base_passed(workspace: &mut WorkspaceState, key: String) {
+    (workspace.checked_base, workspace.red_base) = (Some(key), None);
+    workspace.guessed_gates.clear();
+}
+
+/// Records that the base check failed before an agent started on `id`. The failure's detail must end with the
+/// next step.
+pub fn base_failed(
+    board: &mut Board,
+    id: TaskId,
+    key: String,
+    failed: CheckFailure,
+    branch: &str,
+) -> Result<()> {
+    let CheckFailure { failure, red_base_gate } = failed;
+    board.workspace.red_base = Some(RedBase { reporter: Some(id), key });
+    let task = board.move_task(id, Move::Fail, Actor::Engine, format!("On {branch}: {}", failure.detail))?;
+    free_run_number(&mut task.runs);
+    let Some(gate) = red_base_gate else {
+        task.failure = Some(failure);
+        return Ok(());
+    };
+
+    let title = format!("The {gate} gate already fails on {branch}");
+    let detail = format!("{} No agent was started.", failure.detail);
+    let escalation = board.escalate(id, EscalationKind::RedBase, title, detail)?;
+    (escalation.evidence, escalation.gate) = (failure.evidence, Some(gate));
+    // Offered after "fix the base" and "retry".
+    escalation.dispositions.insert(2, Disposition::StartAnyway);
+    Ok(())
+}
+
+pub fn wait_for_base(board: &mut Board, id: TaskId) -> Result<()> {
+    free_run_number(&mut send_back_to_wait(board, id, WaitingOn::Base)?.runs);
+    Ok(())
+}
+
+pub(super) fn accept_red_base(workspace: &mut WorkspaceState) {
+    workspace.checked_base = workspace.red_base.take().map(|red| red.key);
+}
+
+/// Whether every one of these profiles is out of credit.
+pub(super) fn are_out_of_credit(board: &Board, profiles: &[String]) -> bool {
+    let is_stopped =
+        |name| board.workspace.out_of_credit.get(name).is_some_and(|&id| is_unresolved(board, id));
+    !profiles.is_empty() && profiles.iter().all(is_stopped)
+}
+
+pub fn ran_out_of_credit(board: &mut Board, id: TaskId, failure: Failure) -> Result<()> {
+    let profile = failure.profile.clone().unwrap_or_default();
+    if are_out_of_credit(board, std::slice::from_ref(&profile)) {
+        return send_back_to_wait(board, id, WaitingOn::Credit).map(drop);
+    }
+    board.workspace.out_of_credit.insert(profile, id);
+    // With no attempts allowed, it waits for a person instead of being repaired.
+    failures::fail(board, id, failure, 0)
+}
+
+fn is_unresolved(board: &Board, id: TaskId) -> bool {
+    board.tasks.get(id).is_ok_and(|task| matches!(task.state, State::Failed | State::Escalated))
+}
+
+/// Frees the number of a run that was assigned and never began.
+fn free_run_number(runs: &mut Runs) {
+    *runs = Runs { count: runs.count.saturating_sub(1), lead: None };
+}
+
+fn send_back_to_wait(board: &mut Board, id: TaskId, on: WaitingOn) -> Result<&mut Task> {
+    let task = board.move_task(id, Move::Interrupt, Actor::Engine, on.label())?;
+    task.waiting_on = Some(on);
+    Ok(task)
+}

@@ -1,0 +1,66 @@
+//! The order in which accepted changes merge, and the steps of one merge.
+
+use api::{CommitId, Result, State, TaskId, WaitingOn};
+
+use super::definition::Board;
+use super::pull_requests;
+use super::tasks::Tasks;
+use crate::Task;
+use crate::lifecycle::{Actor, Move};
+use crate::task::Merge;
+
+/// A larger batch would save few gate runs, and its bisection would cost more.
+const MAX_BATCH_SIZE: usize = 64;
+
+/// The tasks in the merge queue, in no particular order.
+pub fn members(tasks: &Tasks) -> impl Iterator<Item = &Task> {
+    tasks.open().filter(|task| matches!(task.state, State::Accepted | State::Merging))
+}
+
+/// The changes to gate together. A merge that was cut off goes first, then the engine's own changes, then the
+/// oldest. A sync, a rebuild and a merge that was cut off go alone.
+pub fn next_batch(tasks: &Tasks) -> Vec<TaskId> {
+    let mut queue: Vec<_> = members(tasks).collect();
+    queue.sort_by_key(|task| {
+        let is_fresh = (!task.merge.has_started(), task.state != State::Merging);
+        (is_fresh, !task.kind.is_system(), task.updated_at, task.id)
+    });
+    let can_share = |task: &&&Task| !task.merge.has_started() && !task.kind.follows_base();
+    let size = queue.iter().take_while(can_share).count().clamp(1, MAX_BATCH_SIZE);
+    queue.iter().take(size).map(|task| task.id).collect()
+}
+
+/// Marks the whole queue as held up by a checkout of the integration branch, or as free again.
+pub fn set_held(tasks: &mut Tasks, is_held: bool) {
+    let queue: Vec<_> = members(tasks).map(|task| task.id).collect();
+    queue.into_iter().for_each(|id| tasks.set_waiting_on(id, is_held.then_some(WaitingOn::Checkout)));
+}
+
+pub fn begin(board: &mut Board, id: TaskId) -> Result<()> {
+    if board.tasks.get(id)?.state != State::Merging {
+        board.move_task(id, Move::BeginMerge, Actor::Engine, "Checking it together with sdlc/integration")?;
+    }
+    Ok(())
+}
+
+/// Recorded before the branch moves, and withdrawn with `None` if it did not. While set, cancel is refused.
+pub fn set_intent(tasks: &mut Tasks, id: TaskId, commit: Option<CommitId>) -> Result<()> {
+    Move::Merge.check(id, tasks.get(id)?.state, Actor::Engine)?;
+    tasks.get_mut(id)?.merge = commit.map_or(Merge::NotStarted, Merge::Intended);
+    Ok(())
+}
+
+/// For a revert, the task that it undoes must be loaded too.
+pub fn merged(board: &mut Board, id: TaskId, commit: CommitId) -> Result<()> {
+    let message = format!("Merged into sdlc/integration as {}", commit.short());
+    let task = board.move_task(id, Move::Merge, Actor::Engine, message)?;
+    task.merge = Merge::Merged(commit);
+    if let Some(original) = task.undoes() {
+        let merge = &mut board.tasks.get_mut(original)?.merge;
+        if let Some(commit) = merge.commit().cloned() {
+            *merge = Merge::Reverted { commit, by: id };
+        }
+        board.events.decision(original, format!("Reverted by {id}"));
+    }
+    pull_requests::begin_if_wanted(board, id)
+}

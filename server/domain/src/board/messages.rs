@@ -1,0 +1,64 @@
+//! A person's message to a task's agent. It joins the task's feedback, which a running agent reads between turns.
+
+use api::{Disposition, Error, Result, State, TaskId, WaitingOn, text};
+
+use super::create::check_objective;
+use super::definition::Board;
+use super::{candidates, decisions, queue};
+use crate::Task;
+use crate::lifecycle::{Actor, Move};
+
+/// Whether the task takes messages. It does not while its gates run or it merges, since no agent would read
+/// them.
+pub(super) fn takes_messages(task: &Task) -> bool {
+    let is_past_its_agent = matches!(task.state, State::Verifying | State::Accepted | State::Merging);
+    task.progress().waits_for_review() || !(task.state.is_final() || is_past_its_agent)
+}
+
+pub(super) fn send(board: &mut Board, id: TaskId, message: &str) -> Result<String> {
+    check_objective(message, "message")?;
+    let task = board.tasks.get(id)?;
+    if task.state.is_final() {
+        Move::Reopen.check(id, task.state, Actor::Person)?;
+    }
+    if !takes_messages(task) {
+        return Err(Error::refused(format!(
+            "{id} is being checked or merged, so no agent would hear that. Send it once the gates have ended."
+        )));
+    }
+    let (state, is_parent) = (task.state, task.is_parent());
+    let is_limited = task.waiting_on == Some(WaitingOn::RateLimit);
+    board.events.decision(id, format!("Message: {}", text::title(message)));
+
+    // A message also answers an open escalation that takes a note.
+    let offering = |disposition| {
+        let mut open = board.escalations.open();
+        open.find(|it| it.task_id == id && it.offers(disposition)).map(|it| (it.id, disposition))
+    };
+    let answer =
+        offering(Disposition::Retry).or_else(|| offering(Disposition::Answer).filter(|_| state.is_running()));
+    if let Some((escalation, disposition)) = answer {
+        decisions::decide(board, escalation, disposition, Some(message), &Default::default())?;
+        return Ok(format!("{id} goes on with your message."));
+    }
+
+    board.tasks.get_mut(id)?.next_run.feedback.push(message.to_owned());
+    match state {
+        State::Assigned | State::InProgress => {
+            return Ok(format!("The agent on {id} gets it when its turn ends."));
+        }
+        State::Verifying => candidates::restart(queue::run_again(board, id, Move::Reopen, None)?),
+        State::Failed => drop(queue::run_again(board, id, Move::Retry, None)?),
+        _ if is_limited => {
+            board.workspace.usage_limits = Default::default();
+            board.tasks.get_mut(id)?.attempts.not_before = None;
+        }
+        _ if is_parent => {
+            return Ok(format!(
+                "The steps of {id} that start from now on get it. Message a running step itself."
+            ));
+        }
+        _ => return Ok(format!("The agent gets it when {id} starts.")),
+    }
+    Ok(format!("{id} goes on with your message."))
+}

@@ -1,0 +1,5 @@
+//! Tests of the board's rules.
+
+mod examples;
+mod properties;
+mod support;

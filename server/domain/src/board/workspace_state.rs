@@ -1,0 +1,69 @@
+//! What is remembered about a workspace beside its tasks. Stored as this JSON.
+
+use std::collections::BTreeMap;
+
+use api::config::{Config, Gate, Service};
+use api::{CommitId, TaskId};
+use serde::{Deserialize, Serialize};
+
+use super::usage_limits::UsageLimits;
+use crate::forge::ForgeState;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct WorkspaceState {
+    /// The branch that was checked out at bootstrap. The config overrides it.
+    pub base_branch: Option<String>,
+    pub paused: bool,
+    /// Every change needs the PIN.
+    pub protected: bool,
+    pub last_task: u32,
+    pub last_escalation: u32,
+    /// Gate commands that were detected once, so that none is proposed twice.
+    pub known_gates: Vec<String>,
+    pub proposal: Option<Proposal>,
+    /// The last base commit that got a system task, so that a cancelled one does not come back.
+    pub sync_offered: Option<CommitId>,
+    #[serde(rename = "parked")]
+    pub usage_limits: UsageLimits,
+    /// A key for the base commit and the settings that last passed the base check.
+    pub checked_base: Option<String>,
+    pub red_base: Option<RedBase>,
+    /// Detected lint and type checks that have not yet passed on the base: each command, with its formatter.
+    pub guessed_gates: BTreeMap<String, Option<String>>,
+    /// Each profile that is out of credit, with the task that reports it.
+    pub out_of_credit: BTreeMap<String, TaskId>,
+    /// The part of the workspace's cost that is the list price of runs on a subscription.
+    pub list_price_usd: Option<f64>,
+    #[serde(rename = "github")]
+    pub forge: ForgeState,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RedBase {
+    /// The task that shows the failure on Now.
+    pub(super) reporter: Option<TaskId>,
+    /// A key for the commit and the settings that failed.
+    pub(super) key: String,
+}
+
+/// Newly detected checks, which Now offers to add to the config.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proposal {
+    pub gates: Vec<Gate>,
+    pub setup: Vec<String>,
+    #[serde(default)]
+    pub services: Vec<Service>,
+}
+
+impl Proposal {
+    /// The proposal without what a person has since added to the config. `None` if no gate is left.
+    pub fn missing_from(mut self, config: &Config) -> Option<Self> {
+        let commands = config.gates.iter().map(|gate| &gate.command).chain(&config.setup);
+        let configured: Vec<_> = commands.map(ToString::to_string).collect();
+        self.gates.retain(|gate| !configured.contains(&gate.command.to_string()));
+        self.setup.retain(|command| !configured.contains(command));
+        self.services.retain(|service| config.services.iter().all(|known| known.name != service.name));
+        (!self.gates.is_empty()).then_some(self)
+    }
+}

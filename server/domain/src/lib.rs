@@ -1,0 +1,48 @@
+//! The rules of SDLC Flow. Nothing here does I/O: a function takes facts and returns a decision, and the engine
+//! carries it out.
+//!
+//! | To change | Look in |
+//! |---|---|
+//! | What an action, a verdict or a run's end does to tasks, and what Now offers | [`board`] |
+//! | Which moves between states are legal | `lifecycle` |
+//! | A change's risk class, and whether it merges unreviewed | [`risk`], [`acceptance`] |
+//! | What an agent is told, may call and may do | [`prompt`], [`tools`], [`permission`] |
+//! | The built-in agents, and which profile a run gets | [`agents`] |
+//! | How many agents run at once, and budgets | [`limits`] |
+//! | What a sandboxed command sees | [`environment`], [`home`], [`secrets`] |
+//! | Who needs the PIN | [`access`] |
+
+pub mod acceptance;
+pub mod access;
+pub mod agents;
+pub mod board;
+pub mod caches;
+pub mod checklist;
+pub mod checkout;
+pub mod compare;
+pub mod environment;
+pub mod forge;
+pub mod graph;
+mod hash;
+pub mod home;
+pub mod left_out;
+mod lifecycle;
+pub mod limits;
+pub mod outside_paths;
+pub mod paths;
+pub mod permission;
+pub mod plan;
+pub mod planner;
+pub mod prompt;
+pub mod remedy;
+pub mod risk;
+pub mod secrets;
+pub mod sync;
+pub mod task;
+#[cfg(test)]
+mod testing;
+pub mod tools;
+mod word_list;
+
+pub use hash::digest;
+pub use task::Task;

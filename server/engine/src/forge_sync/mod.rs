@@ -1,0 +1,10 @@
+//! Keeps a workspace and its repository on the forge in step. It only polls, so the server needs no public address.
+
+mod directives;
+mod issues;
+mod outbox;
+mod polling;
+mod pull_branch;
+mod pulls;
+
+pub(crate) use polling::run;

@@ -1,0 +1,64 @@
+//! The job that the executor gets for a run.
+
+use std::collections::BTreeMap;
+
+use api::{AgentSession, CommitId, Role, Run};
+use domain::agents::Launch;
+use domain::{Task, limits};
+use runner::{AgentJob, Reuse, RunCommit, ToolServer};
+
+use crate::pipeline::job::Job;
+
+pub(in crate::pipeline) struct Instructions {
+    pub start: CommitId,
+    pub prompt: String,
+    pub resume: Option<AgentSession>,
+}
+
+pub(super) fn agent_job(
+    job: &Job,
+    run: &Run,
+    task: &Task,
+    instructions: &Instructions,
+    tools: ToolServer,
+) -> AgentJob {
+    let (id, profile, Instructions { start, prompt, resume }) =
+        (run.id, run.profile.as_deref().unwrap_or_default(), instructions);
+    let variables = [
+        ("SDLC_TASK_ID", task.id.to_string()),
+        ("SDLC_STEP_ID", task.origin.step_id().unwrap_or_default().to_owned()),
+        ("SDLC_RUN_ID", id.to_string()),
+        ("SDLC_ATTEMPT", run.attempt.to_string()),
+        ("SDLC_ROLE", run.role.to_string()),
+        ("SDLC_MODEL", run.model.clone().unwrap_or_default()),
+    ];
+    // Two worktrees per slot, since a task keeps its worktree while its gates run, in case of a repair.
+    let config = &job.config;
+    let mut reuse =
+        Reuse::up_to(2 * limits::agent_slots(&config.execution, job.workspace.executor.machine), config);
+    reuse.unfinished.clone_from(&job.in_flight);
+    let brought_in = task.kind.sync_commit().cloned().filter(|_| run.role != Role::Helper);
+    AgentJob {
+        start: start.clone(),
+        base: run.base.clone(),
+        preparation: config.into(),
+        reuse,
+        launch: Launch::of(config, profile),
+        wants_plan: run.role == Role::Architect,
+        format: if run.role == Role::Worker && !task.spec.is_report() {
+            config.format.clone()
+        } else {
+            Vec::new()
+        },
+        prompt: prompt.clone(),
+        env: BTreeMap::from(variables.map(|(name, value)| (name.to_owned(), value))),
+        tools,
+        resume: resume.clone(),
+        result: RunCommit {
+            run: id,
+            parents: std::iter::once(run.base.clone()).chain(brought_in).collect(),
+            message: format!("{}\n\nSdlc-Run: {id}\nSdlc-Agent: {profile}", task.title),
+            artifacts: job.workspace.run_folders.of(id),
+        },
+    }
+}

@@ -1,0 +1,89 @@
+//! Fast-forwards the user's base branch to the integration branch. Nothing is pushed.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use api::config::Config;
+use api::{ActionOutcome, Error, text};
+use domain::Task;
+use domain::board::merge_queue;
+use git::refs::Update;
+use git::{Repo, refs};
+
+use crate::shared::Mode;
+use crate::sync;
+use crate::workspace::{BranchTips, Workspace};
+
+/// How long `land` waits for the user's new commits to pass the merge queue.
+const SYNC_TIMEOUT: Duration = Duration::from_secs(60);
+
+pub(super) async fn run(workspace: &Workspace) -> Result<ActionOutcome> {
+    let BranchTips { base_name, base, integration, .. } =
+        wait_for_sync(workspace, &workspace.config.load()?).await?;
+    let outcome = |message, commit| ActionOutcome { message, changed: Vec::new(), commit: Some(commit) };
+    let (from, to) = (&base.commit, &integration.commit);
+    if workspace.repo.is_ancestor(to, from).await? {
+        let board = workspace.db.read().await?.board(&[]).await?;
+        let queued: Vec<_> = merge_queue::members(&board.tasks).map(|task| task.id).collect();
+        let message = match &queued[..] {
+            [] => format!("{base_name} already has everything."),
+            ids => format!(
+                "Nothing landed. Still to be merged, which needs `sdlc serve` running: {}. Then land again.",
+                text::list(ids)
+            ),
+        };
+        return Ok(outcome(message, base.commit));
+    }
+    if !workspace.repo.is_ancestor(from, to).await? {
+        return Err(Error::refused(format!("{base_name} has just got new commits. Land again.")).into());
+    }
+    let changes = text::count(workspace.repo.task_merges(to, &[from]).await?.len(), "change");
+    match &base.checkout {
+        Some(checkout) => Repo::fast_forward(checkout, to).await?.map_err(|reason| explain(&reason))?,
+        None => {
+            workspace
+                .repo
+                .update_refs("land", &[Update::Swap { name: &refs::branch(&base_name), from, to }])
+                .await?
+        }
+    }
+    let message = format!("Landed {changes} on {base_name}, now at {}.", to.short());
+    workspace.db.note(message.clone()).await?;
+    Ok(outcome(message, integration.commit))
+}
+
+async fn wait_for_sync(workspace: &Workspace, config: &Config) -> Result<BranchTips> {
+    // Landing needs the sync, so one that was cancelled is offered again.
+    workspace.db.edit_state(|state| state.sync_offered = None).await?;
+    let mut stored = workspace.db.subscribe();
+    let deadline = tokio::time::Instant::now() + SYNC_TIMEOUT;
+    loop {
+        sync::run(workspace, config).await?;
+        let board = workspace.db.read().await?.board(&[]).await?;
+        let Some(Task { id, title, .. }) = board.tasks.open().find(|task| task.kind.is_system()) else {
+            return workspace.branches.tips(config).await;
+        };
+        let is_scheduled = workspace.shared.mode == Mode::Schedule;
+        let may_finish = is_scheduled && board.tasks.get(*id)?.progress().is_in_flight();
+        if !may_finish || tokio::time::timeout_at(deadline, stored.changed()).await.is_err() {
+            let next = if is_scheduled {
+                "Land again once it is done."
+            } else {
+                "Run `sdlc serve`, then land again."
+            };
+            return Err(Error::refused(format!("{id} must finish first: {title}. {next}")).into());
+        }
+    }
+}
+
+/// Git lists the files that are in the way on lines that start with a tab.
+fn explain(reason: &str) -> Error {
+    let files: Vec<_> = reason.lines().filter_map(|line| line.strip_prefix('\t')).collect();
+    Error::refused(match files.is_empty() {
+        true => format!("Git would not fast-forward, and nothing changed: {}", reason.trim()),
+        false => format!(
+            "Landing would overwrite your uncommitted changes to {}. Commit, stash or move them, then land again.",
+            text::list(files)
+        ),
+    })
+}

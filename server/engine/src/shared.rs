@@ -1,0 +1,32 @@
+//! What all workspaces of a server use.
+
+use std::sync::Arc;
+
+use domain::limits::Machine;
+use forge::Forge;
+use runner::{DataLock, Executor};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::run_tools::RunTools;
+use crate::store::Store;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Schedule,
+    /// Reads and records, and starts no agent or gate.
+    RecordOnly,
+}
+
+pub(crate) struct Shared {
+    pub data: DataLock,
+    pub store: Store,
+    pub executor: Arc<dyn Executor>,
+    pub forge: Option<Arc<dyn Forge>>,
+    pub machine: Machine,
+    pub mode: Mode,
+    pub run_tools: Arc<RunTools>,
+    pub shutdown: CancellationToken,
+    /// The work that a shutdown waits for.
+    pub background: TaskTracker,
+}

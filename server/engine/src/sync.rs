@@ -1,0 +1,76 @@
+//! Keeps the integration branch up with the user's commits on the base branch.
+
+use anyhow::Result;
+use api::config::Config;
+use domain::board::create;
+use domain::board::create::SystemChange;
+use domain::sync::{Ancestry, SyncStep};
+use domain::task::Kind;
+use git::refs::Update;
+use git::{Repo, refs};
+
+use crate::workspace::{BranchTips, Workspace};
+
+/// Returns the branches as they stand afterwards.
+pub(crate) async fn run(workspace: &Workspace, config: &Config) -> Result<BranchTips> {
+    let _guard = workspace.branches.sync_lock.lock().await;
+    let mut branches = workspace.branches.tips(config).await?;
+    if branches.synced_base == branches.base.commit {
+        return Ok(branches);
+    }
+    let board = workspace.db.read().await?.board(&[]).await?;
+    let is_under_way = board.tasks.open().any(|task| task.kind.follows_base());
+    let (base, integration) = (branches.base.commit.clone(), branches.integration.commit.clone());
+    if is_under_way {
+        return Ok(branches);
+    }
+
+    let name = &branches.base_name;
+    let synced = Update::Set(refs::SYNCED_BASE, &base);
+    match ancestry(&workspace.repo, &branches).await?.next_step() {
+        SyncStep::UpToDate => workspace.repo.update_refs("base is merged", &[synced]).await?,
+        SyncStep::FastForward if branches.integration.checkout.is_some() => {}
+        SyncStep::FastForward => {
+            let forward = Update::Swap { name: refs::INTEGRATION, from: &integration, to: &base };
+            workspace.repo.update_refs(&format!("follow {name}"), &[forward, synced]).await?;
+            let message = format!("sdlc/integration followed {name} to {}", base.short());
+            workspace.db.note(message).await?;
+            branches.integration.commit = base;
+        }
+        SyncStep::Merge | SyncStep::Escalate if board.workspace.sync_offered.as_ref() == Some(&base) => {}
+        step => {
+            let fork = branches.synced_base.clone();
+            workspace
+                .db
+                .edit(&[], |board| {
+                    board.workspace.sync_offered = Some(base.clone());
+                    if step == SyncStep::Escalate {
+                        return create::add_rebuild(board, name, &workspace.path);
+                    }
+                    let objective = format!("Merge your new commits on {name} into sdlc/integration");
+                    let change =
+                        SystemChange { kind: Kind::Sync(base.clone()), objective, base: fork, commit: base };
+                    create::add_system_change(board, change, &workspace.path, |run| {
+                        workspace.run_folders.text_of(run)
+                    });
+                    Ok(())
+                })
+                .await?;
+        }
+    }
+    Ok(branches)
+}
+
+async fn ancestry(repo: &Repo, branches: &BranchTips) -> Result<Ancestry> {
+    let (base, integration) = (&branches.base.commit, &branches.integration.commit);
+    let mut ancestry = Ancestry {
+        base_in_integration: repo.is_ancestor(base, integration).await?,
+        integration_in_base: repo.is_ancestor(integration, base).await?,
+        base_kept_its_history: repo.is_ancestor(&branches.synced_base, base).await?,
+        base_has_all_the_work: false,
+    };
+    if ancestry.next_step() == SyncStep::Merge {
+        ancestry.base_has_all_the_work = repo.already_has(base, &branches.synced_base, integration).await?;
+    }
+    Ok(ancestry)
+}

@@ -1,0 +1,109 @@
+//! A workspace's `.sdlc/config.yml` on disk.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use api::config::{Config, Gate};
+use api::{Changes, ConfigFile, ErrorCode, Result, config, text};
+use domain::digest;
+use parking_lot::Mutex;
+use runner::write_whole;
+use serde_json::{Value, json};
+
+use super::database::Database;
+
+pub(crate) struct ConfigOnDisk {
+    path: PathBuf,
+    db: Arc<Database>,
+    /// Held while the file is read in order to be written.
+    pub write_lock: tokio::sync::Mutex<()>,
+    /// The text that was last read, and what it parsed to.
+    last_parsed: Mutex<Option<(String, Result<Config>)>>,
+}
+
+impl ConfigOnDisk {
+    pub fn new(root: &Path, db: Arc<Database>) -> Self {
+        Self {
+            path: root.join(config::FILE),
+            db,
+            write_lock: Default::default(),
+            last_parsed: Mutex::default(),
+        }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.path.exists()
+    }
+
+    pub fn text(&self) -> Result<String> {
+        std::fs::read_to_string(&self.path).map_err(|error| {
+            let detail = format!("Cannot read {}: {error}. It must be a text file in UTF-8.", config::FILE);
+            ErrorCode::InvalidConfig.because(detail)
+        })
+    }
+
+    /// Reads the file each time, so that an edit on disk applies to the next run.
+    pub fn load(&self) -> Result<Config> {
+        let (text, mut last) = (self.text()?, self.last_parsed.lock());
+        last.take_if(|(known, _)| *known != text);
+        last.get_or_insert_with(|| (text.clone(), config_file::parse(&text))).1.clone()
+    }
+
+    pub fn write(&self, text: &str) -> anyhow::Result<()> {
+        self.path.parent().map(std::fs::create_dir_all).transpose()?;
+        // If the config is a symbolic link, its target is written.
+        write_whole(&self.path.canonicalize().unwrap_or_else(|_| self.path.clone()), text)?;
+        self.db.wake_scheduler.notify_one();
+        Ok(())
+    }
+
+    /// `decide` gets the file's present text, and says what to change in it.
+    pub async fn change(&self, decide: impl FnOnce(&str) -> Result<Changes>) -> Result<ConfigFile> {
+        let guard = self.write_lock.lock().await;
+        let text = self.text()?;
+        let changes = decide(&text)?;
+        let changed = config_file::change(&text, &changes)?;
+        if changed != text {
+            self.write(&changed)?;
+            drop(guard);
+            self.db.note(format!("Changed the settings: {}", text::list(changes.keys()))).await?;
+        }
+        Ok(config_view(&changed))
+    }
+
+    /// `formatter` is the entry of `format` that served only this gate.
+    pub async fn remove_gate(&self, name: &str, formatter: Option<&str>) -> Result<ConfigFile> {
+        self.change(|text| {
+            let Config { mut gates, mut format, .. } = config_file::parse(text)?;
+            gates.retain(|gate| gate.name != name);
+            let mut changed = config_changes([("gates", Gate::as_written(&gates))]);
+            if let Some(formatter) = formatter {
+                format.retain(|command| command.to_string() != formatter);
+                changed
+                    .insert("format".to_owned(), if format.is_empty() { Value::Null } else { json!(format) });
+            }
+            Ok(changed)
+        })
+        .await
+    }
+
+    pub async fn always_allow(&self, rule: String) -> Result<ConfigFile> {
+        self.change(|text| {
+            let mut rules = config_file::parse(text)?.execution.always_allow;
+            rules.retain(|known| *known != rule);
+            rules.push(rule);
+            Ok(config_changes([("execution.alwaysAllow", json!(rules))]))
+        })
+        .await
+    }
+}
+
+/// The config as Settings shows it.
+pub(crate) fn config_view(text: &str) -> ConfigFile {
+    let (config, validation) = config_file::inspect(text);
+    ConfigFile { config, version: digest(text)[..16].to_owned(), validation }
+}
+
+pub(crate) fn config_changes<const N: usize>(pairs: [(&str, Value); N]) -> Changes {
+    pairs.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+}

@@ -1,0 +1,76 @@
+//! A workspace: its rows, config, branches, executor and gates.
+
+use std::sync::Arc;
+
+use git::Repo;
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use tracing::{Instrument, Span};
+
+use super::branches::Branches;
+use super::config::ConfigOnDisk;
+use super::database::Database;
+use super::executor::WorkspaceExecutor;
+use super::gate_runs::Gates;
+use super::run_folders::RunFolders;
+use crate::shared::Shared;
+use crate::store::WorkspaceRow;
+
+pub(crate) struct Workspace {
+    pub id: String,
+    pub path: String,
+    pub repo: Repo,
+    pub db: Arc<Database>,
+    pub config: ConfigOnDisk,
+    pub branches: Branches,
+    pub executor: Arc<WorkspaceExecutor>,
+    pub gates: Gates,
+    pub run_folders: RunFolders,
+    pub shared: Arc<Shared>,
+    /// Why the scheduler's ticks keep failing, for Now.
+    pub scheduler_error: Mutex<Option<String>>,
+    /// Stops the scheduler and every job, when the server ends or the workspace is removed.
+    pub stopping: CancellationToken,
+    /// The parent of every span of this workspace's work.
+    pub span: Span,
+    loops: TaskTracker,
+}
+
+impl Workspace {
+    pub fn new(shared: Arc<Shared>, WorkspaceRow { id, path, git_dir, .. }: WorkspaceRow) -> Self {
+        let repo = Repo::new(path.clone().into(), git_dir.into());
+        let stopping = shared.shutdown.child_token();
+        let run_folders = RunFolders::new(shared.data.dir.clone(), id.clone());
+        let db = Arc::new(Database::new(shared.store.clone(), id.clone(), repo.clone(), run_folders.clone()));
+        let executor = Arc::new(WorkspaceExecutor::new(&shared, &id, repo.clone(), stopping.clone()));
+        Self {
+            config: ConfigOnDisk::new(&repo.root, db.clone()),
+            branches: Branches::new(repo.clone(), db.clone()),
+            gates: Gates::new(executor.clone(), db.clone(), repo.clone()),
+            scheduler_error: Mutex::default(),
+            span: tracing::error_span!(parent: None, "workspace", %path),
+            loops: TaskTracker::new(),
+            id,
+            path,
+            repo,
+            db,
+            executor,
+            run_folders,
+            shared,
+            stopping,
+        }
+    }
+
+    /// Starts a loop that ends on `stopping`. Both [`Self::stop`] and the server's shutdown wait for it.
+    pub fn spawn_loop(&self, work: impl Future<Output = ()> + Send + 'static) {
+        self.shared.background.spawn(self.loops.track_future(work.instrument(self.span.clone())));
+    }
+
+    /// Returns once every agent's work is saved.
+    pub async fn stop(&self) {
+        self.stopping.cancel();
+        self.loops.close();
+        self.loops.wait().await;
+    }
+}

@@ -1,0 +1,17 @@
+//! One repository that the server may work in. A [`Workspace`] only holds its parts, and a function takes the
+//! part that it needs.
+
+mod branches;
+mod config;
+mod database;
+mod definition;
+mod executor;
+mod gate_limit;
+mod gate_runs;
+mod run_folders;
+
+pub(crate) use branches::BranchTips;
+pub(crate) use config::{config_changes, config_view};
+pub(crate) use database::Database;
+pub(crate) use definition::Workspace;
+pub(crate) use run_folders::checklist_json;

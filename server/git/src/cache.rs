@@ -1,0 +1,30 @@
+//! Answers of git that a repository's handle remembers, to start fewer processes.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+use api::{CommitId, FileChange};
+use parking_lot::Mutex;
+
+use crate::tip::Tip;
+
+#[derive(Default)]
+pub(crate) struct Cache {
+    /// For each ref that every request reads, its tip and the state of its files when git was asked.
+    pub tips: Mutex<BTreeMap<String, (RefFiles, Option<Tip>)>>,
+    /// The trees of commits that were made or looked up lately.
+    pub trees: Mutex<HashMap<CommitId, String>>,
+    /// The last diff, by its two commits. A change is listed when its run ends, and at once again for its risk.
+    pub last_changes: Mutex<Option<([CommitId; 2], Vec<FileChange>)>>,
+}
+
+/// The state of the files that define a ref. While it stays equal, git would give the same answer.
+#[derive(Clone, PartialEq)]
+pub(crate) struct RefFiles {
+    /// The content of the ref's own file.
+    pub loose: Option<Vec<u8>>,
+    /// The inode and change time of `packed-refs`.
+    pub packed: Option<(u64, i64, i64)>,
+    /// The `HEAD` of each worktree that is on a branch.
+    pub heads: Vec<(PathBuf, String)>,
+}

@@ -1,0 +1,34 @@
+//! Reads the files of a commit without checking it out.
+
+use anyhow::Result;
+use api::CommitId;
+use domain::outside_paths;
+
+use crate::Repo;
+
+impl Repo {
+    /// Each path with `../` in the commit's manifests, as a pair of the manifest's name and the path.
+    pub async fn relative_paths(&self, commit: &CommitId) -> Result<Vec<(String, String)>> {
+        let git = self.git().env("GIT_LITERAL_PATHSPECS", "0");
+        let options = ["-zIoE", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules"];
+        let search = git.args(["grep"]).args(options).args([outside_paths::PATTERN, commit, "--"]);
+        let found =
+            search.args(outside_paths::SEARCHED.map(|glob| format!(":(glob){glob}"))).text_if_yes().await?;
+        let entry = |line: &str| {
+            let (file, path) = line.split_once(':')?.1.split_once('\0')?;
+            Some((file.to_owned(), path.to_owned()))
+        };
+        Ok(found.unwrap_or_default().lines().filter_map(entry).collect())
+    }
+
+    pub async fn paths(&self, commit: &CommitId) -> Result<Vec<String>> {
+        let listing = self.git().args(["ls-tree", "-r", "-z", "--name-only", commit]).text().await?;
+        Ok(listing.split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    /// Empty when the commit has no such file.
+    pub async fn file_text(&self, commit: &CommitId, path: &str) -> Result<String> {
+        let output = self.git().args(["cat-file", "blob", &format!("{commit}:{path}")]).output().await?;
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+}

@@ -1,0 +1,120 @@
+//! Ancestry, and commits and merges that are built without a checkout.
+
+use anyhow::{Context, Result};
+use api::{CommitId, TaskId};
+
+use crate::Repo;
+
+/// Marks the merge of a task's change on the integration branch.
+const TASK_TRAILER: &str = "Sdlc-Task";
+const MAX_CACHED_TREES: usize = 256;
+
+pub struct Merged {
+    /// With conflict markers in the files that conflict.
+    pub tree: String,
+    pub conflicts: Option<Vec<String>>,
+    /// False when the change's base has since been rewritten. The old history must not come back as a parent.
+    pub shares_history: bool,
+}
+
+impl Repo {
+    pub async fn is_ancestor(&self, older: &CommitId, newer: &CommitId) -> Result<bool> {
+        Ok(older == newer
+            || self.git().args(["merge-base", "--is-ancestor", older, newer]).text_if_yes().await?.is_some())
+    }
+
+    pub async fn merge_base(&self, a: &CommitId, b: &CommitId) -> Result<CommitId> {
+        self.git()
+            .args(["merge-base", a, b])
+            .text_if_yes()
+            .await?
+            .map(CommitId)
+            .context("The commits share no history")
+    }
+
+    pub async fn subject(&self, commit: &CommitId) -> Result<String> {
+        self.git().args(["log", "-1", "--no-show-signature", "--format=%s", commit, "--"]).text().await
+    }
+
+    pub async fn tree(&self, commit: &CommitId) -> Result<String> {
+        if let Some(known) = self.cache.trees.lock().get(commit) {
+            return Ok(known.clone());
+        }
+        let tree = self.git().args(["rev-parse", &format!("{commit}^{{tree}}")]).text().await?;
+        self.remember_tree(commit, &tree);
+        Ok(tree)
+    }
+
+    fn remember_tree(&self, commit: &CommitId, tree: &str) {
+        let mut trees = self.cache.trees.lock();
+        if trees.len() >= MAX_CACHED_TREES {
+            trees.clear();
+        }
+        trees.insert(commit.clone(), tree.to_owned());
+    }
+
+    pub async fn commit(&self, tree: &str, parents: &[&CommitId], message: &str) -> Result<CommitId> {
+        let parents = parents.iter().flat_map(|parent| ["-p", parent]);
+        let git = self.git().args(["commit-tree", tree]).args(parents);
+        let commit = CommitId(git.input(format!("{message}\n")).text().await?);
+        if tree.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            self.remember_tree(&commit, tree);
+        }
+        Ok(commit)
+    }
+
+    /// Applies the change from `base` to `commit` on top of `tip`.
+    pub async fn merge_onto(&self, tip: &CommitId, base: &CommitId, commit: &CommitId) -> Result<Merged> {
+        if tip == base {
+            return Ok(Merged { tree: self.tree(commit).await?, conflicts: None, shares_history: true });
+        }
+        let shares_history = self.is_ancestor(base, tip).await?;
+        // A copy of the tip with `base` as its parent makes git use `base` as the merge base, as a cherry-pick
+        // does.
+        let ours = match shares_history {
+            true => tip.clone(),
+            false => self.commit(&format!("{tip}^{{tree}}"), &[base], "Merge base").await?,
+        };
+        let merge = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", &ours, commit];
+        let (is_clean, output) = self.git().args(merge).yes_or_no().await?;
+        let output = String::from_utf8_lossy(&output);
+        let mut fields = output.split_terminator('\0').map(str::to_owned);
+        let tree = fields.next().context("git merge-tree gave no tree")?;
+        Ok(Merged { tree, conflicts: (!is_clean).then(|| fields.collect()), shares_history })
+    }
+
+    /// Whether merging the change from `base` to `commit` would leave `tip` as it is.
+    pub async fn already_has(&self, tip: &CommitId, base: &CommitId, commit: &CommitId) -> Result<bool> {
+        let merged = self.merge_onto(tip, base, commit).await?;
+        Ok(merged.conflicts.is_none() && merged.tree == self.tree(tip).await?)
+    }
+
+    /// Those of `commits` that `base` lacks, each after its ancestors.
+    pub async fn in_order(&self, commits: &[&CommitId], base: &CommitId) -> Result<Vec<CommitId>> {
+        let tips: String = commits.iter().map(|commit| format!("{commit}\n")).collect();
+        let list = self.git().args(["rev-list", "--topo-order", "--reverse", "--stdin"]);
+        let listing = list.input(format!("{tips}^{base}\n")).text().await?;
+        let all = listing.lines().map(|id| CommitId(id.to_owned()));
+        Ok(all.filter(|commit| commits.contains(&commit)).collect())
+    }
+
+    pub fn merge_message(task: TaskId, title: &str) -> String {
+        format!("Merge {task}: {title}\n\n{TASK_TRAILER}: {task}")
+    }
+
+    /// The merges of tasks that `tip` has and none of `without` has, oldest first.
+    pub async fn task_merges(
+        &self,
+        tip: &CommitId,
+        without: &[&CommitId],
+    ) -> Result<Vec<(CommitId, TaskId)>> {
+        let format = format!("--format=%H %(trailers:key={TASK_TRAILER},valueonly,separator=%x20)");
+        let list = ["rev-list", "--first-parent", "--reverse", "--no-commit-header", &format, tip, "--not"];
+        let listing = self.git().args(list).args(without.iter().map(|commit| &commit.0)).text().await?;
+        let merge = |line: &str| {
+            let (commit, task) = line.split_once(' ')?;
+            Some((CommitId(commit.to_owned()), task.parse().ok()?))
+        };
+        Ok(listing.lines().filter_map(merge).collect())
+    }
+}

@@ -1,0 +1,34 @@
+//! Every use of the `git` program.
+//!
+//! [`Repo`] is the user's repository, and [`Worktree`] is a folder in which a job works. Each module adds the
+//! methods of one subject to them, and `command` is the only one that starts git.
+
+mod cache;
+mod cached_tips;
+mod checkout;
+mod command;
+mod diff;
+mod files;
+mod history;
+mod ignored;
+mod listing;
+mod location;
+mod own_git_dir;
+mod pack;
+pub mod refs;
+mod remote;
+mod repo;
+mod reuse;
+mod staging;
+mod submodules;
+mod tip;
+mod trees;
+mod user_checkout;
+mod worktree;
+
+pub use command::Stopped;
+pub use history::Merged;
+pub use repo::{NotFound, Repo};
+pub use reuse::Leftovers;
+pub use staging::Snapshot;
+pub use worktree::{Contents, Worktree};

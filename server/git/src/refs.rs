@@ -1,0 +1,118 @@
+//! The refs that the engine keeps, and how refs are read and moved.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use api::{CommitId, RunId, TaskId};
+
+use crate::Repo;
+pub use crate::tip::Tip;
+
+pub const INTEGRATION: &str = "refs/heads/sdlc/integration";
+/// The base branch's commit when it was last merged into integration.
+pub const SYNCED_BASE: &str = "refs/sdlc/base";
+
+pub fn branch(name: &str) -> String {
+    format!("refs/heads/{name}")
+}
+
+pub fn task_branch(task: TaskId) -> String {
+    format!("refs/heads/sdlc/task/{task}")
+}
+
+pub fn accepted_tag(task: TaskId) -> String {
+    format!("refs/tags/sdlc/accepted/{task}")
+}
+
+pub fn run(run: RunId) -> String {
+    format!("refs/sdlc/runs/{run}")
+}
+
+/// The files of a run on another machine, as they last reached the server.
+pub fn checkpoint(run: RunId) -> String {
+    saved(run, "checkpoint")
+}
+
+pub fn saved(owner: impl std::fmt::Display, name: &str) -> String {
+    format!("refs/sdlc/saved/{owner}/{name}")
+}
+
+#[derive(Clone, Copy)]
+pub enum Update<'a> {
+    Set(&'a str, &'a CommitId),
+    /// Only if the ref does not exist.
+    Create(&'a str, &'a CommitId),
+    /// Only if the ref is still at `from`.
+    Swap {
+        name: &'a str,
+        from: &'a CommitId,
+        to: &'a CommitId,
+    },
+    Delete(&'a str),
+}
+
+impl Repo {
+    /// Those of `names` that exist.
+    pub async fn tips(&self, names: &[&str]) -> Result<BTreeMap<String, Tip>> {
+        let format = "--format=%(refname)%00%(objectname)%00%(worktreepath)%00";
+        let listing = self.git().args(["for-each-ref", format]).args(names).text().await?;
+        let fields: Vec<_> = listing.split('\0').collect();
+        let tip = |[name, commit, checkout]: &[&str; 3]| {
+            let checkout = (!checkout.is_empty()).then(|| PathBuf::from(checkout));
+            (name.trim_start().to_owned(), Tip { commit: CommitId((*commit).to_owned()), checkout })
+        };
+        Ok(fields.as_chunks().0.iter().map(tip).collect())
+    }
+
+    pub async fn resolve(&self, name: &str) -> Result<Option<CommitId>> {
+        Ok(self.git().args(["rev-parse", "--verify", "--quiet", name]).text_if_yes().await?.map(CommitId))
+    }
+
+    /// The commit of a run that has ended, or else its last checkpoint.
+    pub async fn left_by(&self, id: RunId) -> Option<CommitId> {
+        match self.resolve(&run(id)).await {
+            Ok(None) => self.resolve(&checkpoint(id)).await.ok()?,
+            found => found.ok()?,
+        }
+    }
+
+    /// Applies the updates atomically.
+    pub async fn update_refs(&self, reason: &str, updates: &[Update<'_>]) -> Result<()> {
+        let line = |update: &Update| match update {
+            Update::Set(name, to) => format!("update {name} {to}\n"),
+            Update::Create(name, to) => format!("create {name} {to}\n"),
+            Update::Swap { name, from, to } => format!("update {name} {to} {from}\n"),
+            Update::Delete(name) => format!("delete {name}\n"),
+        };
+        // Without the closing `commit`, git drops the transaction, so input that was cut off changes nothing.
+        let script = format!("start\n{}commit\n", updates.iter().map(line).collect::<String>());
+        self.git().args(["update-ref", "-m", &format!("sdlc: {reason}"), "--stdin"]).input(script).run().await
+    }
+
+    /// The names of these tasks' branches, except any that the user has checked out.
+    pub async fn free_task_branches(&self, tasks: &[TaskId]) -> Result<Vec<String>> {
+        let mut names: Vec<_> = tasks.iter().copied().map(task_branch).collect();
+        if self.may_have_task_branch_checked_out() {
+            let tips = self.tips(&["refs/heads/sdlc/task"]).await?;
+            names.retain(|name| tips.get(name).is_none_or(|tip| tip.checkout.is_none()));
+        }
+        Ok(names)
+    }
+
+    /// Points these tasks' branches at `at`, or deletes them for `None`. Skips any that the user has checked out.
+    pub async fn point_task_branches(&self, tasks: &[TaskId], at: Option<&CommitId>) -> Result<()> {
+        let names = self.free_task_branches(tasks).await?;
+        let update = |name| at.map_or(Update::Delete(name), |at| Update::Set(name, at));
+        let updates: Vec<_> = names.iter().map(String::as_str).map(update).collect();
+        if updates.is_empty() { Ok(()) } else { self.update_refs("latest run", &updates).await }
+    }
+
+    /// The highest task number in the engine's refs, including refs that another data directory made.
+    pub async fn highest_task_number(&self) -> Result<u32> {
+        let ours = ["refs/sdlc", "refs/heads/sdlc", "refs/tags/sdlc"];
+        let names = self.git().args(["for-each-ref", "--format=%(refname)"]).args(ours).text().await?;
+        let ids = names.split(['\n', '/', '-']).filter_map(|part| part.parse::<TaskId>().ok());
+        Ok(ids.map(|id| id.0).max().unwrap_or(0))
+    }
+}

@@ -1,0 +1,59 @@
+//! A job that runs gates on one commit, and its report.
+
+use std::path::PathBuf;
+
+use api::config::{Config, Gate};
+use api::{CommitId, Failure, GateResult, GateStatus};
+use domain::limits::{self, Machine};
+use serde::{Deserialize, Serialize};
+
+use super::{Preparation, Reuse};
+use crate::logs::LiveOutput;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct GateJob {
+    pub commit: CommitId,
+    pub preparation: Preparation,
+    pub reuse: Reuse,
+    pub gates: Vec<Gate>,
+    pub artifacts: PathBuf,
+    /// The prefix of each log's name, such as `gate` or `merge`.
+    pub label: String,
+    /// How many gates of the config come before these.
+    pub earlier: usize,
+    /// Receives the output as it is written, for a person who watches. It is not sent to workers.
+    #[serde(skip)]
+    pub live: Option<LiveOutput>,
+}
+
+impl GateJob {
+    pub fn new(config: &Config, commit: CommitId, artifacts: PathBuf, label: &str, machine: Machine) -> Self {
+        Self {
+            commit,
+            preparation: config.into(),
+            reuse: Reuse::up_to(limits::gate_slots(&config.execution, machine), config),
+            gates: config.gates.clone(),
+            artifacts,
+            label: label.to_owned(),
+            earlier: 0,
+            live: None,
+        }
+    }
+
+    pub fn skipped(&self) -> Vec<GateResult> {
+        self.gates.iter().map(|gate| GateResult::skipped(gate.name.clone())).collect()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct GateReport {
+    pub results: Vec<GateResult>,
+    /// Set when a gate or a setup command failed.
+    pub failure: Option<Failure>,
+}
+
+impl GateReport {
+    pub fn failed_gate(&self) -> Option<&str> {
+        self.results.iter().find(|result| result.status == GateStatus::Fail).map(|result| &*result.gate)
+    }
+}

@@ -1,0 +1,53 @@
+//! Runs agents and gates in worktrees, on this machine or on workers. It knows nothing of tasks or the database.
+//!
+//! The engine gives a job to an [`Executor`]: a commit goes in, and events and a commit or gate results come out.
+//! From the top down:
+//!
+//! - `local` and `cluster` are the two executors;
+//! - `agent` and `gates` run one job each;
+//! - `worktree` prepares, reuses and saves the folder in which a job runs;
+//! - `process` starts its commands, inside a `sandbox`;
+//! - `job` holds the types that go in and come out.
+
+mod agent;
+mod atomic_write;
+mod clock;
+#[cfg(feature = "temporal")]
+pub mod cluster;
+mod copy_files;
+mod data_dir;
+mod executor;
+mod gates;
+pub mod host;
+mod job;
+mod local;
+pub mod logs;
+mod package_managers;
+pub mod planner_model;
+mod process;
+mod run_files;
+mod sandbox;
+mod secret;
+mod tls;
+mod worktree;
+pub mod worktree_dir;
+mod worktree_paths;
+
+pub use atomic_write::write_whole;
+pub use clock::now;
+pub use data_dir::{DataDir, DataLock, ServerInfo};
+pub use executor::{Executor, WorkerPool};
+pub use git::Stopped;
+pub use job::{
+    AgentEvent, AgentJob, AgentReport, Answer, Detached, Ending, Events, GateJob, GateReport, JobContext,
+    Permission, Preparation, Question, Reuse, RunCommit, Tokens, ToolServer, Usage,
+};
+pub use local::LocalExecutor;
+pub use process::supervisor;
+pub use run_files::remove_links;
+#[cfg(target_os = "linux")]
+pub use sandbox::landlock;
+pub use sandbox::{Availability, Kind as SandboxKind};
+pub use secret::new_secret;
+pub use tls::install_tls_provider;
+pub use worktree_paths::worktrees_in;

@@ -1,0 +1,12 @@
+//! The life of a job's worktree: it is taken from the pool, set up, saved, and returned to the pool.
+
+mod lease;
+mod outside_paths;
+mod pool;
+mod services;
+mod setup;
+mod setup_record;
+
+pub(crate) use lease::Lease;
+pub(crate) use pool::{ClaimedWorktree, WarmWorktree, WorktreePool};
+pub(crate) use setup::{Checkout, SetupLogs, WorktreeSetup};
