@@ -22,6 +22,8 @@ pub(crate) fn start(data: &DataDir) {
     let in_file =
         Targets::new().with_default(LevelFilter::ERROR).with_targets(OWN_CRATES.map(|name| (name, level)));
 
+    // The appender prunes old files before it makes the folder, and complains if that is missing.
+    std::fs::create_dir_all(data.log_dir()).ok();
     let daily = RollingFileAppender::builder().rotation(Rotation::DAILY).max_log_files(DAYS_KEPT);
     let (file, error) = match daily.filename_prefix("sdlc").filename_suffix("log").build(data.log_dir()) {
         Ok(file) => (Some(file), None),

@@ -32,6 +32,7 @@ fn by_default_the_log_has_each_change_of_state_and_no_git_command() {
     let log = log_of(&project);
     assert_mentions(&log, r#"task=T1 state="DONE""#);
     assert!(!log.contains("git{"), "{log}");
+    assert_eq!(server.stop("TERM").stderr, "");
 }
 
 #[test]
