@@ -10,9 +10,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::navigation::Navigation;
-use crate::server_fns::{
-    ApiError, {self},
-};
+use crate::server_fns::{self, ApiError};
 
 const BUSY_POLL_MS: u32 = 2_500;
 const IDLE_POLL_MS: u32 = 8_000;

@@ -5,9 +5,7 @@ use std::sync::Arc;
 use api::services::{Caller, Identity};
 use api::{Error, ErrorCode};
 use axum::extract::{Request, State};
-use axum::http::header::{
-    HeaderName, {self},
-};
+use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};

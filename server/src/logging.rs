@@ -14,6 +14,9 @@ const DAYS_KEPT: usize = 14;
 
 /// Only the first call in a process has an effect.
 pub(crate) fn start(data: &DataDir) {
+    if tracing::dispatcher::has_been_set() {
+        return;
+    }
     let on_terminal = EnvFilter::try_from_env("SDLC_LOG").unwrap_or_else(|_| {
         EnvFilter::new(OWN_CRATES.map(|name| format!("{name}=warn")).join(",") + ",error")
     });

@@ -19,12 +19,8 @@ use tower_http::compression::CompressionLayer;
 use tower_http::compression::predicate::{DefaultPredicate, NotForContentType, Predicate, SizeAbove};
 use url::Url;
 
-use crate::auth::{
-    Auth, {self},
-};
-use crate::cluster::{
-    Cluster, {self},
-};
+use crate::auth::{self, Auth};
+use crate::cluster::{self, Cluster};
 use crate::{assets, mcp, pages, routes};
 
 const USUAL_PORT: u16 = 3000;

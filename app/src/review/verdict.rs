@@ -7,9 +7,7 @@ use super::draft::ReviewDraft;
 use crate::boxed::view;
 use crate::control_flow::when;
 use crate::navigation::Navigation;
-use crate::pin::{
-    PinBox, {self},
-};
+use crate::pin::{self, PinBox};
 use crate::snapshot::Snapshot;
 use crate::widgets::{Button, Command, CommandError, Output};
 use crate::{browser, server_fns};

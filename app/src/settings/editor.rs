@@ -13,9 +13,7 @@ use super::section::Section;
 use crate::boxed::view;
 use crate::load::Loaded;
 use crate::navigation::Navigation;
-use crate::server_fns::{
-    Settings, {self},
-};
+use crate::server_fns::{self, Settings};
 use crate::snapshot::Snapshot;
 use crate::widgets::{Button, Command, CommandError};
 

@@ -6,9 +6,7 @@ use api::{LeftOut, LeftOutKind, Risk, text};
 
 use crate::caches;
 use crate::paths::{file_name, parent};
-use crate::risk::{
-    Assessment, ChangedFile, {self},
-};
+use crate::risk::{self, Assessment, ChangedFile};
 use crate::word_list::is_listed;
 
 /// What tools write while tests and builds run.

@@ -2,9 +2,7 @@
 
 use anyhow::{Context, Result};
 use api::{CommitId, FileChange, FileStatus};
-use domain::risk::{
-    ChangedFile, {self},
-};
+use domain::risk::{self, ChangedFile};
 
 use crate::Repo;
 use crate::command::Git;

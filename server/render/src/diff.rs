@@ -10,9 +10,7 @@ use api::{DiffRow, FileDiff, RowKind};
 
 use super::escape::push_escaped;
 use super::highlight::{Highlighter, Span};
-use super::patch::{
-    Ending, Line, {self},
-};
+use super::patch::{self, Ending, Line};
 use super::words::changed_words;
 
 const CONTEXT_LINES: usize = 3;

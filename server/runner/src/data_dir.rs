@@ -1,8 +1,6 @@
 //! The data directory: where things are in it, and the lock that gives it one owner at a time.
 
-use std::fs::{
-    DirBuilder, File, TryLockError, {self},
-};
+use std::fs::{self, DirBuilder, File, TryLockError};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 

@@ -1,9 +1,7 @@
 //! Chooses the folder for worktrees. Many tools skip a path that has a dot folder, or break on a space, and the
 //! default data directory has one or the other.
 
-use std::fs::{
-    DirBuilder, {self},
-};
+use std::fs::{self, DirBuilder};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Component, Path, PathBuf};
 

@@ -7,9 +7,7 @@ use anyhow::{Result, ensure};
 use api::{CommitId, RunId, TaskId, *};
 use domain::forge::Remote;
 
-use super::args::{
-    PinCommand, Request, WorkspaceCommand, {self},
-};
+use super::args::{self, PinCommand, Request, WorkspaceCommand};
 use super::client::{Client, absolute, read_pin};
 use super::print;
 

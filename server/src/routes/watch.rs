@@ -5,9 +5,7 @@ use std::fmt::Display;
 use api::{Error, Event, FlowQuery};
 use axum::http::{HeaderMap, header};
 use axum::response::IntoResponse;
-use axum::response::sse::{
-    KeepAlive, Sse, {self},
-};
+use axum::response::sse::{self, KeepAlive, Sse};
 use futures::{StreamExt, stream};
 
 use super::extract::{Call, InWorkspace, Refusal};

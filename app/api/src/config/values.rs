@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use serde::de::{
-    Deserializer, SeqAccess, Visitor, {self},
-};
+use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::text;

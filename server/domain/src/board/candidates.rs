@@ -3,9 +3,7 @@
 use api::{Candidate, CommitId, Error, EventKind, Result, Run, TaskId, WaitingOn, Work, text};
 
 use super::definition::Board;
-use super::failures::{
-    CheckFailure, {self},
-};
+use super::failures::{self, CheckFailure};
 use crate::Task;
 use crate::lifecycle::{Actor, Move};
 use crate::risk::Assessment;

@@ -6,9 +6,7 @@
 use api::{Disposition, EscalationKind, Failure, Result, State, TaskId, WaitingOn};
 
 use super::definition::Board;
-use super::failures::{
-    CheckFailure, {self},
-};
+use super::failures::{self, CheckFailure};
 use super::workspace_state::{RedBase, WorkspaceState};
 use crate::Task;
 use crate::lifecycle::{Actor, Move};

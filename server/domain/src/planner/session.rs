@@ -6,9 +6,7 @@ use api::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::readiness::{
-    Inferred, {self},
-};
+use super::readiness::{self, Inferred};
 
 const MAX_MESSAGE_LENGTH: usize = 64 * 1024;
 const MAX_MESSAGES: usize = 200;

@@ -56,7 +56,8 @@ impl Tasks for TaskService {
         let task = tx.task(id).await?;
         let prerequisites = tx.tasks(task.links.depends_on.clone()).await?;
         let steps = tx.steps(&task, FLOW_TASKS).await?;
-        let has_forge = tx.workspace_state().await?.forge.repository.is_some();
+        let has_forge = domain::board::pull_requests::can_open(&task)
+            && tx.workspace_state().await?.forge.repository.is_some();
         let actions = domain::board::actions::offered(&task, &prerequisites, has_forge);
         let of_plan = |version| {
             steps

@@ -6,9 +6,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use parking_lot::Mutex;
-use reqwest::header::{
-    HeaderMap, {self},
-};
+use reqwest::header::{self, HeaderMap};
 use reqwest::{Client, Method, RequestBuilder};
 use serde::de::DeserializeOwned;
 use serde_json::Value;

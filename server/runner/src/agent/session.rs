@@ -6,9 +6,7 @@ use std::process::Stdio;
 
 use anyhow::Result;
 use api::{AgentSession, EntryKind, LogEntry};
-use domain::agents::{
-    Launch, {self},
-};
+use domain::agents::{self, Launch};
 use domain::permission;
 use domain::secrets::Mask;
 use git::Stopped;

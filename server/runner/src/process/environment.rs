@@ -6,13 +6,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use api::config::Service;
 use domain::agents::{Launch, PRESETS, Preset};
-use domain::environment::{
-    Variables, {self},
-};
+use domain::environment::{self, Variables};
 use domain::home;
-use domain::secrets::{
-    Mask, {self},
-};
+use domain::secrets::{self, Mask};
 
 use super::ports::{Port, Ports};
 use super::programs;

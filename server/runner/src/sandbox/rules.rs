@@ -3,9 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use domain::environment::Variables;
-use domain::home::{
-    Downloads, {self},
-};
+use domain::home::{self, Downloads};
 use serde::{Deserialize, Serialize};
 
 /// Whoever can reach one of these can run a command outside the sandbox.

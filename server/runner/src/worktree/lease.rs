@@ -6,9 +6,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use api::{CommitId, LeftOut, LeftOutKind, RunId};
-use git::refs::{
-    Update, {self},
-};
+use git::refs::{self, Update};
 use git::{Repo, Worktree};
 use serde::{Deserialize, Serialize};
 

@@ -10,9 +10,7 @@ use crate::Task;
 use crate::board::create::check_objective;
 use crate::board::definition::{Board, PlanNotes};
 use crate::lifecycle::{Actor, Move};
-use crate::plan::{
-    Plan, PlanStep, Warnings, {self},
-};
+use crate::plan::{self, Plan, PlanStep, Warnings};
 use crate::task::{Origin, ProfileChoice, Scope, Shape};
 
 /// Adds what `plan` has beyond an earlier import of the same source.

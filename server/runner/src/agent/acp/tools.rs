@@ -7,13 +7,9 @@ use agent_client_protocol::v1::schema::{
     ContentBlock, ToolCall, ToolCallContent, ToolCallId, ToolCallStatus, ToolCallUpdate,
     ToolCallUpdateFields, ToolKind,
 };
-use api::{
-    EntryKind, LogEntry, {self},
-};
+use api::{self, EntryKind, LogEntry};
 use domain::permission::{Request, Wants};
-use domain::tools::{
-    SERVER, {self},
-};
+use domain::tools::{self, SERVER};
 use serde_json::{Value, json};
 
 /// The limit for a call's description, and for its output. Together they must fit in one line of the transcript.

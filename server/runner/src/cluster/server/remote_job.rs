@@ -8,9 +8,7 @@ use anyhow::{Context, Result};
 use api::{CommitId, RunId};
 use futures::future::{BoxFuture, Shared};
 use git::Repo;
-use git::refs::{
-    Update, {self},
-};
+use git::refs::{self, Update};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;

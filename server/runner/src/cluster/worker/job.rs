@@ -5,9 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use api::{CommitId, RunId};
-use git::refs::{
-    Update, {self},
-};
+use git::refs::{self, Update};
 use tokio::sync::mpsc;
 
 use super::client::{ServerClient, is_token_rejected};
