@@ -6,7 +6,7 @@ WASM := --locked --package frontend --target wasm32-unknown-unknown
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 DIST := $(abspath $(TARGET_DIR)/dist/sdlc)
 
-.PHONY: run demo dist test test-agents test-cluster trial soak bench lint screenshots watch debug-binary
+.PHONY: run demo dist test test-corpus test-agents test-cluster trial survey soak bench lint screenshots watch debug-binary
 
 # Serves the dashboard. For example: make run ARGS="~/code/app --port 4000"
 run:
@@ -30,6 +30,11 @@ test: debug-binary
 	node --test --test-reporter=spec end2end/layout/layout.test.js end2end/crash/crash.test.js
 	cd end2end && npx playwright test
 
+# Bad and honest changes in three languages, with their real test runners and linters.
+test-corpus: debug-binary
+	@scripts/install end2end linters corpus
+	node --test --test-reporter=spec end2end/corpus/corpus.test.js
+
 # The main job through each real agent program and a scripted model. Linux only.
 test-agents: debug-binary
 	@scripts/install agents
@@ -45,6 +50,10 @@ test-cluster:
 trial: debug-binary
 	@scripts/install sandbox $(if $(AGENT),agents)
 	node end2end/trial/index.js '$(REPO)' $(AGENT)
+
+# The risk class of a clone's latest commits. For example: make survey REPO=~/code/click COMMITS=60 GATE=pytest
+survey:
+	@cargo run --quiet --locked --package git --example risk_survey -- $(REPO) $(or $(COMMITS),60) '$(GATE)'
 
 # The crash test at length. For example: make soak SEED=7
 soak: debug-binary

@@ -20,25 +20,26 @@ const SOURCES: [&str; 6] =
 #[derive(Clone, Copy, PartialEq)]
 enum Profile {
     Dev,
+    Quick,
     Release,
     Dist,
 }
 
 impl Profile {
-    /// Cargo sets `PROFILE=release` for `dist` too, so look at `out`: `TARGET/PROFILE/build/PACKAGE/out`.
+    /// `PROFILE` is only ever `debug` or `release`, so look at `out` too: `TARGET/PROFILE/build/PACKAGE/out`.
     fn of(out: &Path) -> Result<Self> {
-        Ok(if out.ancestors().nth(3).is_some_and(|folder| folder.ends_with("dist")) {
-            Self::Dist
-        } else if env::var("PROFILE")? == "release" {
-            Self::Release
-        } else {
-            Self::Dev
+        Ok(match out.ancestors().nth(3).and_then(|folder| folder.file_name()?.to_str()) {
+            Some("dist") => Self::Dist,
+            Some("quick") => Self::Quick,
+            _ if env::var("PROFILE")? == "release" => Self::Release,
+            _ => Self::Dev,
         })
     }
 
     fn for_wasm(self) -> &'static str {
         match self {
             Self::Dev => "wasm-dev",
+            Self::Quick => "wasm-quick",
             Self::Release => "wasm-release",
             Self::Dist => "wasm-dist",
         }
@@ -98,7 +99,11 @@ fn build_wasm(out: &Path, profile: Profile) -> Result<PathBuf> {
 fn compress(out: &Path, name: &str, profile: Profile) -> Result<()> {
     let (plain, mut brotli, mut gzip) = (fs::read(out.join(name))?, Vec::new(), Vec::new());
     // Brotli at 11 gives a tenth less than at 9, and takes over twenty times as long.
-    let (brotli_level, gzip_level) = if profile == Profile::Dist { (11, 9) } else { (9, 6) };
+    let (brotli_level, gzip_level) = match profile {
+        Profile::Dist => (11, 9),
+        Profile::Quick => (4, 1),
+        Profile::Dev | Profile::Release => (9, 6),
+    };
     // Compressing a debug build's wasm would add minutes to each edit.
     if profile != Profile::Dev || name != WASM {
         brotli::CompressorWriter::new(&mut brotli, 4096, brotli_level, 22).write_all(&plain)?;

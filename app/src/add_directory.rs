@@ -9,6 +9,7 @@ use crate::boxed::view;
 use crate::control_flow::when;
 use crate::load::load;
 use crate::panel::Panel;
+use crate::pin::UnlockToAdd;
 use crate::widgets::{Button, Command, CommandError, Glyph, Icon};
 use crate::{browser, server_fns};
 
@@ -50,7 +51,8 @@ pub(crate) fn AddDirectory(#[prop(optional)] create: bool) -> impl IntoView {
         false => ("Which repository should agents work on?", "/create", "Create new project"),
     };
     view! {
-        <main class="narrow">
+        <main class="narrow stack">
+            <UnlockToAdd />
             <form class="card stack" method="post" on:submit=add>
                 <a href="/" rel="external"><img src="/icon.svg" alt="SDLC Flow" width="32" height="32" /></a>
                 <h1>{heading}</h1>

@@ -10,6 +10,7 @@ use crate::boxed::view;
 use crate::control_flow::each;
 use crate::load::load;
 use crate::panel::Panel;
+use crate::pin::UnlockToAdd;
 use crate::widgets::{Button, Command, CommandError};
 use crate::{browser, server_fns};
 
@@ -55,7 +56,8 @@ pub(crate) fn ClonePage() -> impl IntoView {
         });
     };
     view! {
-        <main class="narrow">
+        <main class="narrow stack">
+            <UnlockToAdd />
             <form class="card stack" method="post" on:submit=clone>
                 <a href="/" rel="external"><img src="/icon.svg" alt="SDLC Flow" width="32" height="32" /></a>
                 <h1>"Which repository should be cloned?"</h1>

@@ -55,6 +55,20 @@ pub(crate) fn LockedBar() -> impl IntoView {
     }
 }
 
+/// Asks for the PIN on a page that adds a workspace, if there is one and this browser is locked.
+#[component]
+pub(crate) fn UnlockToAdd() -> impl IntoView {
+    let state = load(None, server_fns::pin_state);
+    view! {
+        <Show when=move || state.value.get().is_some_and(|pin| pin.is_set && pin.unlocked_until.is_none())>
+            <section class="card stack" aria-label="Unlock">
+                <p class="standing"><Icon glyph=Glyph::Lock />"Adding a workspace needs the PIN."</p>
+                <PinForm state is_new=false />
+            </section>
+        </Show>
+    }
+}
+
 /// Offers whichever applies: setting a first PIN, unlocking, or locking again.
 #[component]
 pub(crate) fn PinBox(state: Loaded<PinState>) -> impl IntoView {

@@ -246,3 +246,23 @@ test("a worker that cannot keep a copy of the repository fails the run, with its
 
   assert.match(JSON.stringify(task.failure), /On the worker cramped/);
 });
+
+test("proof, a gate's edits and a flake all work on a worker", async (t) => {
+  const flake = "[ ! -e half.* ] || ! mkdir ~/flaked";
+  const { cluster, api, landed } = await serve(t, {
+    gates: [
+      { name: "format", command: "! grep -s gren half.* || sed -i s/gren/green/ half.*" },
+      { name: "test", command: `{ ${flake}; } && for file in tests/*.sh; do [ ! -e $file ] || sh $file || exit 1; done` },
+    ],
+    review: { autoAcceptUpTo: "R2" },
+  });
+  const check = `[ "$(sh half.sh)" = green ] || { echo "not ok 1 - is green"; exit 1; }`;
+  await cluster.worker("one", `mkdir -p tests; echo "echo gren" > half.sh; echo '${check}' > tests/helper.sh`);
+
+  const { task, runs } = await api.waitForTask(await api.run("Add a colour"), "DONE");
+  const [{ proof, gates }] = runs;
+  assert.deepEqual([landed("half.sh"), runs.length, gates[1].flaky], ["echo green", 1, true]);
+  assert.deepEqual([proof.oldTests, proof.newTests, proof.provingTests], ["hold", "fail_without", ["is green"]]);
+  assert.deepEqual(task.riskReasons.slice(0, 1), ["The test gate first flaked with this change"]);
+  for (const file of [proof.newLog, gates[1].earlierLogs[0]]) await api.get("log", { run: "T1-1", file });
+});

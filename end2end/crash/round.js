@@ -82,5 +82,13 @@ async function play(scratch, random, kills, afterKill) {
   assert.equal(tasks.filter((task) => task.state === "DONE").length, STEPS + 1);
   const shared = repository.git("show", "sdlc/integration:shared.txt").split("\n");
   assert.deepEqual(shared.sort(), ["s12", "s17", "s2", "s22", "s27", "s7", "start"]);
+  const inStep = (ending) => details.filter(({ task }) => ending.test(task.sourceId));
+  for (const { task } of inStep(/[09]$/)) {
+    assert.equal(repository.git("show", `sdlc/integration:${task.sourceId}.txt`), "green", "a gate's edit is merged");
+  }
+  for (const { task, runs } of inStep(/[58]$/)) {
+    const { oldTests, newTests } = runs.find((run) => run.id === task.work.run).proof;
+    assert.deepEqual([oldTests, newTests], ["hold", "fail_without"], `the proof of ${task.id}`);
+  }
   return { fell, failures: details.flatMap(({ runs }) => runs.flatMap((run) => run.failure?.code ?? [])) };
 }

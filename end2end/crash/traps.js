@@ -10,6 +10,8 @@ export const GAPS = {
   "row written, agent not spawned": ["before", "*/agent-*read-tree?--reset*"],
   "agent ended, work not committed": ["before", "*/agent-*add?--all*"],
   "work committed, run not closed": ["after", "*sdlc:?save?run*"],
+  "gate's edits saved, not recorded": ["after", "*sdlc:?take?a?gate*"],
+  "gates passed, proof not made": ["before", "*ignoreCase=false?update-index?-z?--index-info*"],
   "intent recorded, branch not moved": ["before", "*sdlc:?merge*"],
   "branch moved, not recorded": ["after", "*sdlc:?merge*"],
 };

@@ -1,13 +1,17 @@
-// A plan of 30 steps whose agent fails gates, conflicts with others and leaves processes behind.
+// A plan of 30 steps whose agent fails gates, conflicts with others, adds tests, misspells and leaves processes behind.
 
 import { randomSteps } from "../support/random.js";
 
 export const STEPS = 30;
 
-/** Fails on the word BROKEN, and when two steps claim the same port. */
-export const GATE = `! grep -rq BROKEN --include='*.txt' . && [ -z "$(cat claims/* | sort | uniq -d)" ]`;
+/** Fails on the word BROKEN, when two steps claim the same port, and when a test in `tests` fails. */
+export const GATE = `! grep -rq BROKEN --include='*.txt' . && [ -z "$(cat claims/* | sort | uniq -d)" ] &&
+  for file in tests/*.sh; do sh -e "$file" || exit 1; done`;
 
-export const FILES = { "shared.txt": "start\n", "claims/base.txt": "port 0\n" };
+/** A gate that edits the files of a change. */
+const SPELLING = "grep -lsx gren *.txt | while read -r file; do echo green > $file; done";
+
+export const FILES = { "shared.txt": "start\n", "claims/base.txt": "port 0\n", "tests/all.sh": ":\n" };
 
 /** A run enters the ledger only once it has written its file, so the ledger lists what must never be lost. */
 export const agent = (ledger) => `
@@ -21,11 +25,17 @@ case "$SDLC_STEP_ID" in
   *3) claim="claims/$SDLC_STEP_ID.txt"; rm -f "$claim"
       if grep -qx "port 1" claims/*; then echo "port $SDLC_STEP_ID"; else echo "port 1"; fi > "$claim" ;;
   *4) setsid sleep 600 > /dev/null 2>&1 & sleep 0.2 ;;
+  *5) echo "echo $SDLC_STEP_ID" > "$SDLC_STEP_ID.sh"; echo "sh $SDLC_STEP_ID.sh" > "tests/$SDLC_STEP_ID.sh" ;;
+  *8) echo "echo $SDLC_STEP_ID" > "$SDLC_STEP_ID.sh"; echo "sh $SDLC_STEP_ID.sh" > "tests/$SDLC_STEP_ID-helper.sh" ;;
+  *[09]) echo gren > "$SDLC_STEP_ID.txt" ;;
 esac`;
 
 export const CONFIG = {
   agents: { scripted: { command: ["agent"] } },
-  gates: [{ name: "check", command: GATE }],
+  gates: [
+    { name: "spelling", command: SPELLING },
+    { name: "check", command: GATE },
+  ],
   review: { autoAcceptUpTo: "R3" },
   execution: { maxParallelWorkers: 4, maxAttempts: 10 },
 };

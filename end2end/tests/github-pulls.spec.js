@@ -84,6 +84,7 @@ test("a pull request holds one plan's steps and nothing else, with its evidence"
   const [pull] = github.pulls;
   expect(pull).toMatchObject({ title: "Gift cards", base: "main" });
   expect(pull.body).toMatch(/` check `: pass in .*T3 \(R1\): ` First step `.*Second step/s);
+  expect(pull.body).toContain("  - Proof: No proof was made, since it changes no tests.");
   expect(github.git("log", "--format=%s", `main..${pull.head}`)).toBe("Second step\nFirst step");
   expect(github.git("diff", "--name-only", "main", pull.head)).toBe("T3.md\nT4.md");
   expect(github.git("show", `${pull.head}:T3.md`)).toBe("0");

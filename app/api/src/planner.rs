@@ -26,6 +26,8 @@ snake_case_types! {
         pub message: String,
         pub messages: Vec<ChatMessage>,
         pub task_spec: TaskSpec,
+        /// Changes whenever `task_spec` does.
+        pub version: String,
         pub checklist: Vec<ChecklistItem>,
         pub ready: bool,
         /// Submitting needs `confirm`.
@@ -80,6 +82,8 @@ snake_case_types! {
     pub struct Submission {
         #[serde(default)]
         pub confirm: bool,
+        /// The conversation's `version` when its spec was read. If the spec has changed since, nothing is submitted.
+        pub version: Option<String>,
     }
 
     pub struct Submitted {

@@ -1,7 +1,7 @@
-//! A run: one agent's attempt at a task, and the results of its gates. Stored as this JSON.
+//! A run: one attempt at a task, by an agent, a person or the engine. Stored as this JSON.
 
 use crate::checklist::Checklist;
-use crate::{CommitId, Failure, RunId, Timestamp};
+use crate::{CommitId, Failure, GateResult, Proof, RunId, Timestamp};
 
 string_enums! {
     pub enum Role {
@@ -10,6 +10,8 @@ string_enums! {
         Helper = "helper",
         /// The engine itself, for a change that no agent wrote.
         System = "system",
+        /// A person, who committed on the task's branch.
+        Person = "person",
     }
 
     pub enum RunStatus {
@@ -20,9 +22,14 @@ string_enums! {
         Interrupted = "interrupted",
     }
 
-    pub enum GateStatus { Pass = "pass", Fail = "fail", Skipped = "skipped" }
-
-    pub enum LeftOutKind { Ignored = "ignored", Service = "service", Submodule = "submodule" }
+    pub enum LeftOutKind {
+        Ignored = "ignored",
+        Service = "service",
+        Submodule = "submodule",
+        Stash = "stash",
+        /// Folders with too many new files to commit.
+        TooMany = "too_many",
+    }
 
     /// Why a run got its profile.
     pub enum ProfileRule {
@@ -74,14 +81,17 @@ camel_case_types! {
         /// It ran on a subscription, so `costUsd` is what its tokens would cost and not money spent.
         #[serde(default)]
         pub is_list_price: bool,
+        /// Set once its gates have passed.
+        #[serde(default)]
+        pub proof: Option<Proof>,
     }
 
     /// Work that the run's commit does not hold.
     pub struct LeftOut {
         pub kind: LeftOutKind,
         pub paths: Vec<String>,
-        /// A commit of those files alone.
-        pub saved: CommitId,
+        /// A commit of those files alone. Null for `too_many`: those are in `left-out` in the run's folder.
+        pub saved: Option<CommitId>,
     }
 
     /// An ACP session, which a repair may load.
@@ -92,19 +102,6 @@ camel_case_types! {
         pub worktree: String,
         /// What the session had cost before this run. Agents report its whole cost.
         pub earlier_cost_usd: f64,
-    }
-
-    pub struct GateResult {
-        pub gate: String,
-        pub status: GateStatus,
-        pub duration_ms: Option<u64>,
-        /// This tree had passed this gate before, so it did not run again.
-        pub cached: bool,
-        /// The log's name in the run's folder.
-        pub log: Option<String>,
-        /// It was skipped because the change touches none of its `paths`.
-        #[serde(default)]
-        pub unaffected: bool,
     }
 }
 
@@ -138,6 +135,7 @@ impl Run {
             warnings: Vec::new(),
             left_out: Vec::new(),
             is_list_price: false,
+            proof: None,
         }
     }
 
@@ -184,20 +182,8 @@ impl RunStatus {
     }
 }
 
-impl GateResult {
-    pub fn skipped(gate: String) -> Self {
-        Self {
-            gate,
-            status: GateStatus::Skipped,
-            duration_ms: None,
-            cached: false,
-            log: None,
-            unaffected: false,
-        }
-    }
-
-    /// For a gate that this tree has passed before.
-    pub fn cached_pass(gate: String) -> Self {
-        Self { status: GateStatus::Pass, cached: true, ..Self::skipped(gate) }
+impl Role {
+    pub fn is_agent(self) -> bool {
+        !matches!(self, Self::System | Self::Person)
     }
 }

@@ -87,7 +87,7 @@ pub trait Planner: Send + Sync {
     async fn open(&self, caller: &Caller, workspace: &str) -> Result<Conversation>;
     async fn conversation(&self, caller: &Caller, session: &str) -> Result<Conversation>;
     async fn turn(&self, caller: &Caller, session: &str, turn: Turn) -> Result<Conversation>;
-    async fn submit(&self, caller: &Caller, session: &str, confirm: bool) -> Result<Submitted>;
+    async fn submit(&self, caller: &Caller, session: &str, submission: Submission) -> Result<Submitted>;
     /// Skips the conversation, but not inference or the checklist.
     async fn submit_spec(&self, caller: &Caller, spec: TaskSpec) -> Result<Submitted>;
 }

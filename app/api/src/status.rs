@@ -26,6 +26,9 @@ camel_case_types! {
         /// The profile of each tier: cheap, base, elevated. Empty while there is no agent.
         pub routing: Vec<Route>,
         pub gates: Vec<Gate>,
+        /// The gates that have failed and then passed on the same tree in the last two weeks.
+        #[serde(default)]
+        pub flaky_gates: Vec<crate::FlakyGate>,
         pub auto_accept_up_to: AutoAccept,
         pub max_attempts: u32,
         pub review_in_browser: bool,

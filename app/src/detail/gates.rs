@@ -1,6 +1,6 @@
 //! A run's gate results.
 
-use api::{GateResult, Run, RunId, text};
+use api::{GateResult, Run, RunId};
 use leptos::prelude::*;
 
 use super::collapsible::Collapsible;
@@ -33,24 +33,30 @@ pub(crate) fn Gates(run: Memo<Run>) -> impl IntoView {
 }
 
 fn gate(run: RunId, result: GateResult, is_merged: bool) -> AnyView {
-    let GateResult { gate, status, duration_ms, cached, log, unaffected } = result;
+    let remark = result.remark();
+    let GateResult { gate, status, log, earlier_logs, gated_with_batch, .. } = result;
     let name = if is_merged { format!("{gate}, once merged") } else { gate };
-    let took = match (cached, unaffected) {
-        (true, _) => Some("same tree as before".to_owned()),
-        (_, true) => Some("none of its paths changed".to_owned()),
-        _ => duration_ms.map(text::duration),
-    };
     let summary = move || {
         view! {
             <span class="title">{name.clone()}</span>
-            <span class="muted">{took.clone()}</span>
-            <GateMark status=Some(status) />
+            <span class="muted">{remark.clone()}</span>
+            <GateMark status=gated_with_batch.is_none().then_some(status) />
         }
     };
-    match log {
-        Some(log) => {
-            view! { <Collapsible open=false summary><Log run file=Some(log.clone()) /></Collapsible> }
-        }
-        None => view! { <div class="unfolded">{summary()}</div> },
+    let Some(log) = log else { return view! { <div class="unfolded">{summary()}</div> } };
+    let earlier = StoredValue::new(earlier_logs);
+    let failed_try =
+        move |(number, log): (u32, String)| log_fold(run, format!("Try {number}, which failed"), log);
+    view! {
+        <Collapsible open=false summary>
+            <Log run file=Some(log.clone()) />
+            {(1..).zip(earlier.get_value()).map(failed_try).collect_view()}
+        </Collapsible>
     }
+}
+
+/// A title that opens to one of the run's logs.
+pub(super) fn log_fold(run: RunId, title: String, log: String) -> AnyView {
+    let summary = move || view! { <span class="title">{title.clone()}</span> };
+    view! { <Collapsible open=false summary><Log run file=Some(log.clone()) /></Collapsible> }
 }

@@ -7,6 +7,7 @@ use super::Checklist;
 use super::collapsible::Collapsible;
 use super::gates::Gates;
 use super::log::Log;
+use super::proof::proof;
 use crate::boxed::view;
 use crate::control_flow::{each, when};
 use crate::widgets::{TimeAgo, warning_lines};
@@ -33,6 +34,7 @@ fn RunCard(run: Memo<Run>, is_latest: bool) -> impl IntoView {
     let name = move || match (spawned_by, candidate) {
         (Some(spawner), _) => format!("Helper of {spawner}"),
         (_, Some(_)) => format!("Candidate {}", run.read().profile.as_deref().unwrap_or_default()),
+        _ if role == Role::Person => "A person's commit".to_owned(),
         _ => format!("Attempt {attempt}"),
     };
     let summary = move || {
@@ -48,7 +50,8 @@ fn RunCard(run: Memo<Run>, is_latest: bool) -> impl IntoView {
             {when(move || run.read().warnings.clone(), warning_lines)}
             <Checklist run />
             <Gates run />
-            {(role != Role::System).then(|| view! { <Log run=id file=None /> })}
+            {when(move || run.read().proof.clone(), move |found| found.map(|found| proof(id, found)))}
+            {role.is_agent().then(|| view! { <Log run=id file=None /> })}
         </Collapsible>
     }
 }

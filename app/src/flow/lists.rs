@@ -1,6 +1,6 @@
 //! The lists below the map: what needs the user, and how the workspace is set up.
 
-use api::{NextKind, NextStep, Project};
+use api::{FlakyGate, NextKind, NextStep, Project, text};
 use leptos::prelude::*;
 
 use crate::boxed::view;
@@ -9,6 +9,7 @@ use crate::navigation::Navigation;
 use crate::panel::Panel;
 use crate::settings::sandbox_effect;
 use crate::snapshot::Snapshot;
+use crate::widgets::TimeAgo;
 
 #[component]
 pub(super) fn NeedsYou() -> impl IntoView {
@@ -46,7 +47,11 @@ pub(super) fn NeedsYou() -> impl IntoView {
 #[component]
 pub(super) fn Setup() -> impl IntoView {
     let project = Snapshot::current().project;
-    let lists = |Project { gates, routing, sandboxed, .. }| {
+    let flaky = |FlakyGate { gate, count, last_at, first_task }| {
+        let first = first_task.map(|task| format!(", first with {task}")).unwrap_or_default();
+        view! { <dt>{gate}</dt><dd>{text::count(count as usize, "flake")}{first}". Last: "<TimeAgo at=last_at /></dd> }
+    };
+    let lists = move |Project { gates, flaky_gates, routing, sandboxed, .. }| {
         let gates = gates
             .into_iter()
             .map(|gate| view! { <dt>{gate.name}</dt><dd><code>{gate.command.to_string()}</code></dd> });
@@ -60,6 +65,10 @@ pub(super) fn Setup() -> impl IntoView {
             <dl class="facts" data-empty="None, so every change waits for a review.">
                 {gates.collect_view()}
             </dl>
+            {(!flaky_gates.is_empty()).then(|| view! {
+                <h2>"Flaky gates"</h2>
+                <dl class="facts" aria-label="Flaky gates">{flaky_gates.into_iter().map(flaky).collect_view()}</dl>
+            })}
             <h2>"Sandbox"</h2>
             <dl class="facts">
                 <dt>{if sandboxed { "On" } else { "Off" }}</dt><dd>{sandbox_effect(sandboxed)}</dd>

@@ -1,26 +1,27 @@
 //! The open conversation, shared by the chat, the checklist and the summary.
 
-use api::{Conversation, SpecEdit, Turn};
+use api::{Conversation, ErrorCode, SpecEdit, Submitted, Turn};
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::load::Loaded;
 use crate::server_fns;
+use crate::server_fns::ApiResult;
 use crate::widgets::Command;
 
 #[derive(Clone, Copy)]
 pub(super) struct Session {
     pub conversation: Memo<Conversation>,
     pub loaded: Loaded<Conversation>,
-    /// How many edits of fields the server has not confirmed yet.
-    unsaved: StoredValue<u32>,
+    /// The edits of fields that the server has not confirmed yet.
+    unsaved: StoredValue<Vec<SpecEdit>>,
     pub edits: Command,
 }
 
 impl Session {
     pub fn new(conversation: Memo<Conversation>, loaded: Loaded<Conversation>) -> Self {
-        Self { conversation, loaded, unsaved: StoredValue::new(0), edits: Command::new() }
+        Self { conversation, loaded, unsaved: StoredValue::new(Vec::new()), edits: Command::new() }
     }
 
     pub fn id(self) -> String {
@@ -28,20 +29,37 @@ impl Session {
     }
 
     pub fn edit(self, fields: SpecEdit) {
-        let request = server_fns::planner_turn(self.id(), Turn { message: None, fields: Some(fields) });
-        self.unsaved.update_value(|count| *count += 1);
+        let request =
+            server_fns::planner_turn(self.id(), Turn { message: None, fields: Some(fields.clone()) });
+        self.unsaved.update_value(|edits| edits.push(fields));
         spawn_local(async move {
             let response = request.await;
-            if self.unsaved.try_update_value(|count| *count -= 1).is_some() {
+            if self.unsaved.try_update_value(|edits| edits.remove(0)).is_some() {
                 let saved = response.map(|conversation| self.loaded.value.set(Some(conversation)));
                 self.edits.error.set(saved.err().map(|error| error.0));
             }
         });
     }
 
+    /// Submits the spec as it is on the screen now. The server refuses if someone else has changed it.
+    pub fn submit(self) -> impl Future<Output = ApiResult<Submitted>> {
+        let Conversation { session_id, task_spec: mut shown, version, minimal, .. } =
+            self.conversation.get_untracked();
+        self.unsaved.get_value().into_iter().for_each(|edit| shown.apply(edit));
+        self.after_edits(async move {
+            let saved = self.conversation.try_get_untracked().filter(|saved| saved.task_spec == shown);
+            let version = saved.map_or(version, |saved| saved.version);
+            let outcome = server_fns::submit_conversation(session_id, minimal, Some(version)).await;
+            if outcome.as_ref().is_err_and(|error| error.0.code == ErrorCode::SpecChanged) {
+                self.loaded.reload();
+            }
+            outcome
+        })
+    }
+
     /// Delays `request` until edits are saved. Clicking a button blurs a field, whose edit must arrive first.
     pub async fn after_edits<T>(self, request: impl Future<Output = T>) -> T {
-        while self.unsaved.try_get_value().is_some_and(|count| count > 0) {
+        while self.unsaved.try_get_value().is_some_and(|edits| !edits.is_empty()) {
             TimeoutFuture::new(20).await;
         }
         request.await

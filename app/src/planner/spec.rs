@@ -8,7 +8,6 @@ use crate::boxed::view;
 use crate::control_flow::{each, when};
 use crate::navigation::Navigation;
 use crate::panel::Panel;
-use crate::server_fns;
 use crate::snapshot::Snapshot;
 use crate::widgets::{Button, Command, CommandError, Glyph, Icon, Select};
 
@@ -85,8 +84,7 @@ fn Item(session: Session, item: Memo<ChecklistItem>) -> impl IntoView {
 pub(super) fn Summary(session: Session) -> impl IntoView {
     let (nav, command) = (Navigation::current(), Command::new());
     let submit = move || {
-        let request = server_fns::submit_conversation(session.id(), session.conversation.read().minimal);
-        command.send(session.after_edits(request), move |submitted| {
+        command.send(session.submit(), move |submitted| {
             nav.go(format!("{}?task={}", nav.href(Panel::Now), submitted.task_id))
         });
     };

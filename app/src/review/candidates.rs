@@ -59,7 +59,11 @@ fn card(
     };
     let (id, review) = (run.id, Navigation::current().review_href(run.id.task));
     let has_failed = candidate.failure.is_some() || !candidate.has_finished;
-    let gates = if has_failed { Some(GateStatus::Fail) } else { run.gates.last().map(|gate| gate.status) };
+    let gates = if has_failed {
+        Some(GateStatus::Fail)
+    } else {
+        run.gates.iter().rfind(|gate| !gate.unaffected).map(|gate| gate.status)
+    };
     let figures = [
         ("Lines", run.lines_changed.map(|lines| lines.to_string())),
         ("Cost", run.cost()),

@@ -1,6 +1,6 @@
 //! A task's latest change: the evidence first, then the diff.
 
-use api::{Run, TaskDetail, Work};
+use api::{Proof, Run, TaskDetail, Work};
 use leptos::prelude::*;
 
 use super::diff::Diff;
@@ -8,7 +8,8 @@ use super::draft::ReviewDraft;
 use super::verdict::VerdictBox;
 use crate::boxed::view;
 use crate::control_flow::{each, when};
-use crate::detail::{Checklist, Gates, Report};
+use crate::detail::{Checklist, Gates, Report, proof};
+use crate::widgets::warning_lines;
 
 #[component]
 pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
@@ -39,10 +40,15 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
     let gates = |run: Memo<Run>| {
         view! {
             <Gates run />
+            {when(move || run.read().warnings.clone(), warning_lines)}
             <p class="muted" hidden=move || !run.read().gates.is_empty()>
                 "No gate has checked this change."
             </p>
         }
+    };
+    let its_proof = move || detail.read().runs.iter().find(|known| known.id == run)?.proof.clone();
+    let proof_card = move |found: Option<Proof>| {
+        found.map(|found| view! { <section class="card" aria-label="Proof"><h3>"Proof"</h3>{proof(run, found)}</section> })
     };
     let list = |empty: &'static str| {
         move |items: Vec<String>| {
@@ -67,6 +73,7 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
                 {when(move || detail.read().task.spec.acceptance_criteria.clone(), list("None were given."))}
             </section>
             <section class="card"><h3>"Gates"</h3>{each(its_run, |run| run.id, gates)}</section>
+            {when(its_proof, proof_card)}
             <section class="card">
                 <h3>"Why this risk"</h3>
                 {when(risk_reasons, list("Not assessed."))}

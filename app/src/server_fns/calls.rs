@@ -208,9 +208,13 @@ pub(crate) async fn planner_turn(session: String, turn: Turn) -> Result<Conversa
 }
 
 #[server(name = SubmitConversationCall, prefix = "/fn", endpoint = "submit_conversation", input = Json)]
-pub(crate) async fn submit_conversation(session: String, confirm: bool) -> Result<Submitted, ApiError> {
+pub(crate) async fn submit_conversation(
+    session: String,
+    confirm: bool,
+    version: Option<String>,
+) -> Result<Submitted, ApiError> {
     let (services, caller) = context()?;
-    services.planner.submit(&caller, &session, confirm).await.map_err(ApiError)
+    services.planner.submit(&caller, &session, api::Submission { confirm, version }).await.map_err(ApiError)
 }
 
 #[server(name = ImportCall, prefix = "/fn", endpoint = "import", input = Json)]

@@ -110,6 +110,8 @@ fn AgentSections() -> impl IntoView {
 fn CheckSections() -> impl IntoView {
     let levels = options(AutoAccept::ALL.iter().map(|level| (level.as_str(), level.label())));
     let checks = options([("true", "Run setup and the gates on the base"), ("false", "Check nothing")]);
+    let proof =
+        options([("true", "Check the old and the new tests"), ("false", "Off: source changes are R2")]);
     let verdict_sources = options([("true", "Browser and command line"), ("false", "Command line only")]);
     view! {
         <Section title="Gates"
@@ -127,6 +129,7 @@ fn CheckSections() -> impl IntoView {
             <div class="fields halves">
                 <Field label="Merges without a review" key="review.autoAcceptUpTo" options=levels />
                 <Field label="Verdicts come from" key="review.inBrowser" options=verdict_sources />
+                <Field label="Proof" key="review.proof" options=proof />
             </div>
         </Section>
     }

@@ -18,7 +18,7 @@ pub(super) enum Kind {
 }
 
 /// The keys outside `gates` and `agents` that the form edits.
-const KEYS: [(&str, Kind); 24] = [
+const KEYS: [(&str, Kind); 25] = [
     ("tiers.cheap", Kind::Text),
     ("tiers.base", Kind::Text),
     ("tiers.elevated", Kind::Text),
@@ -27,6 +27,7 @@ const KEYS: [(&str, Kind); 24] = [
     ("copyFiles", Kind::Lines),
     ("review.autoAcceptUpTo", Kind::Text),
     ("review.inBrowser", Kind::Scalar),
+    ("review.proof", Kind::Scalar),
     ("execution.maxParallelWorkers", Kind::Scalar),
     ("execution.maxParallelGates", Kind::Scalar),
     ("execution.maxAttempts", Kind::Scalar),
@@ -44,10 +45,11 @@ const KEYS: [(&str, Kind); 24] = [
     ("budget.dailyUsd", Kind::Scalar),
     ("budget.taskTokens", Kind::Scalar),
 ];
-const GATE_KEYS: [(&str, Kind); 5] = [
+const GATE_KEYS: [(&str, Kind); 6] = [
     ("name", Kind::Text),
     ("command", Kind::Command),
     ("timeoutSeconds", Kind::Scalar),
+    ("retries", Kind::Scalar),
     ("paths", Kind::Lines),
     ("queue", Kind::Text),
 ];

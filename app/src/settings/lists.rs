@@ -77,6 +77,7 @@ pub(super) fn Gates() -> impl IntoView {
             <Field owner label="Name" key="name" />
             <Field owner label="Command" key="command" hint="npm test" />
             <Field owner label="Time limit (s)" key="timeoutSeconds" hint="900" />
+            <Field owner label="Reruns after a failure" key="retries" hint="1" />
             <Field owner label="Only for changes to" key="paths" lines=true hint="Any file" />
             <Queue owner />
             <Trial id />

@@ -7,6 +7,7 @@ use api::text;
 use domain::agents;
 use domain::paths::PathSet;
 
+const MAX_RETRIES: u32 = 10;
 const PLAIN_NAME: &str = "Use up to 64 letters, digits, `-` and `_`.";
 
 #[derive(Default)]
@@ -108,6 +109,7 @@ fn check_commands(config: &Config, found: &mut Problems) {
         found.require_command(&gate.command, key("command"));
         found.require_globs(&gate.paths, key("paths"));
         found.require_queue(gate.queue.as_deref(), key("queue"));
+        found.require(gate.retries <= MAX_RETRIES, key("retries"), format!("Use 0 to {MAX_RETRIES}."));
         found.require(gate.timeout_seconds > 0, key("timeoutSeconds"), "Use 1 or more.");
     }
 }

@@ -1,11 +1,13 @@
 //! Whether a change may merge. The diff and the gates decide; what the agent says plays no part.
 
+use std::collections::BTreeSet;
+
 use api::config::{AutoAccept, Gate};
 use api::{Failure, FailureCode, GateResult, GateStatus, Risk, text};
 
 use crate::Task;
 use crate::paths::PathSet;
-use crate::risk::ChangedFile;
+use crate::risk::{self, Assessment, ChangedFile};
 
 /// What is wrong with a change before any gate has run.
 pub fn inspect(task: &Task, files: &[ChangedFile]) -> Option<Failure> {
@@ -22,8 +24,8 @@ pub fn inspect(task: &Task, files: &[ChangedFile]) -> Option<Failure> {
         );
         return Some(Failure::new(FailureCode::ScopeViolation, detail));
     }
-    let is_marker = |line: &String| line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ");
-    let marked = files.iter().filter(|file| file.added.iter().any(is_marker)).map(|file| &file.change.path);
+    let is_marker = |line: &str| line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ");
+    let marked = files.iter().filter(|file| file.added().any(is_marker)).map(|file| &file.change.path);
     let marked: Vec<_> = marked.filter(|path| task.next_run.conflicts.contains(path)).collect();
     (!marked.is_empty()).then(|| {
         Failure::new(
@@ -50,6 +52,40 @@ pub fn outside_paths(task: &Task, files: &[ChangedFile]) -> Vec<String> {
 pub fn gate_applies(gate: &Gate, changed: &[String]) -> bool {
     let is_touched = |paths: PathSet| changed.iter().any(|path| paths.contains(path));
     gate.paths.is_empty() || PathSet::new(&gate.paths).map_or(true, is_touched)
+}
+
+/// Whether a gate made edits that could be why it passed. `changed` are the paths of the change.
+pub fn has_dropped_code(gates: &[GateResult], changed: &BTreeSet<String>) -> bool {
+    gates
+        .iter()
+        .flat_map(|gate| &gate.dropped_edits)
+        .any(|path| changed.contains(path) || !risk::is_docs(path))
+}
+
+/// The files that a gate rewrites only with this change, such as snapshots or generated code, will not merge that way.
+pub fn raise_risk_for_dropped_edits(
+    assessment: &mut Assessment,
+    gates: &[GateResult],
+    on_base: &[GateResult],
+    changed: &BTreeSet<String>,
+) {
+    let is_edited_anyway = |path: &String| on_base.iter().any(|gate| gate.dropped_edits.contains(path));
+    for GateResult { gate, dropped_edits, .. } in gates {
+        let (own, mut others): (Vec<_>, Vec<_>) =
+            dropped_edits.iter().partition(|path| changed.contains(*path));
+        others.retain(|path| risk::is_test(path) || !(risk::is_docs(path) || is_edited_anyway(path)));
+        for (what, paths) in [("rewrote other files", others), ("deleted files of the change", own)] {
+            if !paths.is_empty() {
+                assessment
+                    .raise(Risk::R2, format!("The {gate} gate {what} as it ran: {}", text::list(paths)));
+            }
+        }
+    }
+}
+
+pub fn dropped_edits_warning(GateResult { gate, dropped_edits, .. }: &GateResult) -> Option<String> {
+    let files = Some(text::list(dropped_edits)).filter(|files| !files.is_empty())?;
+    Some(format!("The {gate} gate edited {files}. Those edits were dropped."))
 }
 
 /// Why a change that failed no gate needs a reviewer, or `None` when it may merge now.
@@ -97,14 +133,14 @@ pub(crate) fn is_same_failure(earlier: &Failure, later: &Failure) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::risk::tests::file;
+    use crate::risk::tests::edit;
     use crate::task::{NextRun, Scope};
     use crate::testing::task;
 
     #[test]
     fn a_rename_out_of_scope_is_a_violation() {
         let task = Task { scope: Scope::Required(vec!["docs".into()]), ..task() };
-        let mut renamed = file("docs/a.md", &[], &[]);
+        let mut renamed = edit("docs/a.md", "", "");
         assert_eq!(inspect(&task, &[renamed.clone()]), None);
         renamed.change.old_path = Some("src/a.md".into());
         assert_eq!(
@@ -115,7 +151,7 @@ mod tests {
 
     #[test]
     fn markers_fail_only_in_files_that_conflicted() {
-        let files = [file("a.md", &["<<<<<<< ours"], &[])];
+        let files = [edit("a.md", "", "<<<<<<< ours")];
         assert_eq!(inspect(&task(), &files), None);
         let task =
             Task { next_run: NextRun { conflicts: vec!["a.md".into()], ..NextRun::default() }, ..task() };

@@ -52,6 +52,21 @@ pub fn may_change_safeguards(caller: &Caller, pin_exists: bool) -> Result<()> {
     Ok(())
 }
 
+/// Whether the caller is a browser that is not unlocked.
+pub fn is_locked(caller: &Caller) -> bool {
+    !is_reviewer(caller)
+}
+
+/// Checks that a browser says which spec it showed. Others may edit the draft of a protected workspace too.
+pub fn require_shown_version(caller: &Caller, is_protected: bool, version: Option<&str>) -> Result<()> {
+    if is_protected && caller.identity != Identity::Owner && version.is_none() {
+        return Err(Error::bad_request(
+            "This workspace is protected. Send the `version` of the spec that you read.",
+        ));
+    }
+    Ok(())
+}
+
 /// The PIN to check before this caller changes a protected workspace. `None` for a browser that is already
 /// unlocked.
 pub fn pin_to_check(caller: &Caller) -> Result<Option<&str>> {

@@ -1,12 +1,13 @@
-//! Work that an agent did and that its run's commit cannot hold: files that git ignores, and edits in submodules.
+//! Work that an agent did and that its run's commit cannot hold, such as ignored files and edits in submodules.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use api::{LeftOut, LeftOutKind, Risk, text};
 
 use crate::caches;
 use crate::paths::{file_name, parent};
-use crate::risk::{self, Assessment, ChangedFile};
+use crate::risk::{self, Assessment};
+use crate::too_many_files::{KEPT_IN, MAX_NEW_FILES};
 use crate::word_list::is_listed;
 
 /// What tools write while tests and builds run.
@@ -23,7 +24,9 @@ const OUTPUT: &str =
 pub fn may_hold_work(dir: &str) -> bool {
     let dir = dir.trim_end_matches('/');
     let name = file_name(dir);
-    !(name.starts_with('.') || name == "__pycache__" || caches::is_cache(&format!("{dir}/")))
+    !((name.starts_with('.') && name != ".github")
+        || name == "__pycache__"
+        || caches::is_cache(&format!("{dir}/")))
 }
 
 fn stem_and_ending(path: &str) -> (&str, &str) {
@@ -52,7 +55,9 @@ pub fn handwritten(written: Vec<String>, tracked: &[&str]) -> Vec<String> {
             || ["-lock.json", "-lock.yaml", ".d.ts", ".d.mts", ".d.cts", "coverage.json"]
                 .iter()
                 .any(|it| path.ends_with(it));
-        !(is_a_tools || is_compiled || path.match_indices('/').any(|(end, _)| is_output(&path[..end])))
+        // Git lists the files of a cache one by one if that has a `.gitignore` of its own, as pytest's does.
+        let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        !(is_a_tools || is_compiled || folders.any(|dir| is_output(dir) || !may_hold_work(dir)))
     };
     let mut work: Vec<_> = written.iter().filter(is_work).cloned().collect();
     work.sort();
@@ -61,44 +66,55 @@ pub fn handwritten(written: Vec<String>, tracked: &[&str]) -> Vec<String> {
 
 /// The warning that is shown on the run, and given to the next run's agent.
 pub fn warning(left_out: &LeftOut) -> String {
-    let (paths, saved) = (text::list(&left_out.paths), left_out.saved.short());
+    let (paths, saved) = (text::list(&left_out.paths), place(left_out));
     match left_out.kind {
         LeftOutKind::Ignored => format!(
-            "Git ignores {paths}, so the change lacks what the agent wrote there. It is saved in the commit \
+            "Git ignores {paths}, so the change lacks what the agent wrote there. It is saved in \
              {saved}. To include such a file, use `git add --force` or edit .gitignore."
         ),
         LeftOutKind::Service => format!(
-            "The change lacks {paths}, in a folder that a service made. That is saved in the commit {saved}. A \
+            "The change lacks {paths}, in a folder that a service made. That is saved in {saved}. A \
              service should keep its files in $SDLC_SERVICE_DIR."
+        ),
+        LeftOutKind::Stash => format!(
+            "The agent left its edits to {paths} in a stash, so the change lacks them. They are saved in {saved}."
+        ),
+        LeftOutKind::TooMany => format!(
+            "A change may add at most {MAX_NEW_FILES} files, so it lacks the new files in {paths}. They are saved in \
+             {saved}. If they are dependencies or build output, add their folder to .gitignore."
         ),
         LeftOutKind::Submodule => format!(
             "The edits in the submodule {paths} are not part of the change, since it is another repository. Its \
-             files are saved in the commit {saved}."
+             files are saved in {saved}."
         ),
     }
 }
 
+fn place(left_out: &LeftOut) -> String {
+    let in_folder = || format!("`{KEPT_IN}` in the run's folder");
+    left_out.saved.as_ref().map_or_else(in_folder, |commit| format!("the commit {}", commit.short()))
+}
+
 /// Raises the risk, so that a reviewer learns that part of the work will not merge. `left_out` covers all the
-/// task's runs.
+/// task's runs, and `changed` are the paths of its latest change.
 pub fn raise_risk<'a>(
     assessment: &mut Assessment,
     left_out: impl Iterator<Item = &'a LeftOut>,
-    change: &[ChangedFile],
+    changed: &BTreeSet<String>,
 ) {
-    for LeftOut { kind, paths, saved } in left_out {
-        let is_included = |path: &&String| change.iter().any(|file| file.change.path == **path);
-        let (risk, what) = match kind {
+    let mut named = HashSet::new();
+    for part in left_out {
+        let (risk, what) = match part.kind {
             LeftOutKind::Ignored => (Risk::R2, "Leaves out files that git ignores"),
             LeftOutKind::Service => (Risk::R2, "Leaves out files in a service's folder"),
             LeftOutKind::Submodule => (Risk::R4, "Leaves out edits in a submodule"),
+            LeftOutKind::Stash => (Risk::R2, "Leaves out stashed edits"),
+            LeftOutKind::TooMany => (Risk::R4, "Leaves out folders with too many new files"),
         };
-        let missing =
-            Vec::from_iter(paths.iter().filter(|path| *kind == LeftOutKind::Submodule || !is_included(path)));
-        if !missing.is_empty() {
-            assessment.risk = assessment.risk.max(risk);
-            assessment
-                .reasons
-                .insert(0, format!("{what}: {} (saved in {})", text::list(missing), saved.short()));
+        let is_missing = |path: &&String| part.kind == LeftOutKind::Submodule || !changed.contains(*path);
+        let missing = Vec::from_iter(part.paths.iter().filter(is_missing));
+        if !missing.is_empty() && named.insert(missing.clone()) {
+            assessment.raise(risk, format!("{what}: {} (saved in {})", text::list(missing), place(part)));
         }
     }
 }
@@ -119,6 +135,7 @@ mod tests {
         ];
         let output = [
             ".env",
+            ".pytest_cache/README.md",
             "coverage/prettify.js",
             "lib/parse.d.ts",
             "lib/parse.js",

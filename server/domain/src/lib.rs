@@ -6,6 +6,7 @@
 //! | What an action, a verdict or a run's end does to tasks, and what Now offers | [`board`] |
 //! | Which moves between states are legal | `lifecycle` |
 //! | A change's risk class, and whether it merges unreviewed | [`risk`], [`acceptance`] |
+//! | The checks of a change's own tests, and reruns of failed gates | [`proof`], [`flaky`] |
 //! | What an agent is told, may call and may do | [`prompt`], [`tools`], [`permission`] |
 //! | The built-in agents, and which profile a run gets | [`agents`] |
 //! | How many agents run at once, and budgets | [`limits`] |
@@ -21,6 +22,7 @@ pub mod checklist;
 pub mod checkout;
 pub mod compare;
 pub mod environment;
+pub mod flaky;
 pub mod forge;
 pub mod graph;
 mod hash;
@@ -34,6 +36,7 @@ pub mod permission;
 pub mod plan;
 pub mod planner;
 pub mod prompt;
+pub mod proof;
 pub mod remedy;
 pub mod risk;
 pub mod secrets;
@@ -41,6 +44,7 @@ pub mod sync;
 pub mod task;
 #[cfg(test)]
 mod testing;
+pub mod too_many_files;
 pub mod tools;
 mod word_list;
 

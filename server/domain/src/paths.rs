@@ -11,6 +11,11 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
+/// What follows the last dot of the file's name, in lower case.
+pub fn extension(path: &str) -> String {
+    file_name(path).rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default()
+}
+
 /// A program's name without its folder and its version: `python` for `bin/python3.13`.
 pub fn program_name(path: &str) -> &str {
     file_name(path).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')

@@ -9,3 +9,12 @@ fn fits(pattern: &str, name: &str) -> bool {
 pub(crate) fn is_listed(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|pattern| fits(pattern, name))
 }
+
+/// Whether `text` holds any word of the list. Here `*` stands only for itself.
+pub(crate) fn holds_any(list: &str, text: &str) -> bool {
+    list.split_ascii_whitespace().any(|word| text.contains(word))
+}
+
+pub(crate) fn starts_with_any(list: &str, text: &str) -> bool {
+    list.split_ascii_whitespace().any(|word| text.starts_with(word))
+}

@@ -57,7 +57,7 @@ impl Engine {
 
         let pins = Arc::new(PinService::new(store.clone()));
         let registry = Arc::new(Registry::load(shared.clone(), pins.clone()).await?);
-        let remotes = Arc::new(RemoteService::new(registry.clone(), forge));
+        let remotes = Arc::new(RemoteService::new(registry.clone(), pins.clone(), forge));
         let services = Services {
             tasks: Arc::new(TaskService { registry: registry.clone(), pins: pins.clone() }),
             reviews: Arc::new(ReviewService {

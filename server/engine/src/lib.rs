@@ -8,7 +8,7 @@
 //! | `service` | what a person or a script asks for, with every permission check |
 //! | `forge_sync` | the loop that keeps issues, labels and pull requests up to date |
 //! | `pipeline` | the scheduler, and its jobs from a task's first run to its merge |
-//! | `bootstrap`, `detection`, `sync`, `directories`, `forge_repository` | setting a workspace up, and keeping up with the user's commits |
+//! | `bootstrap`, `detection`, `sync`, `person_commits`, `directories`, `forge_repository` | setting a workspace up, and keeping up with the user's commits |
 //! | `workspace` | one repository's rows, config, branches, executor and gates |
 //! | `shared`, `run_tools`, `sign_in` | what all workspaces use |
 //! | `store` | SQL |
@@ -19,6 +19,7 @@ mod directories;
 mod engine;
 mod forge_repository;
 mod forge_sync;
+mod person_commits;
 mod pipeline;
 mod run_tools;
 mod service;

@@ -52,15 +52,17 @@ impl Repo {
     }
 
     fn attached_heads(&self) -> Vec<(std::path::PathBuf, String)> {
-        let linked = fs::read_dir(self.git_dir.join("worktrees")).into_iter().flatten().flatten();
-        let dirs = linked.map(|entry| entry.path()).chain([self.git_dir.clone()]);
-        let heads = dirs.filter_map(|dir| fs::read_to_string(dir.join("HEAD")).ok().map(|head| (dir, head)));
+        let heads = self
+            .git_dirs()
+            .filter_map(|dir| fs::read_to_string(dir.join("HEAD")).ok().map(|head| (dir, head)));
         heads.filter(|(_, head)| head.starts_with("ref:")).collect()
     }
 
     /// A check that starts no process. It may give a false positive, but never a false negative.
     pub(crate) fn may_have_task_branch_checked_out(&self) -> bool {
         let is_ours = |(_, head): &(_, String)| head.contains("sdlc/task/");
-        self.git_dir.join("reftable").exists() || self.attached_heads().iter().any(is_ours)
+        self.git_dir.join("reftable").exists()
+            || self.attached_heads().iter().any(is_ours)
+            || self.has_any_operation()
     }
 }

@@ -7,6 +7,7 @@ use api::CommitId;
 use tokio::fs;
 use tokio_util::sync::CancellationToken;
 
+use crate::file_system::FileSystem;
 use crate::listing::Listing;
 use crate::worktree::remove;
 use crate::{Contents, Repo, Worktree};
@@ -39,6 +40,7 @@ impl Repo {
             start: start.clone(),
             attributes: String::new(),
             skipped: Vec::new(),
+            file_system: FileSystem::of(dir)?,
             repo_dir: self.git_dir.clone(),
         };
         let listing = worktree.check_out(self, stop).await?;
@@ -90,8 +92,7 @@ impl Worktree {
                 ..self.list().await?
             })
         };
-        let (listing, refs, settings) =
-            tokio::join!(read, self.copy_refs(repo), self.include_conditional_settings(repo));
+        let (listing, refs, settings) = tokio::join!(read, self.copy_refs(repo), self.adapt_settings(repo));
         refs.and(settings).and(listing)
     }
 

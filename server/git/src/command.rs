@@ -29,6 +29,8 @@ const SETTINGS: [&str; 8] = [
     "gc.auto=0",
     "maintenance.auto=false",
 ];
+pub(crate) const OWN_EMAIL: &str = "sdlc@localhost";
+
 const VARIABLES: [(&str, &str); 8] = [
     ("LC_ALL", "C"),
     ("GIT_TERMINAL_PROMPT", "0"),
@@ -36,9 +38,9 @@ const VARIABLES: [(&str, &str); 8] = [
     ("GIT_OPTIONAL_LOCKS", "0"),
     ("GIT_LITERAL_PATHSPECS", "1"),
     ("GIT_AUTHOR_NAME", "SDLC Flow"),
-    ("GIT_AUTHOR_EMAIL", "sdlc@localhost"),
+    ("GIT_AUTHOR_EMAIL", OWN_EMAIL),
     ("GIT_COMMITTER_NAME", "SDLC Flow"),
-    ("GIT_COMMITTER_EMAIL", "sdlc@localhost"),
+    ("GIT_COMMITTER_EMAIL", OWN_EMAIL),
 ];
 /// Git sets these when sdlc is run from a hook. They would point every command at the wrong repository.
 const REPOSITORY_VARIABLES: [&str; 5] =

@@ -1,19 +1,25 @@
 //! Diffs between two commits. `diff-tree` is used because the user's diff settings do not affect it.
 
 use anyhow::{Context, Result};
-use api::{CommitId, FileChange, FileStatus};
-use domain::risk::{self, ChangedFile};
+use api::{CommitId, FileChange, FileMode, FileStatus};
+use domain::risk::{ChangedFile, Line, Mark};
 
 use crate::Repo;
 use crate::command::Git;
 
 const MAX_PATCH_BYTES: u64 = 16 * 1024 * 1024;
-/// A change to more files is R3 whatever they hold, so their whole text is not read.
-const MAX_WHOLE_SOURCE_FILES: usize = 16;
+/// The risk rules read this much of a whole change.
+const MAX_CHANGE_BYTES: u64 = 64 * 1024 * 1024;
+/// The size of a text file is looked up only if it gains more lines than this.
+const MANY_LINES: u64 = 10_000;
+/// Git treats a file over the threshold as binary, and so does not read it.
+const SETTINGS: [&str; 2] = ["core.bigFileThreshold=32m", "diff.suppressBlankEmpty=false"];
+const WHOLE_FILES: [&str; 2] = ["-p", "-U1000000"];
 
 impl Repo {
     fn diff(&self, options: &[&str], from: &CommitId, to: &CommitId) -> Git {
-        self.git().args(["diff-tree", "-r", "-M"]).args(options).args([&**from, to, "--"])
+        let compare = ["diff-tree", "-r", "-M", "--ignore-submodules=none"];
+        self.git().settings(SETTINGS).args(compare).args(options).args([&**from, to, "--"])
     }
 
     pub async fn changes(&self, from: &CommitId, to: &CommitId) -> Result<Vec<FileChange>> {
@@ -24,9 +30,26 @@ impl Repo {
             return Ok(changes.clone());
         }
         let listing = self.diff(&["-z", "--raw", "--numstat"], from, to).text().await?;
-        let changes = parse_changes(&listing).context("git diff-tree gave output of an unknown form")?;
+        let mut changes = parse_changes(&listing).context("git diff-tree gave output of an unknown form")?;
+        self.add_sizes(&mut changes).await?;
+        let changes = Vec::from_iter(changes.into_iter().map(|(change, _)| change));
         *self.cache.last_changes.lock() = Some((ends, changes.clone()));
         Ok(changes)
+    }
+
+    /// Each change comes with the id of its blob.
+    async fn add_sizes(&self, changes: &mut [(FileChange, &str)]) -> Result<()> {
+        let wanted = Vec::from_iter(changes.iter_mut().filter(|(it, _)| it.binary || it.added > MANY_LINES));
+        if !wanted.is_empty() {
+            let ids = String::from_iter(wanted.iter().map(|(_, id)| format!("{id}\n")));
+            let sizes =
+                self.git().args(["cat-file", "--batch-check=%(objectsize)"]).input(ids).text().await?;
+            wanted
+                .into_iter()
+                .zip(sizes.lines())
+                .for_each(|((change, _), size)| change.size = size.parse().ok());
+        }
+        Ok(())
     }
 
     pub async fn changed_paths(&self, from: &CommitId, to: &CommitId) -> Result<Vec<String>> {
@@ -41,60 +64,56 @@ impl Repo {
         to: &CommitId,
         file: &FileChange,
     ) -> Result<(String, bool)> {
-        self.diff(&["-p", "-U1000000"], from, to)
-            .args([&file.path])
-            .args(&file.old_path)
-            .head(MAX_PATCH_BYTES)
-            .await
+        self.diff(&WHOLE_FILES, from, to).args([&file.path]).args(&file.old_path).head(MAX_PATCH_BYTES).await
     }
 
     /// The changed files, without their text.
     pub async fn listed_files(&self, from: &CommitId, to: &CommitId) -> Result<Vec<ChangedFile>> {
-        let unread =
-            |change| ChangedFile { change, added: Vec::new(), removed: Vec::new(), whole_text: None };
+        let unread = |change| ChangedFile { change, lines: Vec::new() };
         Ok(self.changes(from, to).await?.into_iter().map(unread).collect())
     }
 
-    /// The changed files, with as much of their text as the risk rules read.
+    /// The changed files with their text. Those beyond a limit on the whole change have none.
     pub async fn changed_files(&self, from: &CommitId, to: &CommitId) -> Result<Vec<ChangedFile>> {
-        let patch = self.diff(&["-p", "-U0"], from, to).head(MAX_PATCH_BYTES);
-        let (mut files, (patch, _)) = tokio::try_join!(self.listed_files(from, to), patch)?;
-        add_lines(&patch, &mut files);
-
-        let is_small = files.len() <= MAX_WHOLE_SOURCE_FILES;
-        for file in &mut files {
-            let FileChange { path, old_path, .. } = &file.change;
-            if risk::needs_whole_text(path) && (is_small || path.ends_with(".json")) {
-                let before = self.file_text(from, old_path.as_ref().unwrap_or(path)).await?;
-                file.whole_text = Some((before, self.file_text(to, path).await?));
-            }
-        }
+        let patch = self.diff(&WHOLE_FILES, from, to).head(MAX_CHANGE_BYTES);
+        let (mut files, (patch, is_cut)) = tokio::try_join!(self.listed_files(from, to), patch)?;
+        let whole_files = if is_cut { patch.rfind("\ndiff --git ").unwrap_or(0) } else { patch.len() };
+        add_lines(&patch[..whole_files], &mut files);
         Ok(files)
     }
 }
 
-/// All `--raw` records come first, then the `--numstat` records in the same order.
-fn parse_changes(listing: &str) -> Option<Vec<FileChange>> {
+/// All `--raw` records come first, then the `--numstat` records in the same order. Each change is returned with the
+/// id of its new blob, or of the old one if it was deleted.
+fn parse_changes(listing: &str) -> Option<Vec<(FileChange, &str)>> {
     let mut fields = listing.split_terminator('\0').peekable();
     let mut changes = Vec::new();
     while let Some(record) = fields.next_if(|field| field.starts_with(':')) {
-        let status = match record.rsplit(' ').next()?.chars().next()? {
+        let [old_mode, mode, old_id, id, status] = Vec::from_iter(record[1..].split(' '))[..] else {
+            return None;
+        };
+        let status = match status.chars().next()? {
             'A' => FileStatus::Added,
             'D' => FileStatus::Deleted,
             'R' => FileStatus::Renamed,
             _ => FileStatus::Modified,
         };
         let old_path = if status == FileStatus::Renamed { Some(fields.next()?.to_owned()) } else { None };
-        changes.push(FileChange {
-            path: fields.next()?.to_owned(),
+        let (path, old_mode, mode) = (fields.next()?.to_owned(), file_mode(old_mode), file_mode(mode));
+        let change = FileChange {
+            path,
             old_path,
             status,
             added: 0,
             removed: 0,
             binary: false,
-        });
+            old_mode,
+            mode,
+            size: None,
+        };
+        changes.push((change, if mode.is_some() { id } else { old_id }));
     }
-    for change in &mut changes {
+    for (change, _) in &mut changes {
         let mut counts = fields.next()?.split('\t').map(|count| count.parse().ok());
         match (counts.next()?, counts.next()?) {
             (Some(added), Some(removed)) => (change.added, change.removed) = (added, removed),
@@ -107,11 +126,21 @@ fn parse_changes(listing: &str) -> Option<Vec<FileChange>> {
     Some(changes)
 }
 
+fn file_mode(octal: &str) -> Option<FileMode> {
+    match octal {
+        "000000" => None,
+        "100755" => Some(FileMode::Executable),
+        "120000" => Some(FileMode::Link),
+        "160000" => Some(FileMode::Submodule),
+        _ => Some(FileMode::File),
+    }
+}
+
 /// The patch has a section per file, in the same order. A file that changes type has two, under one header.
 fn add_lines(patch: &str, files: &mut [ChangedFile]) {
     let mut files = files.iter_mut();
     let (mut file, mut header, mut in_hunk) = (None, "", false);
-    for line in patch.lines() {
+    for line in patch.split('\n') {
         if line.starts_with("diff --git ") {
             if std::mem::replace(&mut header, line) != line {
                 file = files.next();
@@ -120,8 +149,13 @@ fn add_lines(patch: &str, files: &mut [ChangedFile]) {
         } else if !in_hunk {
             in_hunk = line.starts_with("@@");
         } else if let Some(file) = &mut file {
-            file.added.extend(line.strip_prefix('+').map(str::to_owned));
-            file.removed.extend(line.strip_prefix('-').map(str::to_owned));
+            let mark = match line.as_bytes().first() {
+                Some(b' ') => Mark::Kept,
+                Some(b'+') => Mark::Added,
+                Some(b'-') => Mark::Removed,
+                _ => continue,
+            };
+            file.lines.push(Line { mark, text: line[1..].to_owned() });
         }
     }
 }

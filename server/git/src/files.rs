@@ -5,6 +5,8 @@ use api::CommitId;
 use domain::outside_paths;
 
 use crate::Repo;
+use api::config::Config;
+use domain::risk::{BaseFiles, ChangedFile};
 
 impl Repo {
     /// Each path with `../` in the commit's manifests, as a pair of the manifest's name and the path.
@@ -24,6 +26,21 @@ impl Repo {
     pub async fn paths(&self, commit: &CommitId) -> Result<Vec<String>> {
         let listing = self.git().args(["ls-tree", "-r", "-z", "--name-only", commit]).text().await?;
         Ok(listing.split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    /// What the risk rules need of `base` to judge a change to `files`.
+    pub async fn base_files(
+        &self,
+        base: &CommitId,
+        files: &[ChangedFile],
+        config: &Config,
+    ) -> Result<BaseFiles> {
+        let mut found = BaseFiles::for_change(files, config);
+        while let Some(path) = found.next_to_read() {
+            let text = self.file_text(base, path).await?;
+            found.add(&text);
+        }
+        Ok(found)
     }
 
     /// Empty when the commit has no such file.

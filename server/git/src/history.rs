@@ -63,6 +63,15 @@ impl Repo {
         Ok(commit)
     }
 
+    /// A commit with the parents and the message of `commit`, and another tree.
+    pub async fn amend(&self, commit: &CommitId, tree: &str) -> Result<CommitId> {
+        let show = ["rev-list", "-1", "--no-commit-header", "--format=%P%n%B", commit, "--"];
+        let shown = self.git().args(show).text().await?;
+        let (parents, message) = shown.split_once('\n').context("The commit has no message")?;
+        let parents = Vec::from_iter(parents.split_whitespace().map(|id| CommitId(id.to_owned())));
+        self.commit(tree, &Vec::from_iter(&parents), message).await
+    }
+
     /// Applies the change from `base` to `commit` on top of `tip`.
     pub async fn merge_onto(&self, tip: &CommitId, base: &CommitId, commit: &CommitId) -> Result<Merged> {
         if tip == base {

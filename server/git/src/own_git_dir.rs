@@ -12,6 +12,7 @@ use anyhow::Result;
 use api::CommitId;
 
 use crate::command::Git;
+use crate::pack;
 use crate::repo::OWN_FOLDER;
 use crate::worktree::remove;
 use crate::{Repo, Worktree};
@@ -44,6 +45,7 @@ const GIT_INTERNAL_NAMES: [&str; 22] = [
     "worktrees",
 ];
 const CONDITIONAL_CONFIG: &str = "config.conditional";
+const HOOKS_CONFIG: &str = "config.hooks";
 const COPIED_FILES: [&str; 3] = ["info/exclude", "info/attributes", "shallow"];
 
 fn belongs_to_a_tool(name: &str) -> bool {
@@ -54,19 +56,34 @@ fn belongs_to_a_tool(name: &str) -> bool {
         || name.starts_with("rebase-"))
 }
 
+fn quoted(path: &Path) -> String {
+    let escaped = path.display().to_string().replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+    format!("\"{escaped}\"")
+}
+
 fn include(file: &Path) -> String {
-    let quoted = file.display().to_string().replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
-    format!("[include]\npath = \"{quoted}\"\n")
+    format!("[include]\npath = {}\n", quoted(file))
+}
+
+/// The text of a file that stands in for the user's global settings: it reads them, and takes any new ones.
+pub fn global_config(xdg_config_home: Option<&str>) -> String {
+    let xdg =
+        Path::new(xdg_config_home.filter(|dir| !dir.is_empty()).unwrap_or("~/.config")).join("git/config");
+    include(&xdg) + &include(Path::new("~/.gitconfig"))
 }
 
 /// The includes come first, so that the settings below and any that `git config` adds override the user's.
-fn config(repo: &Repo, like: &CommitId) -> String {
-    let includes = include(Path::new(CONDITIONAL_CONFIG)) + &include(&repo.git_dir.join("config"));
-    let format = if like.len() == 64 { "1\n[extensions]\nobjectFormat = sha256" } else { "0" };
+fn config(repo: &Repo, worktree: &Worktree) -> String {
+    let includes = [Path::new(CONDITIONAL_CONFIG), &repo.git_dir.join("config"), Path::new(HOOKS_CONFIG)]
+        .map(include)
+        .concat();
+    let format = if worktree.start.len() == 64 { "1\n[extensions]\nobjectFormat = sha256" } else { "0" };
+    let file_system =
+        worktree.file_system.settings().map(|setting| setting.trim_start_matches("core.")).join("\n");
     format!(
         "{includes}[gc]\nauto = 0\n[maintenance]\nauto = false\n\
          [core]\nbare = false\nsparseCheckout = false\nfsmonitor = false\nlogAllRefUpdates = true\n\
-         repositoryFormatVersion = {format}\n"
+         {file_system}\nrepositoryFormatVersion = {format}\n"
     )
 }
 
@@ -102,7 +119,7 @@ impl Worktree {
             fs::create_dir_all(own.join(dir))?;
         }
         fs::write(own.join("HEAD"), format!("{}\n", self.start))?;
-        fs::write(own.join("config"), config(repo, &self.start))?;
+        fs::write(own.join("config"), config(repo, self))?;
         fs::write(own.join("objects/info/alternates"), format!("{}/objects\n", repo.git_dir.display()))?;
         for name in COPIED_FILES.iter().filter(|name| repo.git_dir.join(name).is_file()) {
             fs::copy(repo.git_dir.join(name), own.join(name))?;
@@ -133,12 +150,29 @@ impl Worktree {
         Ok(fs::write(self.git_dir.join("packed-refs"), packed)?)
     }
 
-    /// Settings under `includeIf "gitdir:…"` match the path of the user's repository and not a worktree's, so
-    /// their files are included directly.
-    pub(crate) async fn include_conditional_settings(&self, repo: &Repo) -> Result<()> {
+    /// Writes the settings that depend on the user's.
+    pub(crate) async fn adapt_settings(&self, repo: &Repo) -> Result<()> {
         let listing = repo.git().args(["config", "--list", "--show-origin", "-z"]).text().await?;
         let fields = Vec::from_iter(listing.split('\0'));
-        let entries = fields.as_chunks::<2>().0;
+        let entries = fields.as_chunks().0;
+        self.include_conditional_settings(repo, entries)?;
+        self.keep_hooks_inside(entries)
+    }
+
+    /// Tools such as `git lfs install` write to the folder in `core.hooksPath`, so that must not be the user's.
+    fn keep_hooks_inside(&self, entries: &[[&str; 2]]) -> Result<()> {
+        let from_files = entries.iter().filter(|[origin, _]| origin.starts_with("file:"));
+        let mut folders = from_files.filter_map(|[_, setting]| setting.strip_prefix("core.hookspath\n"));
+        if folders.next_back().is_some_and(|folder| folder.starts_with(['/', '~']) || folder.contains("..")) {
+            let own = quoted(&self.git_dir.join("hooks"));
+            fs::write(self.git_dir.join(HOOKS_CONFIG), format!("[core]\nhooksPath = {own}\n"))?;
+        }
+        Ok(())
+    }
+
+    /// Settings under `includeIf "gitdir:…"` match the path of the user's repository and not a worktree's, so
+    /// their files are included directly.
+    fn include_conditional_settings(&self, repo: &Repo, entries: &[[&str; 2]]) -> Result<()> {
         // Git lists the settings of an included file right after the `includeIf` entry.
         let included = |[[_, setting], [origin, _]]: &[[&str; 2]; 2]| {
             let (key, path) = setting.split_once('\n')?;
@@ -159,6 +193,21 @@ impl Worktree {
             self.import_objects(format!("{}\n^{}\n", tips.join("\n"), self.start)).await?;
         }
         Ok(tips.into_iter().map(CommitId).collect())
+    }
+
+    /// The newest stash that was left here, and the files that it changes. Its objects must have been imported.
+    pub async fn stash(&self) -> Option<(CommitId, Vec<String>)> {
+        let id = read_all(&self.git_dir, &["refs/stash"]).trim().to_owned();
+        if id.len() != self.start.len() || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return None;
+        }
+        let names = self
+            .git()
+            .args(["diff-tree", "-r", "-z", "--name-only", &format!("{id}^"), &id])
+            .text()
+            .await
+            .ok()?;
+        Some((CommitId(id), names.split_terminator('\0').map(str::to_owned).collect()))
     }
 
     /// A git command that can also read the objects that were made in this worktree.
@@ -192,6 +241,7 @@ impl Worktree {
     /// Copies the objects that `revisions` need into the user's repository. They are given one per line.
     pub(crate) async fn import_objects(&self, revisions: String) -> Result<()> {
         let pack = self.git_with_own_objects().args(["pack-objects", "--revs", "--stdout", "--quiet"]);
-        self.git().args(["unpack-objects", "-q"]).input(pack.input(revisions).bytes().await?).run().await
+        let pack = pack.input(revisions).bytes().await?;
+        self.git().args(pack::unpack_command(pack.len() as u64)).input(pack).run().await
     }
 }

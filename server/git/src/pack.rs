@@ -20,6 +20,14 @@ fn lines(prefix: &str, commits: &[CommitId]) -> Result<String> {
     Ok(commits.iter().map(|id| format!("{prefix}{id}\n")).collect())
 }
 
+pub(crate) fn unpack_command(pack_bytes: u64) -> &'static [&'static str] {
+    if pack_bytes > MAX_UNPACKED_BYTES {
+        &["index-pack", "--stdin", "--fix-thin"]
+    } else {
+        &["unpack-objects", "-q"]
+    }
+}
+
 impl Repo {
     /// Opens the repository at `root`, or creates an empty one with the hash format of `like`.
     pub async fn mirror(root: &std::path::Path, like: &CommitId) -> Result<Self> {
@@ -57,10 +65,12 @@ impl Repo {
     /// Adds objects, and moves no ref.
     pub async fn unpack(&self, mut pack: File, is_trusted: bool) -> Result<()> {
         pack.rewind()?;
-        let is_large = pack.metadata()?.len() > MAX_UNPACKED_BYTES;
-        let command =
-            if is_large { &["index-pack", "--stdin", "--fix-thin"][..] } else { &["unpack-objects", "-q"] };
-        self.git().args(command).args((!is_trusted).then_some("--strict")).read_from(pack).run().await
+        self.git()
+            .args(unpack_command(pack.metadata()?.len()))
+            .args((!is_trusted).then_some("--strict"))
+            .read_from(pack)
+            .run()
+            .await
     }
 
     /// Fails unless every object that `commits` need beyond `known` is here.

@@ -7,6 +7,7 @@ use anyhow::Result;
 use api::{CommitId, RunId, TaskId};
 
 use crate::Repo;
+use crate::ref_locks::is_own_ref;
 pub use crate::tip::Tip;
 
 pub const INTEGRATION: &str = "refs/heads/sdlc/integration";
@@ -38,6 +39,11 @@ pub fn saved(owner: impl std::fmt::Display, name: &str) -> String {
     format!("refs/sdlc/saved/{owner}/{name}")
 }
 
+/// A person's commit on the task's branch, once a run holds it.
+pub fn taken(task: TaskId, commit: &CommitId) -> String {
+    saved(task, &format!("person-{}", commit.short()))
+}
+
 #[derive(Clone, Copy)]
 pub enum Update<'a> {
     Set(&'a str, &'a CommitId),
@@ -50,6 +56,22 @@ pub enum Update<'a> {
         to: &'a CommitId,
     },
     Delete(&'a str),
+    /// Only if the ref is still at that commit.
+    DeleteAt(&'a str, &'a CommitId),
+    /// Changes nothing, and fails unless the ref is at that commit.
+    Verify(&'a str, &'a CommitId),
+}
+
+impl Update<'_> {
+    fn name(&self) -> &str {
+        let (Self::Set(name, _)
+        | Self::Create(name, _)
+        | Self::Swap { name, .. }
+        | Self::Delete(name)
+        | Self::DeleteAt(name, _)
+        | Self::Verify(name, _)) = self;
+        name
+    }
 }
 
 impl Repo {
@@ -77,35 +99,31 @@ impl Repo {
         }
     }
 
-    /// Applies the updates atomically.
+    /// Applies the updates atomically. A lock on one of the engine's own refs is waited out.
     pub async fn update_refs(&self, reason: &str, updates: &[Update<'_>]) -> Result<()> {
+        // Git names only the first lock that it meets, and each ref may have one.
+        for _ in updates {
+            let Err(error) = self.update_refs_once(reason, updates).await else { return Ok(()) };
+            let is_locked =
+                |name: &&str| is_own_ref(name) && error.to_string().contains(&format!("{name}.lock"));
+            let Some(locked) = updates.iter().map(Update::name).find(is_locked) else { return Err(error) };
+            self.wait_out_lock(locked).await;
+        }
+        self.update_refs_once(reason, updates).await
+    }
+
+    async fn update_refs_once(&self, reason: &str, updates: &[Update<'_>]) -> Result<()> {
         let line = |update: &Update| match update {
             Update::Set(name, to) => format!("update {name} {to}\n"),
             Update::Create(name, to) => format!("create {name} {to}\n"),
             Update::Swap { name, from, to } => format!("update {name} {to} {from}\n"),
             Update::Delete(name) => format!("delete {name}\n"),
+            Update::DeleteAt(name, at) => format!("delete {name} {at}\n"),
+            Update::Verify(name, at) => format!("verify {name} {at}\n"),
         };
         // Without the closing `commit`, git drops the transaction, so input that was cut off changes nothing.
         let script = format!("start\n{}commit\n", updates.iter().map(line).collect::<String>());
         self.git().args(["update-ref", "-m", &format!("sdlc: {reason}"), "--stdin"]).input(script).run().await
-    }
-
-    /// The names of these tasks' branches, except any that the user has checked out.
-    pub async fn free_task_branches(&self, tasks: &[TaskId]) -> Result<Vec<String>> {
-        let mut names: Vec<_> = tasks.iter().copied().map(task_branch).collect();
-        if self.may_have_task_branch_checked_out() {
-            let tips = self.tips(&["refs/heads/sdlc/task"]).await?;
-            names.retain(|name| tips.get(name).is_none_or(|tip| tip.checkout.is_none()));
-        }
-        Ok(names)
-    }
-
-    /// Points these tasks' branches at `at`, or deletes them for `None`. Skips any that the user has checked out.
-    pub async fn point_task_branches(&self, tasks: &[TaskId], at: Option<&CommitId>) -> Result<()> {
-        let names = self.free_task_branches(tasks).await?;
-        let update = |name| at.map_or(Update::Delete(name), |at| Update::Set(name, at));
-        let updates: Vec<_> = names.iter().map(String::as_str).map(update).collect();
-        if updates.is_empty() { Ok(()) } else { self.update_refs("latest run", &updates).await }
     }
 
     /// The highest task number in the engine's refs, including refs that another data directory made.

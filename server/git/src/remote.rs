@@ -47,6 +47,7 @@ impl Repo {
     pub async fn fetch(&self, url: &str, branch: &str, credential: &Credential) -> Result<CommitId> {
         let options =
             ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", url];
+        self.wait_out_lock(FETCHED_BASE).await;
         let refspec = format!("+refs/heads/{branch}:{FETCHED_BASE}");
         network_command(&self.root, Some(credential)).args(options).args([refspec]).run().await?;
         self.resolve(FETCHED_BASE).await?.context("The fetch left no commit")

@@ -7,6 +7,7 @@ use api::CommitId;
 use domain::caches;
 use tokio_util::sync::CancellationToken;
 
+use crate::file_system::FileSystem;
 use crate::worktree::remove;
 use crate::{Contents, Repo, Worktree};
 
@@ -26,6 +27,7 @@ impl Worktree {
         stop: &CancellationToken,
     ) -> Result<(Contents, Vec<PathBuf>)> {
         ensure!(!self.dir.is_symlink(), "The worktree is a link");
+        ensure!(FileSystem::of(&self.dir)? == self.file_system, "The file system differs");
         (self.start, self.skipped) = (start.clone(), Vec::new());
         let mut listing = self.check_out(repo, stop).await?;
         // Git rewrites only the files that changed, so the others would keep their old line endings.

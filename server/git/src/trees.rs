@@ -1,22 +1,12 @@
 //! Builds a run's tree from what differs between snapshots of its worktree.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::differences::{self, Difference};
 use crate::{Repo, Worktree};
-
-/// One file that differs. A mode of zero means that it is gone.
-struct Difference {
-    path: PathBuf,
-    mode: String,
-    id: String,
-    /// The old blob, if this is a regular file of which only the content changed.
-    old_id: Option<String>,
-}
 
 impl Worktree {
     /// Applies the difference between `before` and `after` to the starting tree. This leaves out what setup made
@@ -33,7 +23,7 @@ impl Worktree {
         if is_all_work && self.attributes.is_empty() {
             return Ok(after.to_owned());
         }
-        let mut differences = self.differences(before, after).await?;
+        let mut differences = differences::between(self.git(), before, after).await?;
         let unchanged = self.only_renormalised(&differences).await?;
         if is_all_work && unchanged.is_empty() {
             return Ok(after.to_owned());
@@ -54,16 +44,16 @@ impl Worktree {
 
     /// Applies a formatter's edits to `work`, but only in the files in which `work` differs from `before`.
     pub async fn apply_formatting(&self, before: &str, work: &str, formatted: &str) -> Result<String> {
-        let own = self.differences(before, work).await?;
+        let own = differences::between(self.git(), before, work).await?;
         let own: HashSet<_> = own.iter().map(|file| &file.path).collect();
-        let mut edits = self.differences(work, formatted).await?;
+        let mut edits = differences::between(self.git(), work, formatted).await?;
         edits.retain(|file| file.old_id.is_some() && own.contains(&file.path));
         self.apply(work, &edits).await
     }
 
     /// The files that git reports as changed though their bytes equal their blob's. That happens when a file was
     /// committed against its attributes, such as with CRLF under `text`, or as full content under `filter=lfs`.
-    async fn only_renormalised(&self, differences: &[Difference]) -> Result<Vec<PathBuf>> {
+    pub(crate) async fn only_renormalised(&self, differences: &[Difference]) -> Result<Vec<PathBuf>> {
         let is_plain = |path: &Path| path.to_str().is_some_and(|name| !name.contains(['\n', '\r', '"']));
         let is_candidate = |file: &&Difference| {
             file.old_id.is_some() && is_plain(&file.path) && self.dir.join(&file.path).is_file()
@@ -80,34 +70,8 @@ impl Worktree {
         Ok(same.map(|(file, _)| file.path.clone()).collect())
     }
 
-    async fn differences(&self, from: &str, to: &str) -> Result<Vec<Difference>> {
-        let compare = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to];
-        let listing = self.git().args(compare).bytes().await?;
-        let fields: Vec<_> = listing.split(|&byte| byte == 0).collect();
-        let difference = |[record, path]: &[&[u8]; 2]| {
-            let record = String::from_utf8_lossy(record);
-            let [old_mode, mode, old_id, id, _] = Vec::from_iter(record[1..].split(' '))[..] else {
-                return None;
-            };
-            Some(Difference {
-                path: OsStr::from_bytes(path).into(),
-                old_id: (old_mode == mode && mode.starts_with("100")).then(|| old_id.to_owned()),
-                mode: mode.to_owned(),
-                id: id.to_owned(),
-            })
-        };
-        Ok(fields.as_chunks().0.iter().filter_map(difference).collect())
-    }
-
-    async fn apply(&self, tree: &str, differences: &[Difference]) -> Result<String> {
-        let entry = |Difference { path, mode, id, .. }: &Difference| {
-            [mode.as_bytes(), b" ", id.as_bytes(), b"\t", path.as_os_str().as_bytes(), b"\0"].concat()
-        };
+    async fn apply(&self, tree: &str, changes: &[Difference]) -> Result<String> {
         let scratch = self.scratch_dir()?;
-        let git = || self.with_index(&scratch.path().join("index"));
-        git().args(["read-tree", tree]).run().await?;
-        let entries = Vec::from_iter(differences.iter().flat_map(entry));
-        git().args(["update-index", "-z", "--index-info"]).input(entries).run().await?;
-        git().args(["write-tree"]).text().await
+        differences::apply(|| self.with_index(&scratch.path().join("index")), tree, changes).await
     }
 }

@@ -14,8 +14,13 @@ use tokio::fs;
 
 use crate::Repo;
 use crate::command::Git;
+use crate::file_system::FileSystem;
 use crate::listing::{Listing, paths};
 use crate::repo::OWN_FOLDER;
+
+/// Gates must see the whole tree, whatever part of it the user has checked out.
+pub(crate) const FULL_CHECKOUT: [&str; 3] =
+    ["core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false"];
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Worktree {
@@ -29,6 +34,8 @@ pub struct Worktree {
     /// Paths that services have written, which are never staged.
     #[serde(default)]
     pub skipped: Vec<PathBuf>,
+    #[serde(default)]
+    pub(crate) file_system: FileSystem,
     /// The user's git directory. This and `private_dir` are not stored, since the repository may move. See
     /// [`Self::attach`].
     #[serde(skip)]
@@ -85,11 +92,8 @@ impl Worktree {
         self.private_dir.join("sdlc-index")
     }
 
-    /// Gates must see the whole tree, whatever part of it the user has checked out.
     pub(crate) fn with_index(&self, index: &Path) -> Git {
-        const FULL_CHECKOUT: [&str; 3] =
-            ["core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false"];
-        self.git().env("GIT_INDEX_FILE", index).settings(FULL_CHECKOUT)
+        self.git().env("GIT_INDEX_FILE", index).settings(FULL_CHECKOUT).settings(self.file_system.settings())
     }
 
     pub(crate) fn indexed(&self) -> Git {

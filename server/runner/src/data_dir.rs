@@ -108,6 +108,11 @@ impl DataDir {
         self.path.join("checks").join(workspace)
     }
 
+    /// A copy of the workspace's last valid config.
+    pub fn last_config(&self, workspace: &str) -> PathBuf {
+        self.path.join("configs").join(format!("{workspace}.yml"))
+    }
+
     pub fn runs(&self, workspace: &str) -> PathBuf {
         self.path.join("runs").join(workspace)
     }

@@ -39,12 +39,12 @@ pub use data_dir::{DataDir, DataLock, ServerInfo};
 pub use executor::{Executor, WorkerPool};
 pub use git::Stopped;
 pub use job::{
-    AgentEvent, AgentJob, AgentReport, Answer, Detached, Ending, Events, GateJob, GateReport, JobContext,
-    Permission, Preparation, Question, Reuse, RunCommit, Tokens, ToolServer, Usage,
+    AgentEvent, AgentJob, AgentReport, Answer, Detached, Ending, Events, GateEdit, GateJob, GateReport,
+    JobContext, Permission, Preparation, Question, Reuse, RunCommit, Tokens, ToolServer, Usage,
 };
 pub use local::LocalExecutor;
 pub use process::supervisor;
-pub use run_files::remove_links;
+pub use run_files::{read_left_out, remove_links};
 #[cfg(target_os = "linux")]
 pub use sandbox::landlock;
 pub use sandbox::{Availability, Kind as SandboxKind};

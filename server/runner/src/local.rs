@@ -98,7 +98,7 @@ impl LocalExecutor {
             Ok(environment) => gates::run(&environment, context, &job, slot, &self.gate_locks).await,
             Err(failure) => {
                 slot.discard(context).await;
-                Ok(GateReport { results: job.skipped(), failure: Some(failure) })
+                Ok(job.not_run(Some(failure)))
             }
         }
     }

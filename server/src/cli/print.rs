@@ -135,6 +135,11 @@ pub(super) fn task(detail: &TaskDetail) -> String {
         &format!("Risk {}", text::or_unknown(task.risk, |risk| risk.to_string())),
         task.risk_reasons.clone(),
     );
+    for run in
+        task.finished_work().iter().filter_map(|work| detail.runs.iter().find(|run| run.id == work.run))
+    {
+        section(&format!("Proof of {}", run.id), run.proof.iter().flat_map(proof).collect());
+    }
     section("Runs", detail.runs.iter().map(run_in_brief).collect());
     let warnings =
         |run: &Run| Vec::from_iter(run.warnings.iter().map(|warning| format!("{}: {warning}", run.id)));
@@ -179,14 +184,23 @@ pub(super) fn task(detail: &TaskDetail) -> String {
     text
 }
 
+fn proof(proof: &api::Proof) -> Vec<String> {
+    let named = proof.named_tests().map(|(heading, names)| format!("{heading}: {}", text::list(names)));
+    std::iter::once(proof.summary.clone()).chain(named).collect()
+}
+
 fn run_in_brief(run: &Run) -> String {
-    let gates: Vec<_> =
-        run.gates.iter().map(|result| format!("{}: {}", result.gate, result.status)).collect();
+    let gate = |it: &api::GateResult| {
+        format!("{}: {}{}", it.gate, it.status, if it.flaky { " (flaky)" } else { "" })
+    };
+    let mut gates = Vec::from_iter(run.gates.iter().map(gate));
+    let batch = run.merge_gates.iter().find_map(|result| result.gated_with_batch);
+    gates.extend(batch.map(|last| format!("its merge was gated with its batch, at {last}")));
     format!(
         "{:<7} {:<11} {}, time {}, cost {}  {}",
         run.id,
         run.status.label(),
-        run.agent().unwrap_or_else(|| "no agent".to_owned()),
+        run.agent().unwrap_or_else(|| if run.role == api::Role::Person { "a person" } else { "no agent" }.to_owned()),
         text::or_unknown(run.duration_ms, text::duration),
         text::or_unknown(run.cost(), |cost| cost),
         gates.join(", ")

@@ -47,5 +47,5 @@ pub(super) async fn submit(
     Path(id): Path<String>,
     Posted(call, body): Posted<Submission>,
 ) -> Answer<Submitted> {
-    Ok(Reply(call.services.planner.submit(&call.caller, &id, body.confirm).await?))
+    Ok(Reply(call.services.planner.submit(&call.caller, &id, body).await?))
 }

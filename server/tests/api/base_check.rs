@@ -59,7 +59,11 @@ fn a_red_base_starts_no_agent_and_shows_one_card_with_its_cause_and_one_answer_f
     assert_mentions(&said, "A worktree lacks local.conf, which git ignores. Add that to copyFiles.");
     let server = project.serve();
     assert_includes(&server.get("status")["totals"], json!({"needsYou": 1, "spend": {"runs": 0}}));
-    assert_eq!((gate_runs(&project), project.has_signal("started")), (1, false));
+    assert_eq!(
+        (gate_runs(&project), project.has_signal("started")),
+        (3, false),
+        "one check, with two reruns"
+    );
 
     let escalation = server.get("flow")["escalations"][0].take();
     project.commit("local.conf.example", "");

@@ -34,13 +34,19 @@ fn thirty_two_changes_share_their_gate_runs_and_each_keeps_its_merge_and_tag() {
     let (server, gate_runs) = accept_together(&project, None);
 
     assert!(gate_runs <= 3, "{gate_runs}");
+    let positions = project.git(&["rev-list", "--walk-reflogs", INTEGRATION]);
+    let last = project.git(&["log", "-1", "--format=%(trailers:key=Sdlc-Task,valueonly)", INTEGRATION]);
     for id in (2..2 + COUNT).map(|n| format!("T{n}")) {
         let merge = project.resolve(&format!("sdlc/accepted/{id}"));
-        let done = json!({"task": {"state": "DONE", "mergeCommit": merge}, "runs": [{"mergeGates": [{"status": "pass"}]}]});
+        let gate = match positions.contains(&merge) {
+            true => json!({"status": "pass", "gatedWithBatch": null}),
+            false => json!({"status": "skipped", "gatedWithBatch": last}),
+        };
+        let done = json!({"task": {"state": "DONE", "mergeCommit": merge}, "runs": [{"mergeGates": [gate]}]});
         assert_includes(&server.detail(&id), done);
         assert_eq!(project.git(&["diff", "--name-only", &format!("{merge}^1"), &merge]), format!("{id}.txt"));
     }
-    assert_eq!(project.git(&["rev-list", "--walk-reflogs", INTEGRATION]).lines().count(), 1 + gate_runs);
+    assert_eq!(positions.lines().count(), 1 + gate_runs);
 }
 
 #[test]

@@ -72,10 +72,10 @@ fn odd_file_names_are_right_in_diffs_scope_and_risk() {
     project.script("T1", &writes.concat());
     project.script("T2", "mkdir '文 書'; echo x > '文 書/in.md'; echo x > '外 out.md'");
     let server = project.serve();
-    server.launch(json!({"goal": "Odd names", "paths": ["*.md"]}));
+    server.launch(json!({"goal": "Odd names", "paths": ["*.md"], "risk": "R2"}));
     server.launch(json!({"goal": "Odd scope", "paths": ["文 書"]}));
 
-    assert_eq!(server.wait_on("T1", "review")["task"]["riskReasons"], json!(["Changes 7 files, over 5"]));
+    assert_eq!(server.wait_on("T1", "review")["task"]["riskReasons"], json!(["Declared R2"]));
     assert_eq!(each(&server.get("diff?run=T1-1")["files"], "path"), NAMES);
     for name in NAMES {
         let page = server.get_with("diff?run=T1-1", &[("file", name)]);

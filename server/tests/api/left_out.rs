@@ -167,3 +167,15 @@ fn source_that_git_ignores_is_named_by_the_run_the_repair_and_the_review() {
     assert_eq!(forced["runs"][0]["warnings"], json!([]));
     assert_eq!(project.show("sdlc/task/T2", "web/src/lib/client.ts"), "client");
 }
+
+#[test]
+fn a_stash_that_an_agent_forgot_is_named_and_a_cache_that_ignores_itself_is_not() {
+    let project = Project::new();
+    project.script("T1", "echo more >> README.md; git stash -q; echo x > x.txt");
+    project.script("T2", "mkdir .tool_cache; echo '*' > .tool_cache/.gitignore; echo x > .tool_cache/README.md; echo y > y.txt");
+    let server = project.serve();
+
+    let detail = server.wait_on(&server.run("Stash it"), "review");
+    assert_mentions(text(&detail["task"]["riskReasons"][0]), "Leaves out stashed edits: README.md");
+    assert_eq!(server.wait_for(&server.run("Run a tool"), "DONE")["runs"][0]["warnings"], json!([]));
+}

@@ -65,21 +65,20 @@ fn a_scheduler_that_cannot_go_on_says_why_in_now_until_the_cause_is_gone() {
     let project = Project::new();
     let server = project.serve();
     server.get("status");
-    let lock = ".git/refs/heads/sdlc/integration.lock";
-    project.write(lock, "");
+    // Git cannot make refs/sdlc/base again while there is a ref beneath it.
+    let obstacle = "refs/sdlc/base/in-the-way";
+    project.git(&["update-ref", "-d", "refs/sdlc/base"]);
+    project.git(&["update-ref", obstacle, "main"]);
     project.commit("mine.txt", "mine\n");
 
     let card = json!({"nextAction": {"kind": "setup", "title": "The scheduler cannot go on"}});
-    assert_mentions(
-        text(&server.wait_for_answer("status", card)["nextAction"]["detail"]),
-        "integration.lock",
-    );
+    assert_mentions(text(&server.wait_for_answer("status", card)["nextAction"]["detail"]), obstacle);
     assert_mentions(&log_of(&project), "The scheduler cannot go on");
 
     let printed = project.sdlc(&["status"]).exits(0).stdout;
     assert_mentions(&printed, "The scheduler cannot go on");
     assert!(!printed.contains("sdlc show"), "{printed}");
 
-    fs::remove_file(project.repo.join(lock)).unwrap();
+    project.git(&["update-ref", "-d", obstacle]);
     server.wait_for_answer("status", json!({"nextAction": {"kind": "start"}}));
 }

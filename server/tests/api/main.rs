@@ -12,6 +12,8 @@ mod bootstrap;
 mod checklist;
 mod checkout;
 mod cli;
+mod flaky;
+mod gate_edits;
 mod gates;
 mod harness;
 mod hostile_repository;
@@ -24,17 +26,20 @@ mod logging;
 mod main_job;
 mod merging;
 mod model;
+mod person_commits;
 mod planning;
 mod plans;
 mod pool;
 mod preparation;
 #[cfg(target_os = "linux")]
 mod processes;
+mod proof;
 mod protection;
 mod reading;
 mod recovery;
 mod repair;
 mod review;
+mod risk;
 #[cfg(target_os = "linux")]
 mod sandbox;
 #[cfg(target_os = "linux")]
@@ -48,6 +53,7 @@ mod stored_data;
 mod sync;
 mod toolchains;
 mod tools;
+mod users_repository;
 mod watching;
 mod who_may;
 mod workspaces;

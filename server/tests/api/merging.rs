@@ -101,16 +101,19 @@ fn a_merge_that_git_refuses_is_not_done_and_can_be_retried() {
     let project = Project::new();
     let server = project.serve();
     server.get("status");
-    let lock = ".git/refs/heads/sdlc/integration.lock";
-    project.write(lock, "");
+    // Git cannot make a tag beneath another.
+    project.git(&["tag", "sdlc/accepted"]);
     server.run("Write a note");
 
-    assert_mentions(text(&server.wait_for("T1", "FAILED")["task"]["failure"]["detail"]), "integration.lock");
+    assert_mentions(
+        text(&server.wait_for("T1", "FAILED")["task"]["failure"]["detail"]),
+        "refs/tags/sdlc/accepted",
+    );
     assert_eq!(project.files("sdlc/task/T1"), ["README.md", "T1.txt"]);
     assert_eq!(project.resolve(INTEGRATION), project.resolve("main"));
-    assert!(project.refs("refs/tags").is_empty());
+    assert_eq!(project.refs("refs/tags"), ["refs/tags/sdlc/accepted"]);
 
-    std::fs::remove_file(project.repo.join(lock)).unwrap();
+    project.git(&["tag", "--delete", "sdlc/accepted"]);
     server.act("retry", "T1");
     server.wait_for("T1", "DONE");
 }

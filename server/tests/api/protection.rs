@@ -116,3 +116,54 @@ fn a_new_project_has_a_commit_and_a_config_and_init_commits_no_file() {
     server.post("/workspaces", json!({"path": "~/scripts", "init": true}));
     assert_eq!(git("scripts", &["ls-tree", "main"]), "");
 }
+
+#[test]
+fn a_locked_browser_adds_no_workspace_by_any_route_that_takes_a_url() {
+    let (project, other) = (Project::new(), Project::new());
+    // Git reads this URL as the other project's folder, so no request leaves the machine.
+    let url = "https://forge.invalid/team/other";
+    project.git(&["config", "--global", &format!("url.{}.insteadOf", other.repo.display()), url]);
+    let server = project.serve();
+    server.post("/pin", json!({"newPin": PIN}));
+    let cookie = server.sign_in();
+    let post = |route: &str, body: &Value| {
+        server.anonymous(Method::POST, route).header("cookie", &cookie).json(body)
+    };
+
+    for (route, body) in [
+        ("/workspaces", json!({"path": url})),
+        ("/workspaces", json!({"path": other.repo})),
+        ("/fn/add_workspace", json!({"new": {"path": url}})),
+        ("/fn/open_conversation", json!({"workspace": url})),
+        ("/tasks/plan", json!({"workspace": url})),
+        ("/tasks", json!({"workspace": url, "objective": "Go"})),
+    ] {
+        Refusal::of(post(route, &body)).is(403, "FORBIDDEN", "Unlock");
+    }
+    assert!(!project.home.join("sdlc").exists());
+    assert_eq!(post("/workspaces", &json!({"path": url, "pin": PIN})).send().unwrap().status(), 200);
+}
+
+#[test]
+fn a_submit_names_the_version_of_the_spec_that_was_shown() {
+    let project = Project::new();
+    let server = project.serve();
+    server.post("/workspaces/protect", json!({"path": project.repo, "protected": true, "pin": PIN}));
+    let session =
+        format!("/tasks/plan/{}", text(&server.post("/tasks/plan", json!({"pin": PIN}))["session_id"]));
+    let spec =
+        |objective| json!({"fields": {"objective": objective, "languages": ["sh"], "frameworks": ["none"]}});
+    let shown = server.post(&format!("{session}/message"), spec("Add a note"))["version"].take();
+    let cookie = server.sign_in();
+    let post = |step: &str, body: Value| {
+        server.anonymous(Method::POST, &format!("{session}/{step}")).header("cookie", &cookie).json(&body)
+    };
+    let submit = |version: &Value| post("submit", json!({"confirm": true, "version": version, "pin": PIN}));
+
+    Refusal::of(post("message", spec("Delete it all"))).is(403, "PIN_REQUIRED", "protected");
+    let latest = server.post(&format!("{session}/message"), spec("Add two notes"))["version"].take();
+    Refusal::of(submit(&shown)).is(409, "SPEC_CHANGED", "Read it");
+    Refusal::of(submit(&Value::Null)).is(400, "BAD_REQUEST", "`version`");
+    assert_eq!(submit(&latest).send().unwrap().status(), 200);
+    assert_eq!(server.detail("T1")["task"]["title"], "Add two notes");
+}

@@ -83,7 +83,7 @@ fn a_diff_has_gits_counts_renames_binaries_and_gaps() {
     project.commit("long.txt", &(1..=20).map(|n| format!("{n}\n")).collect::<String>());
     project.script("T1", r"mv old.txt new.txt; rm README.md; printf '\0\1' > logo.png; echo 21 >> long.txt");
     let server = project.serve();
-    server.wait_for(&server.run("Tidy up"), "DONE");
+    server.wait_on(&server.run("Tidy up"), "review");
 
     let files = json!([
         {"path": "README.md", "status": "deleted", "removed": 1},

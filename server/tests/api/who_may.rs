@@ -26,6 +26,8 @@ enum Effect {
     Reads,
     /// Needs the PIN in a protected workspace.
     Changes,
+    /// The same, but not for the owner, whose scripts gave the PIN when they opened the conversation.
+    EditsDraft,
 }
 
 use Effect::*;
@@ -59,8 +61,8 @@ fn routes(place: &str) -> Vec<Door> {
         ("GET /github/branches", Browser, Reads, json!({"repository": "a/b"})),
         ("GET /workspaces", Browser, Reads, json!({})),
         ("GET /tasks/plan/{session_id}", Browser, Reads, json!({})),
-        ("POST /tasks/plan/{session_id}/message", Browser, Reads, json!({"fields": {}})),
-        ("POST /workspaces", Browser, Reads, json!({"path": place})),
+        ("POST /tasks/plan/{session_id}/message", Browser, EditsDraft, json!({"fields": {}})),
+        ("POST /workspaces", Reviewer, Reads, json!({"path": place})),
         ("POST /workspaces/verify-auth", Browser, Reads, json!({"workspace": place})),
         ("POST /api/sdlc.tasks.run", Browser, Changes, json!({"goal": ""})),
         ("POST /api/sdlc.action", Browser, Changes, json!({"action": "retry", "taskId": "T1"})),
@@ -97,12 +99,12 @@ fn server_functions(place: &str, session: &str) -> Vec<Door> {
         ("POST /fn/storage", Browser, Reads, json!({})),
         ("POST /fn/workspaces", Browser, Reads, json!({})),
         ("POST /fn/check_path", Browser, Reads, json!({"path": place})),
-        ("POST /fn/add_workspace", Browser, Reads, json!({"new": {"path": place}})),
+        ("POST /fn/add_workspace", Reviewer, Reads, json!({"new": {"path": place}})),
         ("POST /fn/repositories", Browser, Reads, json!({"search": ""})),
         ("POST /fn/branches", Browser, Reads, json!({"repository": "a/b"})),
         ("POST /fn/clone_progress", Browser, Reads, json!({"url": ""})),
         ("POST /fn/conversation", Browser, Reads, json!({"session": session})),
-        ("POST /fn/planner_turn", Browser, Reads, json!({"session": session, "turn": {"fields": {}}})),
+        ("POST /fn/planner_turn", Browser, EditsDraft, json!({"session": session, "turn": {"fields": {}}})),
         ("POST /fn/pin_state", Browser, Reads, json!({})),
         ("POST /fn/start_goal", Browser, Changes, json!({"goal": {"goal": ""}})),
         ("POST /fn/act", Browser, Changes, json!({"action": {"action": "retry", "taskId": "T1"}})),
@@ -181,7 +183,8 @@ impl Walk<'_> {
                 assert_eq!(self.request(doors.last().unwrap(), &caller).send().unwrap().status(), 200);
             }
             for door @ (name, rank, effect, _) in &doors {
-                let lacks_pin = is_protected && *effect == Changes && !caller.has_pin;
+                let needs_pin = *effect == Changes || (*effect == EditsDraft && caller.rank != Owner);
+                let lacks_pin = is_protected && needs_pin && !caller.has_pin;
                 let response = self.request(door, &caller).send().unwrap();
                 let status = response.status().as_u16();
                 let body = if name.ends_with("events") { String::new() } else { response.text().unwrap() };
@@ -323,5 +326,40 @@ fn every_tool_takes_only_a_runs_token_and_its_role_and_needs_no_pin() {
         for request in [call(), call().bearer_auth(&server.token), call().header("cookie", &cookie)] {
             Refusal::of(request).is(401, "UNAUTHORIZED", "running agent");
         }
+    }
+}
+
+/// `sdlc mcp` acts with the owner's token and never asks for the PIN.
+#[test]
+fn every_tool_of_the_owners_own_agent_is_listed_and_changes_no_protected_workspace() {
+    let calls = [
+        ("status", Reads, json!({})),
+        ("list_tasks", Reads, json!({})),
+        ("get_task", Reads, json!({"id": "T1"})),
+        ("create_task", Changes, json!({"title": "Later"})),
+        ("import_plan", Changes, json!({"content": plan(&[("a", &[])]).to_string()})),
+    ];
+    let project = Project::new();
+    let server = project.serve();
+    server.launch(json!({"goal": "Write", "backlog": true}));
+    server.post("/workspaces/protect", json!({"path": project.repo, "protected": true, "pin": PIN}));
+    let answer = |method: &str, params: Value| {
+        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}});
+        let messages = [
+            json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
+            json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+            json!({"jsonrpc": "2.0", "id": 2, "method": method, "params": params}),
+        ];
+        let printed = project.start(&["mcp"], &messages.map(|it| format!("{it}\n")).concat()).finish().stdout;
+        serde_json::from_str::<Value>(printed.lines().last().unwrap()).unwrap()["result"].take()
+    };
+
+    assert_eq!(
+        each(&answer("tools/list", json!({}))["tools"], "name"),
+        Vec::from_iter(calls.iter().map(|call| call.0))
+    );
+    for (name, effect, arguments) in calls {
+        let result = answer("tools/call", json!({"name": name, "arguments": arguments}));
+        assert_eq!(result.to_string().contains("PIN_REQUIRED"), effect == Changes, "{name}: {result}");
     }
 }

@@ -91,6 +91,9 @@ camel_case_types! {
         pub command: Command,
         #[serde(default = "Gate::default_timeout")]
         pub timeout_seconds: u32,
+        /// How often it runs again on the same tree after a failure.
+        #[serde(default = "Gate::default_retries")]
+        pub retries: u32,
         /// Globs. With any, the gate is skipped when no such file changed.
         #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
         pub paths: Vec<String>,
@@ -103,6 +106,8 @@ camel_case_types! {
     pub struct ReviewPolicy {
         pub auto_accept_up_to: AutoAccept,
         pub in_browser: bool,
+        /// Check that the old tests hold on a change's source, and that its new tests fail without it.
+        pub proof: bool,
     }
 
     #[derive(Default)]
@@ -175,13 +180,20 @@ impl Gate {
         900
     }
 
-    /// A list of gates as a person would write it, without the timeouts that are the default.
+    pub fn default_retries() -> u32 {
+        1
+    }
+
+    /// A list of gates as a person would write it, without the values that are the default.
     pub fn as_written(gates: &[Self]) -> serde_json::Value {
         // Every field is named, so that the compiler asks for a new one to be written too.
-        let written = |Self { name, command, timeout_seconds, paths, queue }: &Self| {
+        let written = |Self { name, command, timeout_seconds, retries, paths, queue }: &Self| {
             let mut written = serde_json::json!({"name": name, "command": command});
             if *timeout_seconds != Self::default_timeout() {
                 written["timeoutSeconds"] = (*timeout_seconds).into();
+            }
+            if *retries != Self::default_retries() {
+                written["retries"] = (*retries).into();
             }
             if !paths.is_empty() {
                 written["paths"] = paths.clone().into();
@@ -196,13 +208,20 @@ impl Gate {
 
     pub fn new(name: String, command: String) -> Self {
         let (command, timeout_seconds) = (Command::Shell(command), Self::default_timeout());
-        Self { name, command, timeout_seconds, paths: Vec::new(), queue: None }
+        Self {
+            name,
+            command,
+            timeout_seconds,
+            retries: Self::default_retries(),
+            paths: Vec::new(),
+            queue: None,
+        }
     }
 }
 
 impl Default for ReviewPolicy {
     fn default() -> Self {
-        Self { auto_accept_up_to: AutoAccept::R1, in_browser: true }
+        Self { auto_accept_up_to: AutoAccept::R1, in_browser: true, proof: true }
     }
 }
 

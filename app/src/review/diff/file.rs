@@ -1,6 +1,6 @@
 //! One file of a diff. One page of its rows is in the document at a time.
 
-use api::{DiffQuery, DraftEdit, FileChange, FileDiff, FileStatus};
+use api::{DiffQuery, DraftEdit, FileChange, FileDiff, FileMode, FileStatus, MAX_READABLE_BYTES};
 use leptos::prelude::*;
 
 use super::comments::Comments;
@@ -16,7 +16,8 @@ use crate::widgets::{Command, CommandError, Glyph, Icon};
 
 #[component]
 pub(super) fn FileCard(diff: DiffState, index: usize, change: FileChange) -> impl IntoView {
-    let FileChange { path, old_path, status, added, removed, binary } = change;
+    let (nature, note) = (change.nature(), note_on(&change));
+    let FileChange { path, old_path, status, added, removed, binary, .. } = change;
     let name = old_path.map_or_else(|| path.clone(), |old| format!("{old} → {path}"));
     let (command, path) = (Command::new(), StoredValue::new(path));
     let is_viewed = Memo::new(move |_| diff.is_viewed(&path.read_value()));
@@ -45,10 +46,10 @@ pub(super) fn FileCard(diff: DiffState, index: usize, change: FileChange) -> imp
     });
     let body = move |is_open: bool| match is_open {
         false => ().into_any(),
-        true if binary => {
-            view! { <p class="muted file-note">"A binary file, so there are no lines to show."</p> }
-        }
-        true => view! { <FileRows diff path /> },
+        true => view! {
+            {note.map(|note| view! { <p class="muted file-note">{note}</p> })}
+            {(!binary).then(|| view! { <FileRows diff path /> })}
+        },
     };
     view! {
         <div class="file" data-path=path.get_value()>
@@ -60,6 +61,7 @@ pub(super) fn FileCard(diff: DiffState, index: usize, change: FileChange) -> imp
                 {(status != FileStatus::Modified).then(|| view! {
                     <span class="tag">{status.as_str()}</span>
                 })}
+                {nature.map(|nature| view! { <span class="tag">{nature}</span> })}
                 {(!binary).then(|| view! { <Counts added removed /> })}
                 {viewed}
             </div>
@@ -67,6 +69,19 @@ pub(super) fn FileCard(diff: DiffState, index: usize, change: FileChange) -> imp
             {when(is_open, body)}
         </div>
     }
+}
+
+/// How to read a file whose lines, if it has any, are not its content.
+fn note_on(change: &FileChange) -> Option<&'static str> {
+    Some(match change.mode.or(change.old_mode)? {
+        FileMode::Link => "A symbolic link. Its line is the path that it leads to.",
+        FileMode::Submodule => {
+            "A submodule. Its line is the commit that it points at, whose files are not shown."
+        }
+        _ if !change.binary => return None,
+        _ if change.size > Some(MAX_READABLE_BYTES) => "A very large file, so its content is not shown.",
+        _ => "A binary file, so there are no lines to show.",
+    })
 }
 
 #[component]

@@ -81,7 +81,7 @@ impl Routing {
         let pin = match query.role {
             Role::Architect => &config.workflow.architect,
             Role::Helper => &config.workflow.helper,
-            Role::Worker | Role::System => &config.workflow.worker,
+            Role::Worker | Role::System | Role::Person => &config.workflow.worker,
         };
         let first_tier = match (query.role, query.risk) {
             (Role::Architect, _) | (_, Some(Risk::R4)) => 2,

@@ -91,6 +91,7 @@ pub(super) fn add_step<'a>(board: &'a mut Board, objective: &str, parent: &Task)
     task.links.parent = Some(parent.id);
     task.links.depends_on.clone_from(&parent.links.depends_on);
     task.declared_risk = parent.declared_risk;
+    task.needs_approval = parent.needs_approval;
     task.profile = ProfileChoice::requested(parent.profile.name().map(str::to_owned));
     if !parent.scope.is_guessed() {
         task.scope = parent.scope.clone();

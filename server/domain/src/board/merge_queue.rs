@@ -1,6 +1,6 @@
 //! The order in which accepted changes merge, and the steps of one merge.
 
-use api::{CommitId, Result, State, TaskId, WaitingOn};
+use api::{CommitId, GateResult, Result, State, TaskId, WaitingOn};
 
 use super::definition::Board;
 use super::pull_requests;
@@ -43,6 +43,16 @@ pub fn begin(board: &mut Board, id: TaskId) -> Result<()> {
     Ok(())
 }
 
+/// The results for a merge in the middle of a batch. The gates gave `results` on the merge of `last`, and not on it.
+pub fn gated_with_batch(results: &[GateResult], last: TaskId) -> Vec<GateResult> {
+    let not_run = |result: &GateResult| GateResult {
+        unaffected: result.unaffected,
+        gated_with_batch: (!result.unaffected).then_some(last),
+        ..GateResult::skipped(result.gate.clone())
+    };
+    results.iter().map(not_run).collect()
+}
+
 /// Recorded before the branch moves, and withdrawn with `None` if it did not. While set, cancel is refused.
 pub fn set_intent(tasks: &mut Tasks, id: TaskId, commit: Option<CommitId>) -> Result<()> {
     Move::Merge.check(id, tasks.get(id)?.state, Actor::Engine)?;
@@ -50,12 +60,18 @@ pub fn set_intent(tasks: &mut Tasks, id: TaskId, commit: Option<CommitId>) -> Re
     Ok(())
 }
 
-/// For a revert, the task that it undoes must be loaded too.
-pub fn merged(board: &mut Board, id: TaskId, commit: CommitId) -> Result<()> {
+/// For a revert, the task that it undoes must be loaded too, and `kept` are the files in which that task's change
+/// is still there.
+pub fn merged(board: &mut Board, id: TaskId, commit: CommitId, kept: &[String]) -> Result<()> {
     let message = format!("Merged into sdlc/integration as {}", commit.short());
     let task = board.move_task(id, Move::Merge, Actor::Engine, message)?;
     task.merge = Merge::Merged(commit);
-    if let Some(original) = task.undoes() {
+    if let Some(original) = task.undoes().filter(|_| !kept.is_empty()) {
+        board.events.decision(
+            original,
+            format!("{id} has merged, but keeps this change in {}", api::text::list(kept)),
+        );
+    } else if let Some(original) = task.undoes() {
         let merge = &mut board.tasks.get_mut(original)?.merge;
         if let Some(commit) = merge.commit().cloned() {
             *merge = Merge::Reverted { commit, by: id };

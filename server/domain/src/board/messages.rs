@@ -47,7 +47,11 @@ pub(super) fn send(board: &mut Board, id: TaskId, message: &str) -> Result<Strin
         State::Assigned | State::InProgress => {
             return Ok(format!("The agent on {id} gets it when its turn ends."));
         }
-        State::Verifying => candidates::restart(queue::run_again(board, id, Move::Reopen, None)?),
+        State::Verifying => {
+            let task = queue::run_again(board, id, Move::Reopen, None)?;
+            task.needs_approval = true;
+            candidates::restart(task);
+        }
         State::Failed => drop(queue::run_again(board, id, Move::Retry, None)?),
         _ if is_limited => {
             board.workspace.usage_limits = Default::default();

@@ -11,7 +11,7 @@
 //! | What a board holds | `definition`, `tasks`, `escalations`, `events`, `workspace_state`, `usage_limits` |
 //! | Loading and storing one | [`loading`], `lane`, [`changes`] |
 //! | New tasks | [`create`], [`import`], [`planning`], [`revert`], [`issues`] |
-//! | What a person does | [`actions`] routes to `queue`, `cancel`, `edit`, `decisions` and `messages`; [`verdict`] |
+//! | What a person does | [`actions`] routes to `queue`, `cancel`, `edit`, `decisions` and `messages`; [`verdict`], [`person_commits`] |
 //! | What the engine reports | [`progress`], [`failures`], [`candidates`], [`questions`], [`holds`], [`pull_requests`] |
 //! | What happens next | [`schedule`], [`merge_queue`], `propagate`, `dependencies`, and for Now [`next_action`] |
 
@@ -35,6 +35,7 @@ pub mod loading;
 pub mod merge_queue;
 mod messages;
 pub mod next_action;
+pub mod person_commits;
 pub mod planning;
 pub mod progress;
 mod propagate;

@@ -13,6 +13,7 @@ use crate::acceptance::review_reason;
 use crate::agents::Outage;
 use crate::lifecycle::{Actor, Move};
 use crate::risk::Assessment;
+use crate::task::{Kind, Task};
 
 /// When several agents run for one task, only the first to start changes its state.
 pub fn agent_started(board: &mut Board, id: TaskId, profile: &str) -> Result<()> {
@@ -113,17 +114,13 @@ pub fn verified(
     let task = board.tasks.get(id)?;
     Move::Accept.check(id, task.state, Actor::Engine)?;
     let risk = task.risk().unwrap_or(Risk::R4);
-    let own_reason = match unplanned {
-        _ if task.spec.is_report() => Some("a person accepts a report".to_owned()),
-        [] => None,
-        files => Some(format!("it touches {}, which the plan did not expect", text::list(files))),
-    };
+    let own_reason = reason_to_review(task, unplanned);
 
     let passed = Vec::from_iter(gates.iter().filter(|it| !it.unaffected).map(|it| &it.gate));
     if !passed.is_empty() {
         board.events.add(EventKind::GatesRan, Some(id), format!("Passed {}", text::list(passed)));
     }
-    if let Some(reason) = own_reason.or_else(|| review_reason(risk, gates, policy)) {
+    if let Some(reason) = own_reason.clone().or_else(|| review_reason(risk, gates, policy)) {
         board.events.add(EventKind::ReviewRequested, Some(id), format!("Needs a review: {reason}"));
         board.tasks.set_waiting_on(id, Some(WaitingOn::Review));
     } else {
@@ -133,8 +130,42 @@ pub fn verified(
 
     let task = board.tasks.get_mut(id)?;
     (task.failure, task.next_run.conflicts) = (None, Vec::new());
-    if let Some(assessment) = task.assessment.as_mut().filter(|_| !unplanned.is_empty()) {
-        assessment.reasons.insert(0, format!("Leaves the paths of its plan: {}", text::list(unplanned)));
+    if let Some((assessment, reason)) = task.assessment.as_mut().zip(own_reason) {
+        match unplanned {
+            [] => assessment.raise(Risk::R1, format!("Needs a review at any risk, since {reason}")),
+            files => {
+                assessment.reasons.insert(0, format!("Leaves the paths of its plan: {}", text::list(files)))
+            }
+        }
     }
+    Ok(())
+}
+
+/// Why the task needs a reviewer whatever its risk, if it does.
+fn reason_to_review(task: &Task, unplanned: &[String]) -> Option<String> {
+    let reason = match () {
+        () if task.spec.is_report() => "a person accepts a report",
+        () if !unplanned.is_empty() => {
+            return Some(format!("it touches {}, which the plan did not expect", text::list(unplanned)));
+        }
+        () if task.needs_approval => "a person has asked for changes or made some",
+        // A revert that applies cleanly goes straight to the merge queue, and so never comes here.
+        () if task.kind == Kind::Revert => "an agent has repaired this revert",
+        () => return None,
+    };
+    Some(reason.to_owned())
+}
+
+/// Makes `run`'s commit, which now holds a gate's edits, the work of its task or of its candidate.
+pub fn replace_work(board: &mut Board, run: &Run, message: String) -> Result<()> {
+    let task = board.tasks.get_mut(run.id.task)?;
+    Move::Accept.check(task.id, task.state, Actor::Engine)?;
+    let all =
+        task.work.iter_mut().chain(task.candidates.iter_mut().flat_map(|candidate| &mut candidate.work));
+    for (work, commit) in all.filter(|work| work.run == run.id).zip(run.commit.iter().cycle()) {
+        work.commit.clone_from(commit);
+    }
+    board.events.add(EventKind::GatesRan, Some(run.id.task), message);
+    board.save_run(run.clone());
     Ok(())
 }

@@ -1,5 +1,8 @@
 //! Takes a merged change back out, as a new task that goes through the merge queue.
 
+use std::collections::HashSet;
+
+use crate::risk::ChangedFile;
 use api::{CommitId, Error, ErrorCode, Result, RunId, TaskId, TaskLink, text};
 
 use super::create::{SystemChange, add_system_change};
@@ -50,4 +53,20 @@ pub fn revert(
     let revert = add_system_change(board, change, &original.spec.workspace, artifacts_dir);
     board.tasks.get_mut(revert)?.links.depends_on = vec![id];
     Ok(format!("{revert} takes {id} back out, once the gates pass without it."))
+}
+
+/// The files in which a repaired revert leaves the original change, wholly or in part.
+pub fn kept_files(original: &[ChangedFile], revert: &[ChangedFile]) -> Vec<String> {
+    let is_kept = |file: &&ChangedFile| {
+        let Some(undone) = revert.iter().find(|undone| undone.paths().any(|path| path == file.path())) else {
+            return true;
+        };
+        let (before, after) = (file.before(), undone.after());
+        let [before, after] =
+            [&before, &after].map(|text| HashSet::<_>::from_iter(text.lines().map(str::trim)));
+        file.added()
+            .map(str::trim)
+            .any(|line| !line.is_empty() && after.contains(line) && !before.contains(line))
+    };
+    original.iter().filter(is_kept).map(|file| file.path().to_owned()).collect()
 }

@@ -44,6 +44,7 @@ pub fn review(board: &mut Board, review: &Review) -> Result<String> {
     candidates::pick(task, &review.commit);
     if review.verdict == Verdict::Changes {
         task.next_run.feedback.extend(comments.iter().cloned());
+        task.needs_approval = true;
     }
     let record =
         if comments.is_empty() { message.clone() } else { format!("{message}: {}", comments.join("; ")) };

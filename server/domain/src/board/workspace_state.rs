@@ -35,6 +35,7 @@ pub struct WorkspaceState {
     pub out_of_credit: BTreeMap<String, TaskId>,
     /// The part of the workspace's cost that is the list price of runs on a subscription.
     pub list_price_usd: Option<f64>,
+    pub flaky_gates: crate::flaky::FlakyGates,
     #[serde(rename = "github")]
     pub forge: ForgeState,
 }

@@ -2,7 +2,7 @@
 
 use api::{
     ChatMessage, ChecklistItem, Conversation, Error, ErrorCode, Priority, Result, Speaker, SpecEdit,
-    SpecField, TaskId, TaskSpec, Timestamp,
+    SpecField, Submission, TaskId, TaskSpec, Timestamp,
 };
 use serde::{Deserialize, Serialize};
 
@@ -120,14 +120,22 @@ impl Session {
     }
 
     /// The spec to make a task of.
-    pub fn submit(&self, confirm: bool) -> Result<TaskSpec> {
+    pub fn submit(&self, Submission { confirm, version }: Submission) -> Result<TaskSpec> {
         self.require_open()?;
+        if version.is_some_and(|shown| shown != self.version()) {
+            let detail = "The spec has changed since it was shown, so nothing was submitted. Read it, and submit again.";
+            return Err(ErrorCode::SpecChanged.because(detail));
+        }
         readiness::require_ready(&self.spec)?;
         if readiness::is_minimal(&self.spec) && !confirm {
             return Err(ErrorCode::ConfirmMinimal
                 .because(format!("{MINIMAL} Say more, or submit again with `confirm`.")));
         }
         Ok(self.spec.clone())
+    }
+
+    fn version(&self) -> String {
+        crate::digest(serde_json::json!(self.spec).to_string())[..16].to_owned()
     }
 
     pub fn missing(id: &str) -> Error {
@@ -161,6 +169,7 @@ impl Session {
             message: last.map(|message| message.text.clone()).unwrap_or_default(),
             messages: self.messages.clone(),
             task_spec: self.spec.clone(),
+            version: self.version(),
             checklist: SpecField::ALL.iter().map(item).collect(),
             ready,
             minimal,

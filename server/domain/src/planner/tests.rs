@@ -22,7 +22,9 @@ fn the_rules_ask_for_each_missing_field_and_build_the_spec() {
     let answers = ["Add a CSV export", "Go, SQL ", "None", "Quotes commas, and quotes\n\nHas a header"];
     let readiness = [0, 1, 2, 3].map(|count| answered(&Inferred::default(), &answers[..count]).view().ready);
     assert_eq!(readiness, [false, false, false, true]);
-    let spec = answered(&Inferred::default(), &answers).submit(false).unwrap();
+    let spec = answered(&Inferred::default(), &answers)
+        .submit(api::Submission { confirm: false, version: None })
+        .unwrap();
     assert_eq!((&*spec.workspace, &*spec.objective), ("/repo", "Add a CSV export"));
     assert_eq!([spec.languages, spec.frameworks], [vec!["Go", "SQL"], vec!["None"]]);
     assert_eq!(spec.acceptance_criteria, ["Quotes commas, and quotes", "Has a header"]);
@@ -49,17 +51,22 @@ fn a_field_is_marked_as_inferred_until_it_is_changed() {
 fn blank_entries_do_not_satisfy_the_checklist() {
     let mut session = answered(&rust(), &["Do it"]);
     session.edit(SpecEdit::typed(SpecField::Languages, " , "));
-    let refusal = session.submit(true).unwrap_err();
+    let refusal = session.submit(api::Submission { confirm: true, version: None }).unwrap_err();
     assert!(refusal.code == ErrorCode::NotReady && refusal.detail.contains("lacks languages"), "{refusal}");
 }
 
 #[test]
 fn under_ten_words_with_no_criteria_needs_confirming() {
-    let code = |answers: &[&str]| answered(&rust(), answers).submit(false).err().map(|error| error.code);
+    let code = |answers: &[&str]| {
+        answered(&rust(), answers)
+            .submit(api::Submission { confirm: false, version: None })
+            .err()
+            .map(|error| error.code)
+    };
     assert_eq!(code(&["1 2 3 4 5 6 7 8 9", "skip"]), Some(ErrorCode::ConfirmMinimal));
     assert_eq!(code(&["1 2 3 4 5 6 7 8 9 10", "skip"]), None);
     assert_eq!(code(&["Fix it", "The test passes"]), None);
-    assert!(answered(&rust(), &["Fix it"]).submit(true).is_ok());
+    assert!(answered(&rust(), &["Fix it"]).submit(api::Submission { confirm: true, version: None }).is_ok());
 }
 
 #[test]

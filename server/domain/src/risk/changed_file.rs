@@ -1,33 +1,68 @@
-//! One file of a change, as the rules read it.
+//! One file of a change, as git reports it.
 
 use api::FileChange;
 
-use crate::paths::file_name;
-
-/// One file of a change, with the lines that it adds and removes.
 #[derive(Clone, Debug)]
 pub struct ChangedFile {
     pub change: FileChange,
-    pub added: Vec<String>,
-    pub removed: Vec<String>,
-    /// For a file that [`needs_whole_text`]: all of it, before and after.
-    pub whole_text: Option<(String, String)>,
+    /// The whole file, with the removed lines among the others. Empty if its text was not read.
+    pub lines: Vec<Line>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub mark: Mark,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mark {
+    Kept,
+    Added,
+    Removed,
 }
 
 impl ChangedFile {
     /// A rename touches both of its names.
-    pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(self.change.path.as_str()).chain(self.change.old_path.as_deref())
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.path()).chain(self.change.old_path.as_deref())
     }
 
-    /// An unfinished merge or rebase leaves these. A fixture or a guide may hold them on purpose, so a person
-    /// decides.
-    pub(super) fn adds_conflict_markers(&self) -> bool {
-        ["<<<<<<< ", ">>>>>>> "].iter().all(|marker| self.added.iter().any(|line| line.starts_with(marker)))
+    pub(crate) fn path(&self) -> &str {
+        &self.change.path
     }
-}
 
-/// Manifests hold the scripts that gates run, and Rust files hold their own tests.
-pub fn needs_whole_text(path: &str) -> bool {
-    matches!(file_name(path), "package.json" | "composer.json") || path.ends_with(".rs")
+    pub(crate) fn added(&self) -> impl Iterator<Item = &str> {
+        self.lines_where(|mark| mark == Mark::Added)
+    }
+
+    pub(super) fn removed(&self) -> impl Iterator<Item = &str> {
+        self.lines_where(|mark| mark == Mark::Removed)
+    }
+
+    pub(super) fn changed(&self) -> impl Iterator<Item = &str> {
+        self.lines_where(|mark| mark != Mark::Kept)
+    }
+
+    pub fn before(&self) -> String {
+        self.text_without(Mark::Added)
+    }
+
+    pub fn after(&self) -> String {
+        self.text_without(Mark::Removed)
+    }
+
+    /// Whether `lines` holds every line that changed.
+    pub(super) fn is_read(&self) -> bool {
+        !self.change.binary && self.changed().count() as u64 == self.change.added + self.change.removed
+    }
+
+    fn lines_where(&self, wanted: impl Fn(Mark) -> bool) -> impl Iterator<Item = &str> {
+        let lines = self.lines.iter().filter(move |line| wanted(line.mark));
+        lines.map(|line| line.text.trim_start_matches('\u{feff}'))
+    }
+
+    fn text_without(&self, left_out: Mark) -> String {
+        self.lines_where(|mark| mark != left_out).flat_map(|line| [line, "\n"]).collect()
+    }
 }

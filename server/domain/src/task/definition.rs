@@ -39,6 +39,8 @@ pub struct Task {
     pub report: Option<String>,
     /// The risk assessment of the latest diff.
     pub assessment: Option<Assessment>,
+    /// A person has asked for changes or made some, so it waits for a verdict whatever its risk.
+    pub needs_approval: bool,
     pub merge: Merge,
     pub pull_request: Option<PullRequest>,
 
@@ -76,6 +78,7 @@ impl Task {
             candidates: Vec::new(),
             report: None,
             assessment: None,
+            needs_approval: false,
             merge: Merge::NotStarted,
             pull_request: None,
             created_at: now,

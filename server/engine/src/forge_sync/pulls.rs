@@ -12,7 +12,7 @@ use tracing::Instrument;
 
 use super::pull_branch;
 use super::pull_branch::PullBranch;
-use crate::workspace::{Database, Workspace};
+use crate::workspace::{Database, Flakes, Workspace};
 
 async fn with_pull_requests(db: &Database) -> Result<Vec<Task>> {
     let ids = db.state().await?.forge.pull_requests;
@@ -87,13 +87,13 @@ async fn open(
 
     let run = steps.last().and_then(|step| step.work.as_ref()).context("A merged step has no run")?.run;
     let job = gates.job(&config, &tip, workspace.run_folders.of(run), "pull-request");
-    let report = gates.run_unless_passed(job, &config, stopping).await?;
+    let report = gates.run_unless_passed(job, &config, Flakes::USUAL, stopping).await?;
     if let Some(failure) = report.failure {
         let detail = format!("Its steps alone do not pass on {base_label}. {}", failure.detail);
         return Ok(Some(Failure { detail, ..failure }));
     }
 
-    let body = pull_body(task, &steps, &report.results);
+    let body = pull_body(task, &with_proofs(db, steps).await?, &report.results);
     let publish = async {
         repo.push(&url, &tip, &name, &credential).await?;
         let pull = NewPull { title: &task.title, body: &body, branch: &name, base: &base_name };
@@ -108,4 +108,16 @@ async fn open(
     board.workspace.forge.read_comments_from(&updated_at);
     pull_requests::opened(&mut board, task.id, task.planning.version(), OpenedPull { thread, branch: name })?;
     db.store(tx, board).await.map(|()| None)
+}
+
+async fn with_proofs(db: &Database, steps: Vec<Task>) -> Result<Vec<(Task, Option<api::Proof>)>> {
+    let (mut tx, mut proven) = (db.read().await?, Vec::new());
+    for step in steps {
+        let proof = match &step.work {
+            Some(work) => tx.run(work.run).await?.proof,
+            None => None,
+        };
+        proven.push((step, proof));
+    }
+    Ok(proven)
 }

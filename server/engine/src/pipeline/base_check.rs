@@ -1,6 +1,8 @@
 //! Runs setup and the gates on the base before any agent starts, so that no money goes into a project whose
 //! gates cannot pass.
 
+use std::path::Path;
+
 use anyhow::Result;
 use api::config::Config;
 use api::{CommitId, Failure};
@@ -12,14 +14,20 @@ use runner::{Preparation, Stopped};
 use tokio_util::sync::CancellationToken;
 
 use super::job::Job;
-use crate::workspace::{BranchTips, Workspace};
+use crate::workspace::{BranchTips, Flakes, Workspace};
 
 const NO_KNOWN_CAUSE: &str = "No change can pass until the base does, so commit a fix or correct the gate.";
 
 /// Identifies one check. The user's commits and the settings change it. The engine's merges do not, since they
 /// have passed the gates already.
-pub(super) fn key(config: &Config, branches: &BranchTips) -> String {
-    let terms = serde_json::json!([branches.synced_base, config.gates, Preparation::from(config)]);
+pub(super) fn key(root: &Path, config: &Config, branches: &BranchTips) -> String {
+    let preparation = Preparation::from(config);
+    let terms = serde_json::json!([
+        branches.synced_base,
+        config.gates,
+        preparation,
+        preparation.outside_inputs(root)
+    ]);
     domain::digest(terms.to_string())
 }
 
@@ -34,7 +42,7 @@ pub(super) async fn allows_start(job: &mut Job) -> Result<bool> {
     Config { gates: job.config.gates, format: job.config.format, .. } = workspace.config.load()?;
     let branches = workspace.branches.tips(&job.config).await?;
     let mut board = workspace.db.read().await?.board(&[job.task]).await?;
-    let known = key(&job.config, &branches);
+    let known = key(&workspace.repo.root, &job.config, &branches);
     holds::forget_outdated_red_base(&mut board.workspace, &known);
     let task = board.tasks.get(job.task)?;
     if !holds::needs_checked_base(task) || board.workspace.checked_base.as_ref() == Some(&known) {
@@ -48,7 +56,7 @@ pub(super) async fn allows_start(job: &mut Job) -> Result<bool> {
         true => None,
         false => check(&workspace, &mut job.config, tip, &job.stop).await?,
     };
-    let (key, has_passed) = (key(&job.config, &branches), failed.is_none());
+    let (key, has_passed) = (key(&workspace.repo.root, &job.config, &branches), failed.is_none());
     let recorded = job.edit(|board| match failed {
         Some(checked) => holds::base_failed(board, job.task, key, checked, &branches.base_name),
         None => {
@@ -76,7 +84,8 @@ async fn check(
     commit: &CommitId,
     stop: &CancellationToken,
 ) -> Result<Option<CheckFailure>> {
-    let guessed = workspace.db.state().await?.guessed_gates;
+    let mut guessed = workspace.db.state().await?.guessed_gates;
+    guessed.retain(|_, _| !workspace.config.is_away());
     let (logs, output) =
         (workspace.shared.data.dir.base_check(&workspace.id), &workspace.gates.base_check_output);
     tokio::fs::remove_dir_all(&logs).await.ok();
@@ -86,7 +95,7 @@ async fn check(
         let mut job = workspace.gates.job(config, commit, logs.clone(), "base");
         job.live = Some(output.clone());
         output.set_step(Some("the checkout".to_owned()));
-        let report = workspace.gates.run_and_remember(job, config, stop).await;
+        let report = workspace.gates.run_and_remember(job, config, Flakes::ON_THE_BASE, stop).await;
         output.set_step(None);
         let report = report?;
         let failed_gate = report.failed_gate().map(str::to_owned);

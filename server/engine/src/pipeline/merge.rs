@@ -1,6 +1,8 @@
 //! The merge queue: put the waiting merges on top of each other, gate the last, record the intent, then move the
 //! branch. When the last fails, bisection finds the first that does, and all before it merge.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use anyhow::{Context, Result};
 use api::{CommitId, Failure, FailureCode, GateResult, TaskId, Work, text};
 use domain::Task;
@@ -11,8 +13,14 @@ use git::refs::Update;
 use git::{Repo, refs};
 use runner::GateReport;
 
+use super::gates::{self, GateRun};
 use super::job::{Job, was_stopped};
-use super::rebuild;
+use super::{rebuild, reverts};
+use crate::person_commits;
+use crate::workspace::Flakes;
+use api::State;
+use domain::flaky::Reruns;
+use domain::risk::ChangedFile;
 
 /// One task's merge, on top of those before it.
 struct PendingMerge<'a> {
@@ -86,33 +94,50 @@ async fn chain<'a>(jobs: &'a [Job], tasks: Vec<Task>, tip: &CommitId) -> Result<
     Ok(merges)
 }
 
+/// A failure on the way is not run again, since only the last one decides. That one is, before its change goes back.
 async fn bisect(merges: &[PendingMerge<'_>]) -> Result<()> {
     // `merges[..merged]` are on the branch. If `failed` is set, `merges[end - 1]` is the earliest known to fail.
     let (mut merged, mut end, mut failed) = (0, merges.len(), None);
     while merged + usize::from(failed.is_some()) < end {
         let upto = if failed.is_some() { (merged + end) / 2 } else { end };
-        let last = &merges[upto - 1];
-        let report =
-            last.job.run_affected_gates(last.work.run, "merge", &last.commit, &merges[merged].parent).await?;
+        let gates = gates_of(&merges[merged..upto]).await?;
+        let report = gates.run().await?;
         if report.failure.is_some() {
-            (end, failed) = (upto, Some(report));
+            (end, failed) = (upto, Some((gates, report)));
         } else if move_branch(&merges[merged..upto], report.results).await? {
             merged = upto;
         } else {
             return Ok(());
         }
     }
-    match failed {
-        Some(report) => send_back_failed(&merges[end - 1], report).await,
-        None => Ok(()),
+    let Some((gates, report)) = failed else { return Ok(()) };
+    let report = gates.run_again_after(report, Reruns::Usual).await?;
+    match report.failure {
+        Some(_) => send_back_failed(&merges[end - 1], report).await,
+        None => move_branch(&merges[merged..end], report.results).await.map(drop),
     }
+}
+
+/// The gates that these merges affect, on the last of them.
+async fn gates_of<'a>(merges: &[PendingMerge<'a>]) -> Result<GateRun<'a>> {
+    let last = &merges[merges.len() - 1];
+    let gates = GateRun::affected(last.job, last.work.run, "merge", &last.commit, &merges[0].parent).await?;
+    // A gate may well reformat the user's own commits, or what a revert brings back. Nobody could repair that.
+    let mut own_files = BTreeSet::new();
+    for PendingMerge { job, work, .. } in merges.iter().filter(|pending| !pending.task.kind.is_system()) {
+        let files = job.workspace.repo.listed_files(&work.base, &work.commit).await?;
+        own_files.extend(files.iter().flat_map(ChangedFile::paths).map(str::to_owned));
+    }
+    let mut gates = gates.with_own_files(own_files);
+    gates.flakes = Flakes { reruns: Reruns::OnlyIfKnownFlaky, suspect: None };
+    Ok(gates)
 }
 
 async fn send_back_failed(
     PendingMerge { job, work, parent, .. }: &PendingMerge<'_>,
     report: GateReport,
 ) -> Result<()> {
-    let (results, checked) = job.compare_with_base(work.run, report, parent).await?;
+    let checked = gates::compare_with_base(job, work.run, &report, parent).await?;
     let mut checked = checked.context("The gates gave no failure")?;
     let failure = &mut checked.failure;
     failure.detail =
@@ -120,7 +145,7 @@ async fn send_back_failed(
     if failure.code == FailureCode::GateFailed {
         failure.code = FailureCode::MergeGateFailed;
     }
-    send_back(job, work, results, checked).await
+    send_back(job, work, report.results, checked).await
 }
 
 /// Moves the branch to the last merge, whose tree has passed. Returns whether it moved.
@@ -139,11 +164,23 @@ async fn move_branch(merges: &[PendingMerge<'_>], results: Vec<GateResult>) -> R
     let ids = Vec::from_iter(merges.iter().map(|pending| pending.task.id));
     let reason = format!("merge {}", text::list(&ids));
     let commits = Vec::from_iter(merges.iter().map(|pending| (pending.task.id, pending.commit.clone())));
-    let task_branches = workspace.repo.free_task_branches(&ids).await?;
-    let all =
-        Vec::from_iter(updates.iter().copied().chain(task_branches.iter().map(|name| Update::Delete(name))));
+    // The move fails unless each task's branch is still at the commit that was accepted.
+    let checked_out = workspace.repo.checked_out_tasks(&ids).await?;
+    let branches = Vec::from_iter(ids.iter().copied().map(refs::task_branch));
+    let mut all = updates.clone();
+    all.extend(branches.iter().zip(merges).map(|(name, PendingMerge { task, work, .. })| {
+        match checked_out.contains(&task.id) {
+            true => Update::Verify(name, &work.commit),
+            false => Update::DeleteAt(name, &work.commit),
+        }
+    }));
     if workspace.repo.update_refs(&reason, &all).await.is_ok() {
         return record_merged(job, commits).await.map(|()| true);
+    }
+    if !workspace.repo.person_commits(&ids).await?.is_empty() {
+        withdraw_intent(merges).await?;
+        person_commits::take_where(workspace, &ids, |task| task.state == State::Merging).await?;
+        return Ok(false);
     }
     // Deleting a branch takes a lock on all packed refs, which must not hold up a merge.
     match workspace.repo.update_refs(&reason, &updates).await {
@@ -160,18 +197,25 @@ async fn record_intent(merges: &[PendingMerge<'_>], results: Vec<GateResult>) ->
     if !merges.iter().all(|pending| pending.job.is_current(&board)) {
         return Ok(false);
     }
+    let last = merges[merges.len() - 1].task.id;
     for (position, pending) in (1..).zip(merges) {
         let mut run = tx.run(pending.work.run).await?;
-        // The logs are in the folder of the last merge's run.
-        let own = |result: &GateResult| GateResult {
-            log: result.log.clone().filter(|_| position == merges.len()),
-            ..result.clone()
+        run.merge_gates = if position == merges.len() {
+            results.clone()
+        } else {
+            merge_queue::gated_with_batch(&results, last)
         };
-        run.merge_gates = results.iter().map(own).collect();
         board.save_run(run);
         merge_queue::set_intent(&mut board.tasks, pending.task.id, Some(pending.commit.clone()))?;
     }
     workspace.db.store_in_job(tx, board).await.map(|()| true)
+}
+
+async fn withdraw_intent(merges: &[PendingMerge<'_>]) -> Result<()> {
+    let withdrawn = merges[0].job.workspace.db.edit(&[], |board| {
+        merges.iter().try_for_each(|it| merge_queue::set_intent(&mut board.tasks, it.task.id, None))
+    });
+    withdrawn.await
 }
 
 async fn after_refusal(merges: &[PendingMerge<'_>], refusal: anyhow::Error) -> Result<()> {
@@ -180,10 +224,7 @@ async fn after_refusal(merges: &[PendingMerge<'_>], refusal: anyhow::Error) -> R
     // Git outlives a server that is killed, so that server's own move may have arrived late.
     let mut arrived = workspace.repo.task_merges(&tip, &[&work.base]).await?;
     arrived.retain(|(_, task)| merges.iter().any(|pending| pending.task.id == *task));
-    let withdrawn = workspace.db.edit(&[], |board| {
-        merges.iter().try_for_each(|it| merge_queue::set_intent(&mut board.tasks, it.task.id, None))
-    });
-    withdrawn.await?;
+    withdraw_intent(merges).await?;
     if !arrived.is_empty() {
         return delete_branches_and_record(
             job,
@@ -197,7 +238,7 @@ async fn after_refusal(merges: &[PendingMerge<'_>], refusal: anyhow::Error) -> R
 
 async fn delete_branches_and_record(job: &Job, merges: Vec<(TaskId, CommitId)>) -> Result<()> {
     let tasks = Vec::from_iter(merges.iter().map(|(task, _)| *task));
-    if let Err(error) = job.workspace.repo.point_task_branches(&tasks, None).await {
+    if let Err(error) = job.workspace.repo.delete_task_branches(&tasks).await {
         tracing::warn!("Cannot delete the branch of {}: {error:#}", text::list(&tasks));
     }
     record_merged(job, merges).await
@@ -205,12 +246,17 @@ async fn delete_branches_and_record(job: &Job, merges: Vec<(TaskId, CommitId)>) 
 
 async fn record_merged(job: &Job, merges: Vec<(TaskId, CommitId)>) -> Result<()> {
     let (workspace, tasks) = (&job.workspace, Vec::from_iter(merges.iter().map(|(task, _)| *task)));
+    let mut kept = BTreeMap::new();
+    let stored = workspace.db.read().await?.tasks(tasks.clone()).await?;
+    for (task, work) in stored.iter().filter_map(|task| Some((task, task.work.as_ref()?))) {
+        kept.insert(task.id, reverts::kept_files(workspace, task, work).await?);
+    }
     let mut tx = workspace.db.write_unsynced().await?;
     let mut board = tx.board(&tasks).await?;
     for (task, commit) in merges {
         let reverted = board.tasks.get(task)?.undoes();
         tx.extend(&mut board, reverted).await?;
-        merge_queue::merged(&mut board, task, commit)?;
+        merge_queue::merged(&mut board, task, commit, &kept.remove(&task).unwrap_or_default())?;
     }
     workspace.db.store(tx, board).await
 }

@@ -57,7 +57,7 @@ pub(super) async fn run(job: &Job, task: &Task) -> Result<()> {
                 workspace.run_folders.text_of(run)
             });
         }
-        merge_queue::merged(board, task.id, tip)
+        merge_queue::merged(board, task.id, tip, &[])
     })
     .await
 }

@@ -81,7 +81,7 @@ pub(super) async fn close_run(
     });
     // A replan deleted the branch while this run was still ending, and it has just been made again.
     if is_discarded.await? {
-        workspace.repo.point_task_branches(&[task.id], None).await?;
+        workspace.repo.delete_task_branches(&[task.id]).await?;
     }
     Ok(outcome)
 }
@@ -184,11 +184,9 @@ impl SavedWork {
         let Some(at) = &commit else { return Ok(Self { commit, changes: Vec::new() }) };
         // Only work that may merge gets a branch.
         let is_mergeable = run.role == Role::Worker && !task.spec.is_report() && !task.planning.is_discarded;
-        let branches = Vec::from_iter(is_mergeable.then_some(task.id));
-        let (pointed, changes) = tokio::join!(
-            workspace.repo.point_task_branches(&branches, Some(at)),
-            workspace.repo.changes(&run.base, at)
-        );
+        let point =
+            async { if is_mergeable { workspace.repo.point_task_branch(task.id, at).await } else { Ok(()) } };
+        let (pointed, changes) = tokio::join!(point, workspace.repo.changes(&run.base, at));
         pointed?;
         let changes = changes.context("Cannot read the run's change")?;
         Ok(Self { commit, changes })
@@ -221,7 +219,10 @@ pub(super) async fn recover(workspace: &Workspace, id: TaskId) -> Result<()> {
         let commit = workspace.repo.left_by(started.id).await;
         let saved = SavedWork::read(workspace, &task, started, commit.clone()).await;
         let saved = saved.unwrap_or(SavedWork { commit, changes: Vec::new() });
+        let left_out = runner::read_left_out(&workspace.run_folders.of(started.id));
         let closed = workspace.db.edit_run(started.id, |run, board| {
+            run.warnings.extend(left_out.iter().map(left_out::warning));
+            run.left_out = left_out;
             let is_running = board.tasks.get(id)?.state.is_running();
             run.status = if is_running { RunStatus::Interrupted } else { RunStatus::Cancelled };
             saved.close(run, board, task.role() == Role::Worker)

@@ -21,11 +21,14 @@ use tracing::Instrument;
 use super::job::{BUSY_TICK, Job};
 use super::{attempt, base_check, merge, run_end, verify};
 use crate::workspace::{BranchTips, Workspace};
-use crate::{bootstrap, detection, forge_repository, sync};
+use crate::{bootstrap, detection, forge_repository, person_commits, sync};
+use domain::board::person_commits::is_awaited;
 
 const IDLE_TICK: Duration = Duration::from_secs(15);
 /// While jobs run, a new tip is searched for gates no more often than this.
 const BETWEEN_SEARCHES: Duration = Duration::from_secs(10);
+/// Looking for a person's commits starts git, which is too slow for every tick.
+const BETWEEN_LOOKS_FOR_COMMITS: Duration = Duration::from_secs(2);
 const BETWEEN_PRUNINGS: Duration = Duration::from_secs(3600);
 
 /// Tasks that wait for a usage limit, the base or credit are loaded with every board. Once there are this many, no
@@ -41,6 +44,7 @@ struct Scheduler {
     /// The integration commit that was last searched for new gates, and when.
     examined: Option<(CommitId, Instant)>,
     pruned_at: Option<Instant>,
+    looked_for_commits_at: Option<Instant>,
 }
 
 pub(crate) async fn run(workspace: Arc<Workspace>) {
@@ -52,6 +56,7 @@ pub(crate) async fn run(workspace: Arc<Workspace>) {
         has_recovered: false,
         examined: None,
         pruned_at: None,
+        looked_for_commits_at: None,
     };
     let mut last_error = None;
     loop {
@@ -122,10 +127,26 @@ impl Scheduler {
         if bootstrap::is_done(&workspace).await? {
             let has_queue = lanes.contains_key(&Lane::AwaitingSlot) || lanes.contains_key(&Lane::Paused);
             self.start_jobs(&board, &busy, has_queue).await?;
+            self.take_person_commits(&board).await?;
         }
         let is_waiting =
             board.tasks.open().any(|task| task.progress().is_in_flight() && !busy.contains(&task.id));
-        Ok(if is_waiting || lanes.contains_key(&Lane::AwaitingSlot) { BUSY_TICK } else { IDLE_TICK })
+        Ok(match is_waiting || lanes.contains_key(&Lane::AwaitingSlot) {
+            true => BUSY_TICK,
+            false if board.tasks.open().any(is_awaited) => 2 * BETWEEN_LOOKS_FOR_COMMITS,
+            false => IDLE_TICK,
+        })
+    }
+
+    async fn take_person_commits(&mut self, board: &Board) -> Result<()> {
+        let waiting = Vec::from_iter(board.tasks.open().filter(|task| is_awaited(task)).map(|task| task.id));
+        if !waiting.is_empty()
+            && self.looked_for_commits_at.is_none_or(|at| at.elapsed() > BETWEEN_LOOKS_FOR_COMMITS)
+        {
+            self.looked_for_commits_at = Some(Instant::now());
+            person_commits::take_where(&self.workspace, &waiting, is_awaited).await?;
+        }
+        Ok(())
     }
 
     fn rejoin(&mut self, task: &Task) -> Result<()> {
@@ -222,7 +243,10 @@ async fn assign(
     let mut tx = workspace.db.write_unsynced().await?;
     let mut board = tx.board(&[]).await?;
     if board.workspace.red_base.is_some() {
-        holds::forget_outdated_red_base(&mut board.workspace, &base_check::key(config, branches));
+        holds::forget_outdated_red_base(
+            &mut board.workspace,
+            &base_check::key(&workspace.repo.root, config, branches),
+        );
     }
     let is_held = |task: &&Task| {
         matches!(task.waiting_on, Some(WaitingOn::RateLimit | WaitingOn::Base | WaitingOn::Credit))

@@ -1,13 +1,19 @@
 //! From a run's commit, or from each candidate's, to ACCEPTED, a review, or a failure.
 
-use anyhow::{Context, Result};
-use api::{Role, Work};
-use domain::board::candidates::CheckedRun;
-use domain::board::failures::CheckFailure;
-use domain::board::{candidates, failures, progress};
-use domain::{Task, acceptance, checklist, left_out, risk};
+use std::collections::BTreeSet;
 
+use anyhow::{Context, Result};
+use api::{Risk, Role, Run, Work, text};
+use domain::board::candidates::{self, CheckedRun};
+use domain::board::failures::{self, CheckFailure};
+use domain::board::progress;
+use domain::risk::{self, Assessment, Change, ChangedFile};
+use domain::{Task, acceptance, checklist, left_out};
+
+use super::gates::{self, GateRun};
 use super::job::Job;
+use super::{gate_edits, proof, reverts};
+use api::config::Gate;
 
 pub(super) async fn run(job: Job) -> Result<()> {
     let (policy, max_attempts) = (job.config.review.auto_accept_up_to, job.config.execution.max_attempts);
@@ -17,10 +23,9 @@ pub(super) async fn run(job: Job) -> Result<()> {
     }
     let mut checked_runs = Vec::new();
     for work in candidates::finished_work(&task) {
-        checked_runs.push(check_run(&job, &task, &work).await?);
+        checked_runs.push(check_run(&job, &task, work).await?);
     }
     checked_runs.first().context("The task has no commit to verify")?;
-
     job.edit(|board| {
         checked_runs.iter().for_each(|its| board.save_run(its.run.clone()));
         if !task.candidates.is_empty() {
@@ -36,38 +41,87 @@ pub(super) async fn run(job: Job) -> Result<()> {
     .await
 }
 
-async fn check_run(job: &Job, task: &Task, work: &Work) -> Result<CheckedRun> {
+async fn check_run(job: &Job, task: &Task, mut work: Work) -> Result<CheckedRun> {
     let mut run = job.workspace.db.read().await?.run(work.run).await?;
-    let (repo, Work { base, commit, .. }) = (&job.workspace.repo, work);
-    let check = async {
-        // The files' text is needed only to look for conflict markers. Without it, the gates start sooner.
-        let files = match task.next_run.conflicts.is_empty() {
-            true => repo.listed_files(base, commit).await?,
-            false => repo.changed_files(base, commit).await?,
-        };
-        match acceptance::inspect(task, &files) {
-            Some(failure) => Ok((Vec::new(), Some(CheckFailure::from(failure)))),
-            None => job.run_gates_and_compare_with_base(run.id, "gate", commit, base).await,
-        }
-    };
-    let (files, checked) = tokio::join!(repo.changed_files(base, commit), check);
-    let (files, (gates, mut failed)) = (files?, checked?);
-    run.gates = gates;
+    let (repo, base, first_commit) = (&job.workspace.repo, work.base.clone(), work.commit.clone());
+    let (files, failed) =
+        tokio::join!(repo.changed_files(&base, &first_commit), run_gates(job, task, &mut run, &mut work));
+    let (mut files, mut failed) = (files?, failed?);
+    if work.commit != first_commit {
+        files = repo.changed_files(&work.base, &work.commit).await?;
+    }
+    run.warnings.extend(run.gates.iter().filter_map(acceptance::dropped_edits_warning));
+    let unplanned = acceptance::outside_paths(task, &files);
+    let change = sort(job, &work, files).await?;
     if let Some(CheckFailure { failure, .. }) = &mut failed {
         failure.profile.clone_from(&run.profile);
         checklist::record_check(&mut run.checklist, Err(&failure.detail));
         run.failure = Some(failure.clone());
-    } else if run.gates.iter().any(|result| !result.unaffected) {
-        checklist::record_check(&mut run.checklist, Ok(()));
-    }
-    let mut assessment = risk::assess(&files, &job.config, task.declared_risk);
-    // What an earlier attempt left out is still missing from this one.
-    let runs = if task.runs.count > 1 {
-        job.workspace.db.read().await?.runs(task.id).await?
     } else {
-        vec![run.clone()]
-    };
+        if run.gates.iter().any(|result| !result.unaffected) {
+            checklist::record_check(&mut run.checklist, Ok(()));
+        }
+        run.proof = Some(proof::check(job, &work, &change).await?);
+    }
+    let assessment = assess(job, task, &run, &work, change).await?;
+    Ok(CheckedRun { run, assessment, failed, unplanned })
+}
+
+/// Runs the gates, and again for as long as they edit the change's own files. `work` and `run` follow those edits.
+async fn run_gates(job: &Job, task: &Task, run: &mut Run, work: &mut Work) -> Result<Option<CheckFailure>> {
+    let repo = &job.workspace.repo;
+    // Each gate may edit once, and one of them once more after the others have.
+    let mut edits_left = job.config.gates.len() + 1;
+    loop {
+        // The files' text is needed only to look for conflict markers. Without it, the gates start sooner.
+        let files = match task.next_run.conflicts.is_empty() {
+            true => repo.listed_files(&work.base, &work.commit).await?,
+            false => repo.changed_files(&work.base, &work.commit).await?,
+        };
+        if let Some(failure) = acceptance::inspect(task, &files) {
+            return Ok(Some(failure.into()));
+        }
+        let own_files = BTreeSet::from_iter(files.iter().flat_map(ChangedFile::paths).map(str::to_owned));
+        let gates = GateRun::affected(job, run.id, "gate", &work.commit, &work.base).await?;
+        let mut report = gates.with_own_files(own_files.clone()).run().await?;
+        let Some(edit) = report.edit.take_if(|_| edits_left > 0) else {
+            let failed = gates::compare_with_base(job, run.id, &report, &work.base).await?;
+            run.gates = report.results;
+            return Ok(failed);
+        };
+        edits_left -= 1;
+        let gate = report.failed_gate().unwrap_or_default();
+        work.commit = gate_edits::take(job, task, run, (gate, edit), &own_files).await?;
+    }
+}
+
+async fn sort(job: &Job, work: &Work, files: Vec<ChangedFile>) -> Result<Change> {
+    let base = job.workspace.repo.base_files(&work.base, &files, &job.config).await?;
+    let config = job.config.clone();
+    Ok(tokio::task::spawn_blocking(move || Change::sort(files, &config, base)).await?)
+}
+
+/// The risk of the diff, raised by what is known beside it.
+async fn assess(job: &Job, task: &Task, run: &Run, work: &Work, change: Change) -> Result<Assessment> {
+    let (paths, proof, config, declared) =
+        (change.paths(), run.proof.clone(), job.config.clone(), task.declared_risk);
+    let mut assessment =
+        tokio::task::spawn_blocking(move || risk::assess(&change, proof.as_ref(), &config, declared)).await?;
+    let mut tx = job.workspace.db.read().await?;
+    let runs = if task.runs.count > 1 { tx.runs(task.id).await? } else { vec![run.clone()] };
+    tx.workspace_state().await?.flaky_gates.raise_risk(&mut assessment, task.id);
+    drop(tx);
+    if run.failure.is_none() && acceptance::has_dropped_code(&run.gates, &paths) {
+        let has_run = |gate: &Gate| run.gates.iter().any(|it| it.gate == gate.name && !it.unaffected);
+        let on_base = gates::run_on_base(job, run.id, &work.base, has_run).await?;
+        acceptance::raise_risk_for_dropped_edits(&mut assessment, &run.gates, &on_base.results, &paths);
+    }
+    // What an earlier attempt left out is still missing from this one.
     let own = runs.iter().filter(|it| it.role == Role::Worker && it.candidate == run.candidate);
-    left_out::raise_risk(&mut assessment, own.flat_map(|it| &it.left_out), &files);
-    Ok(CheckedRun { run, assessment, failed, unplanned: acceptance::outside_paths(task, &files) })
+    left_out::raise_risk(&mut assessment, own.flat_map(|it| &it.left_out), &paths);
+    let kept = reverts::kept_files(&job.workspace, task, work).await?;
+    if let Some(original) = task.undoes().filter(|_| !kept.is_empty()) {
+        assessment.raise(Risk::R3, format!("Keeps what {original} changed in {}", text::list(kept)));
+    }
+    Ok(assessment)
 }

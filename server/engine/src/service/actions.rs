@@ -9,7 +9,7 @@ use super::pins::PinService;
 use crate::shared::Mode;
 use crate::store::Tx;
 use crate::workspace::Workspace;
-use crate::{detection, forge_repository};
+use crate::{detection, forge_repository, person_commits};
 
 /// "Disable the gate" and "Always allow" change the config, so they need the same permission as Settings.
 pub(super) async fn change_config_for(
@@ -46,6 +46,12 @@ pub(super) async fn act(workspace: &Workspace, action: &Action) -> Result<Action
             drop(forge_repository::find(workspace).await?)
         }
         _ => {}
+    }
+    if action.action == ActionKind::Retry
+        && let Some(message) = person_commits::take_before_acting(workspace, action.task()?).await?
+    {
+        let changed = vec![api::ChangedTask { id: action.task()?, state: api::State::Verifying }];
+        return Ok(ActionOutcome { message, changed, commit: None });
     }
     let inferred = if actions::calls_architect(action) {
         detection::infer(workspace).await?

@@ -18,7 +18,7 @@ use crate::bootstrap;
 use crate::bootstrap::Toolchain;
 use crate::pipeline::base_check;
 use crate::shared::Shared;
-use crate::workspace::Workspace;
+use crate::workspace::{WHILE_AWAY, Workspace};
 
 const AGAIN: &str = "Mend that, then run `sdlc doctor` again.";
 const OLDEST_GIT: [u32; 2] = [2, 38];
@@ -45,7 +45,9 @@ pub(super) async fn examine(
         }
     };
     // The config of a folder that is no workspace is safe to read, since none of its commands runs.
-    let text = root.as_ref().and_then(|root| std::fs::read(root.join(config::FILE)).ok()).unwrap_or_default();
+    let in_force =
+        workspace.as_ref().and_then(|workspace| workspace.config.text().ok()).map(String::into_bytes);
+    let text = in_force.or_else(|| std::fs::read(root.as_ref()?.join(config::FILE)).ok()).unwrap_or_default();
     let (assumed, unreadable) = match config_file::parse(&String::from_utf8_lossy(&text)) {
         Ok(config) => (config, None),
         Err(error) => (Config::default(), Some(bad("config", error.detail, AGAIN))),
@@ -149,6 +151,9 @@ async fn settings(workspace: &Workspace) -> (Option<Config>, Check) {
         Result::Ok(config)
     };
     match ready.await {
+        Ok(config) if workspace.config.is_away() => {
+            (Some(config), as_warning(bad("config", format!("{} is missing.", config::FILE), WHILE_AWAY)))
+        }
         Ok(config) => (Some(config), good("config", format!("{} is valid.", config::FILE))),
         Err(api::Error { detail, .. }) => (None, bad("config", detail, AGAIN)),
     }

@@ -8,7 +8,7 @@ use api::{ActionOutcome, Error, text};
 use domain::Task;
 use domain::board::merge_queue;
 use git::refs::Update;
-use git::{Repo, refs};
+use git::{Operation, Repo, refs};
 
 use crate::shared::Mode;
 use crate::sync;
@@ -18,8 +18,11 @@ use crate::workspace::{BranchTips, Workspace};
 const SYNC_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) async fn run(workspace: &Workspace) -> Result<ActionOutcome> {
-    let BranchTips { base_name, base, integration, .. } =
-        wait_for_sync(workspace, &workspace.config.load()?).await?;
+    let config = workspace.config.load()?;
+    require_no_operation(workspace, &workspace.branches.tips(&config).await?.base_name)?;
+    let BranchTips { base_name, base, integration, .. } = wait_for_sync(workspace, &config).await?;
+    // That may have taken a minute.
+    require_no_operation(workspace, &base_name)?;
     let outcome = |message, commit| ActionOutcome { message, changed: Vec::new(), commit: Some(commit) };
     let (from, to) = (&base.commit, &integration.commit);
     if workspace.repo.is_ancestor(to, from).await? {
@@ -50,6 +53,18 @@ pub(super) async fn run(workspace: &Workspace) -> Result<ActionOutcome> {
     let message = format!("Landed {changes} on {base_name}, now at {}.", to.short());
     workspace.db.note(message.clone()).await?;
     Ok(outcome(message, integration.commit))
+}
+
+/// A branch that moves under a rebase or the like loses what was landed when that ends.
+fn require_no_operation(workspace: &Workspace, base: &str) -> api::Result<()> {
+    let Some(Operation { command, give_up, checkout }) = workspace.repo.unfinished_operation(base) else {
+        return Ok(());
+    };
+    Err(Error::refused(format!(
+        "A `git {command}` is in progress in {}, so nothing landed. Finish it or run `git {command} {give_up}`, then \
+         land again.",
+        checkout.display()
+    )))
 }
 
 async fn wait_for_sync(workspace: &Workspace, config: &Config) -> Result<BranchTips> {

@@ -103,6 +103,7 @@ async fn status_in(workspace: &Workspace, tx: &mut Tx, overview: Overview) -> Re
             workers: workspace.executor.worker_pool().map(|pool| pool.workers),
         },
     };
+    let is_configured = |flaky: &&api::FlakyGate| config.gates.iter().any(|gate| gate.name == flaky.gate);
     let project = Project {
         id: workspace.id.clone(),
         name: workspace.repo.root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -114,6 +115,7 @@ async fn status_in(workspace: &Workspace, tx: &mut Tx, overview: Overview) -> Re
         protected: board.workspace.protected,
         routing: overview.routing.as_ref().map(|routing| routing.routes(config)).unwrap_or_default(),
         gates: config.gates.clone(),
+        flaky_gates: board.workspace.flaky_gates.recent(board.now).filter(is_configured).cloned().collect(),
         auto_accept_up_to: config.review.auto_accept_up_to,
         max_attempts: config.execution.max_attempts,
         review_in_browser: config.review.in_browser,

@@ -26,6 +26,17 @@ impl PinService {
         access::may_change_safeguards(caller, self.store.pin().await?.is_some())
     }
 
+    /// A workspace's config runs commands, so adding one needs what changing a gate does, or else the PIN itself.
+    pub(super) async fn guard_new_workspace(&self, caller: &Caller) -> Result<()> {
+        if !access::is_locked(caller) || self.store.pin().await?.is_none() {
+            return Ok(());
+        }
+        let refusal = || {
+            ErrorCode::Forbidden.because("Adding a workspace needs a reviewer. Unlock with the PIN first.")
+        };
+        self.check_pin(caller.pin.clone().ok_or_else(refusal)?).await
+    }
+
     /// Protecting a workspace needs the PIN. While there is none, this returns the one to set.
     pub(super) async fn require_or_take_first(&self, caller: &Caller) -> Result<Option<NewPin>> {
         match (self.store.pin().await?, caller.pin.clone()) {

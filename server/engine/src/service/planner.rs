@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use api::config::Config;
 use api::services::{Caller, Planner};
-use api::{Conversation, Error, Result, Speaker, Submitted, TaskSpec, Turn};
+use api::{Conversation, Error, Result, Speaker, Submission, Submitted, TaskSpec, Turn};
 use async_trait::async_trait;
+use domain::access;
 use domain::agents::{Launch, Routing};
 use domain::board::planning;
 use domain::planner::Session;
@@ -105,8 +106,10 @@ async fn store_session(db: &Database, mut tx: Tx, session: &Session, said_before
 #[async_trait]
 impl Planner for PlannerService {
     async fn open(&self, caller: &Caller, workspace: &str) -> Result<Conversation> {
-        let workspace =
-            self.registry.bootstrapped_to_change(caller, &self.remotes.local_name(workspace).await?).await?;
+        let workspace = self
+            .registry
+            .bootstrapped_to_change(caller, &self.remotes.local_name(caller, workspace).await?)
+            .await?;
         let inferred = detection::infer(&workspace).await?;
         let session = Session::open(
             new_secret(),
@@ -124,9 +127,13 @@ impl Planner for PlannerService {
         Ok(workspace.db.read().await?.conversation(session).await?.view())
     }
 
-    /// Needs no PIN: one was given to open the conversation, and one is needed again to make anything of it.
-    async fn turn(&self, _: &Caller, session: &str, turn: Turn) -> Result<Conversation> {
-        let workspace = self.registry.find(&self.workspace_of(session).await?).await?;
+    /// The owner needs no PIN here: one was given to open the conversation, and one is needed again to submit it.
+    async fn turn(&self, caller: &Caller, session: &str, turn: Turn) -> Result<Conversation> {
+        let name = self.workspace_of(session).await?;
+        let workspace = match access::is_locked(caller) {
+            true => self.registry.find_to_change(caller, &name).await?,
+            false => self.registry.find(&name).await?,
+        };
         let message = turn.message.filter(|message| !message.trim().is_empty());
         let is_by_rule = self.answerer(&workspace).is_none();
         let is_edit_only = message.is_none() && turn.fields.is_some();
@@ -146,14 +153,15 @@ impl Planner for PlannerService {
         Ok(if is_edit_only { session } else { self.ask_model(&workspace, session).await? }.view())
     }
 
-    async fn submit(&self, caller: &Caller, session: &str, confirm: bool) -> Result<Submitted> {
+    async fn submit(&self, caller: &Caller, session: &str, submission: Submission) -> Result<Submitted> {
         let workspace =
             self.registry.bootstrapped_to_change(caller, &self.workspace_of(session).await?).await?;
         workspace.config.load()?;
         // One transaction reads the conversation and makes the task, so a double submit makes one.
         let (mut tx, mut board) = workspace.db.begin_creating(&[]).await?;
+        access::require_shown_version(caller, board.workspace.protected, submission.version.as_deref())?;
         let mut session = tx.conversation(session).await?;
-        let task_id = planning::add_spec(&mut board, session.submit(confirm)?, &Default::default())?;
+        let task_id = planning::add_spec(&mut board, session.submit(submission)?, &Default::default())?;
         session.task_id = Some(task_id);
         tx.put_conversation(&session).await?;
         workspace.db.store(tx, board).await?;
@@ -163,7 +171,7 @@ impl Planner for PlannerService {
     async fn submit_spec(&self, caller: &Caller, spec: TaskSpec) -> Result<Submitted> {
         let workspace = self
             .registry
-            .bootstrapped_to_change(caller, &self.remotes.local_name(&spec.workspace).await?)
+            .bootstrapped_to_change(caller, &self.remotes.local_name(caller, &spec.workspace).await?)
             .await?;
         workspace.config.load()?;
         let inferred = detection::infer(&workspace).await?;

@@ -149,6 +149,7 @@ impl Registry {
         self.shared.store.remove_workspace(&workspace.id).await?;
         all.retain(|known| known.id != workspace.id);
         workspace.stop().await;
+        workspace.config.forget_copy();
         workspace.executor.prune_worktrees(Duration::ZERO).await;
         Ok(())
     }

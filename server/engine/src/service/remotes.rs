@@ -13,6 +13,7 @@ use forge::Forge;
 use git::Repo;
 use parking_lot::Mutex;
 
+use super::pins::PinService;
 use super::registry::Registry;
 use crate::directories::{expand_path, repository, require_no_repository};
 
@@ -20,6 +21,7 @@ const MAX_SHOWN: usize = 50;
 
 pub(crate) struct RemoteService {
     registry: Arc<Registry>,
+    pins: Arc<PinService>,
     forge: Option<Arc<dyn Forge>>,
     /// The clones that are under way, by URL, each with its progress.
     clones: Mutex<HashMap<String, String>>,
@@ -35,8 +37,8 @@ impl Drop for Underway<'_> {
 }
 
 impl RemoteService {
-    pub fn new(registry: Arc<Registry>, forge: Option<Arc<dyn Forge>>) -> Self {
-        Self { registry, forge, clones: Mutex::default() }
+    pub fn new(registry: Arc<Registry>, pins: Arc<PinService>, forge: Option<Arc<dyn Forge>>) -> Self {
+        Self { registry, pins, forge, clones: Mutex::default() }
     }
 
     fn forge(&self) -> Result<&dyn Forge> {
@@ -44,7 +46,7 @@ impl RemoteService {
     }
 
     /// A URL means the workspace that is its clone on that branch, which is made if there is none.
-    pub(super) async fn local_name(&self, name: &str) -> Result<String> {
+    pub(super) async fn local_name(&self, caller: &Caller, name: &str) -> Result<String> {
         let Some(remote) = Remote::parse(name) else { return Ok(name.to_owned()) };
         for workspace in self.registry.all().await {
             let configured = workspace.config.load().ok().and_then(|config| config.base_branch);
@@ -55,6 +57,7 @@ impl RemoteService {
                 return Ok(workspace.id.clone());
             }
         }
+        self.pins.guard_new_workspace(caller).await?;
         let dir = expand_path(&remote.usual_folder())?;
         self.clone_to(&dir, &remote).await?;
         Ok(self.registry.register(&repository(&dir).await?).await?.id.clone())

@@ -14,6 +14,7 @@ use domain::{access, compare};
 use render::{Highlighter, RowRequest};
 
 use super::registry::Registry;
+use crate::person_commits;
 
 const FILES_PER_PAGE: usize = 500;
 
@@ -109,6 +110,12 @@ impl Reviews for ReviewService {
     async fn review(&self, caller: &Caller, workspace: &str, mut review: Review) -> Result<ActionOutcome> {
         let workspace = self.registry.bootstrapped_to_change(caller, workspace).await?;
         access::may_review(caller, workspace.config.load()?.review.in_browser)?;
+        // A rejection keeps the branch, with whatever is on it.
+        if review.verdict != api::Verdict::Reject
+            && let Some(news) = person_commits::take_before_acting(&workspace, review.task_id).await?
+        {
+            return Err(Error::refused(news));
+        }
         let mut tx = workspace.db.write().await?;
         let mut board = tx.board(&[review.task_id]).await?;
         let reviewed = candidates::finished_work(board.tasks.get(review.task_id)?);

@@ -119,7 +119,7 @@ impl Settings for SettingsService {
         self.pins.guard_safeguards(caller).await?;
         let workspace = self.registry.bootstrapped_to_change(caller, workspace).await?;
         config_file::change("", &config_changes([("gates", json!([gate]))]))?;
-        let config = Config { gates: vec![gate], ..workspace.config.load()? };
+        let config = Config { gates: vec![Gate { retries: 0, ..gate }], ..workspace.config.load()? };
         let tip = workspace.branches.integration_tip().await?;
         let (report, logs) = try_gates(workspace, config, tip.clone()).await?;
         let took = text::duration(report.results[0].duration_ms.unwrap_or(0));

@@ -50,6 +50,7 @@ impl Workspaces for WorkspaceService {
     }
 
     async fn add(&self, caller: &Caller, new: NewWorkspace) -> Result<WorkspaceEntry> {
+        self.pins.guard_new_workspace(caller).await?;
         let remote = Remote::parse(&api::text::pasted_path(&new.path));
         let dir = match &remote {
             Some(remote) => expand_path(&new.into.unwrap_or_else(|| remote.usual_folder()))?,

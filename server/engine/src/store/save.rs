@@ -111,7 +111,8 @@ impl Tx {
         .bind(&self.workspace)
         .bind(run.id.task.0)
         .bind(run.id.number)
-        .bind(run.role.as_str())
+        // The totals of spend count every run whose column is not `system`.
+        .bind(if run.role.is_agent() { run.role } else { api::Role::System }.as_str())
         .bind(run.status.as_str())
         .bind(run.started_at)
         .bind(run.tokens.and_then(|tokens| i64::try_from(tokens).ok()))

@@ -69,6 +69,8 @@ pub(super) struct TaskRow {
     not_before: Option<Timestamp>,
     catch_up: bool,
     conflicts: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    needs_approval: bool,
     fixes_base: bool,
     sync_commit: Option<CommitId>,
     merge_commit: Option<CommitId>,
@@ -123,6 +125,7 @@ impl From<Task> for TaskRow {
             work: task.work,
             candidates: task.candidates,
             report: task.report,
+            needs_approval: task.needs_approval,
             fixes_base: task.kind == Kind::FixBase,
             sync_commit: task.kind.sync_commit().cloned(),
             merge_commit: task.merge.commit().cloned(),
@@ -189,6 +192,7 @@ impl TaskRow {
             work: self.work,
             candidates: self.candidates,
             report: self.report,
+            needs_approval: self.needs_approval,
             created_at: self.created_at,
             updated_at: self.updated_at,
         })

@@ -130,7 +130,7 @@ impl Database {
         let outcome = changes::outcome(&mut board, message);
         let discarded = planning::with_discarded_work(&board.tasks);
         self.store(tx, board).await?;
-        self.repo.point_task_branches(&discarded, None).await?;
+        self.repo.delete_task_branches(&discarded).await?;
         Ok(outcome)
     }
 

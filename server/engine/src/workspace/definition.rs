@@ -45,7 +45,7 @@ impl Workspace {
         let db = Arc::new(Database::new(shared.store.clone(), id.clone(), repo.clone(), run_folders.clone()));
         let executor = Arc::new(WorkspaceExecutor::new(&shared, &id, repo.clone(), stopping.clone()));
         Self {
-            config: ConfigOnDisk::new(&repo.root, db.clone()),
+            config: ConfigOnDisk::new(&repo.root, shared.data.dir.last_config(&id), db.clone()),
             branches: Branches::new(repo.clone(), db.clone()),
             gates: Gates::new(executor.clone(), db.clone(), repo.clone()),
             scheduler_error: Mutex::default(),

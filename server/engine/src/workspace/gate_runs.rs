@@ -1,11 +1,12 @@
-//! Runs gates within the limit, and remembers the trees that have passed them.
+//! Runs gates within the limit, and remembers the trees that have passed them and the gates that have flaked.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
 use api::config::Config;
-use api::{CommitId, GateResult};
+use api::{CommitId, GateResult, TaskId};
+use domain::flaky::Reruns;
 use git::Repo;
 use runner::logs::LiveOutput;
 use runner::{GateJob, GateReport, Preparation, Stopped};
@@ -23,6 +24,19 @@ pub(crate) struct Gates {
     /// Held while the base is checked, so that tasks that start together share one check.
     pub base_check_lock: tokio::sync::Mutex<()>,
     pub base_check_output: LiveOutput,
+}
+
+/// How a job treats a gate that fails and then passes.
+#[derive(Clone, Copy)]
+pub(crate) struct Flakes {
+    pub reruns: Reruns,
+    /// The task whose own change is gated, and so may be the cause.
+    pub suspect: Option<TaskId>,
+}
+
+impl Flakes {
+    pub const ON_THE_BASE: Self = Self { reruns: Reruns::OnTheBase, suspect: None };
+    pub const USUAL: Self = Self { reruns: Reruns::Usual, suspect: None };
 }
 
 impl Gates {
@@ -50,11 +64,21 @@ impl Gates {
 
     /// A later gate may need what an earlier one built, so a pass is remembered for the list as a whole.
     async fn pass_key(&self, config: &Config, commit: &CommitId) -> Result<String> {
-        let terms = (self.repo.tree(commit).await?, &config.gates, Preparation::from(config));
+        let preparation = Preparation::from(config);
+        let terms = (
+            self.repo.tree(commit).await?,
+            &config.gates,
+            preparation.outside_inputs(&self.repo.root),
+            preparation,
+        );
         Ok(domain::digest(serde_json::to_vec(&terms)?))
     }
 
     pub async fn has_passed(&self, config: &Config, commit: &CommitId) -> Result<bool> {
+        // Each worker has its own values of those variables, and the server cannot tell when they change.
+        if !config.execution.pass_env.is_empty() && self.executor.worker_pool().is_some() {
+            return Ok(false);
+        }
         let key = self.pass_key(config, commit).await?;
         self.db.read().await?.has_gate_pass(&key).await
     }
@@ -64,28 +88,55 @@ impl Gates {
         &self,
         job: GateJob,
         config: &Config,
+        flakes: Flakes,
         stop: &CancellationToken,
     ) -> Result<GateReport> {
         if job.gates.is_empty() || self.has_passed(config, &job.commit).await? {
             let results = job.gates.into_iter().map(|gate| GateResult::cached_pass(gate.name));
-            return Ok(GateReport { results: results.collect(), failure: None });
+            return Ok(GateReport { results: results.collect(), ..GateReport::default() });
         }
-        self.run_and_remember(job, config, stop).await
+        self.run_and_remember(job, config, flakes, stop).await
     }
 
     pub async fn run_and_remember(
         &self,
-        job: GateJob,
+        mut job: GateJob,
         config: &Config,
+        flakes: Flakes,
         stop: &CancellationToken,
     ) -> Result<GateReport> {
-        let key = self.pass_key(config, &job.commit).await?;
+        let (commit, is_for_proof, known) =
+            (job.commit.clone(), job.judges_only_tests, self.db.state().await?.flaky_gates);
+        for gate in &mut job.gates {
+            gate.retries = known.retries(gate, flakes.reruns, runner::now());
+        }
+        let key = self.pass_key(config, &commit).await?;
         let report = self.run(job, config, stop).await?;
-        if report.failure.is_none() {
+        self.record_flakes(&report.results, flakes.suspect).await?;
+        // A remembered pass would hide a gate's edits from the next job, for which they may be its own files.
+        let is_plain_pass =
+            report.failure.is_none() && report.results.iter().all(|it| it.dropped_edits.is_empty());
+        // The key is made again, since a copied file may have changed while the job waited or ran.
+        if is_plain_pass && !is_for_proof && key == self.pass_key(config, &commit).await? {
             let mut tx = self.db.write_unsynced().await?;
             tx.put_gate_pass(&key).await?;
             tx.commit().await?;
         }
         Ok(report)
+    }
+
+    pub async fn record_flakes(&self, results: &[GateResult], suspect: Option<TaskId>) -> Result<()> {
+        if !results.iter().any(|result| result.flaky) {
+            return Ok(());
+        }
+        self.db
+            .edit(&[], |board| {
+                board.workspace.flaky_gates.record(results, suspect, board.now);
+                let names =
+                    api::text::list(results.iter().filter(|result| result.flaky).map(|result| &result.gate));
+                board.events.note(format!("Flaky: {names} failed, and then passed on the same tree"));
+                Ok(())
+            })
+            .await
     }
 }

@@ -11,7 +11,8 @@ mod gate_runs;
 mod run_folders;
 
 pub(crate) use branches::BranchTips;
-pub(crate) use config::{config_changes, config_view};
+pub(crate) use config::{WHILE_AWAY, config_changes, config_view};
 pub(crate) use database::Database;
 pub(crate) use definition::Workspace;
+pub(crate) use gate_runs::Flakes;
 pub(crate) use run_folders::checklist_json;

@@ -138,6 +138,9 @@ fn gate_rows(step: &Task, run: &Run) -> String {
     let row = |checked: &str, result: &GateResult| {
         let remark = match result.duration_ms {
             _ if result.cached => " (cached)".to_owned(),
+            _ if result.flaky || result.gated_with_batch.is_some() => {
+                format!(" ({})", result.remark().unwrap_or_default())
+            }
             Some(milliseconds) => format!(" ({})", text::duration(milliseconds)),
             None => String::new(),
         };

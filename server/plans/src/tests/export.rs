@@ -82,14 +82,7 @@ fn a_task_without_steps_is_a_plan_of_one() {
 fn the_report_has_waves_and_the_gates_of_the_latest_run() {
     let run = |number, status| {
         let base = serde_json::from_value(json!("a".repeat(40))).unwrap();
-        let gate = GateResult {
-            unaffected: false,
-            gate: "test".into(),
-            status,
-            duration_ms: Some(1500),
-            cached: false,
-            log: None,
-        };
+        let gate = GateResult { status, duration_ms: Some(1500), ..GateResult::skipped("test".into()) };
         let id = RunId { task: TaskId(2), number };
         Run { gates: vec![gate], ..Run::new(id, Role::Worker, base, 0, String::new()) }
     };

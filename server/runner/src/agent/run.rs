@@ -110,7 +110,7 @@ async fn prepare_and_lease(
             format!("{cause} {remedy}, then retry."),
         )));
     }
-    let is_pristine = checkout.setup.is_some() && job.preparation.services.is_empty();
+    let is_pristine = checkout.is_pristine(&job.preparation);
     Ok(Ok((Lease::take(&checkout, is_pristine, job.result.clone()).await?, checkout)))
 }
 

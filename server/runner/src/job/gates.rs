@@ -1,5 +1,6 @@
 //! A job that runs gates on one commit, and its report.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use api::config::{Config, Gate};
@@ -21,6 +22,12 @@ pub struct GateJob {
     pub label: String,
     /// How many gates of the config come before these.
     pub earlier: usize,
+    /// The files of the change. A gate that edits one of them ends the job. Its edits to any other are dropped.
+    #[serde(default)]
+    pub own_files: BTreeSet<String>,
+    /// For a proof: the failed tests are named, and a gate that only misses its coverage threshold passes.
+    #[serde(default)]
+    pub judges_only_tests: bool,
     /// Receives the output as it is written, for a person who watches. It is not sent to workers.
     #[serde(skip)]
     pub live: Option<LiveOutput>,
@@ -36,8 +43,15 @@ impl GateJob {
             artifacts,
             label: label.to_owned(),
             earlier: 0,
+            own_files: BTreeSet::new(),
+            judges_only_tests: false,
             live: None,
         }
+    }
+
+    /// For a job whose worktree could not be set up.
+    pub(crate) fn not_run(&self, failure: Option<Failure>) -> GateReport {
+        GateReport { results: self.skipped(), failure, ..GateReport::default() }
     }
 
     pub fn skipped(&self) -> Vec<GateResult> {
@@ -45,11 +59,23 @@ impl GateJob {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct GateReport {
     pub results: Vec<GateResult>,
     /// Set when a gate or a setup command failed.
     pub failure: Option<Failure>,
+    /// Set when the failure is that a gate edited the change's own files.
+    #[serde(default)]
+    pub edit: Option<GateEdit>,
+    #[serde(default)]
+    pub failed_tests: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct GateEdit {
+    pub paths: Vec<String>,
+    /// Applies to the job's commit.
+    pub patch: Vec<u8>,
 }
 
 impl GateReport {

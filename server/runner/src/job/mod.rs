@@ -15,7 +15,7 @@ mod usage;
 pub use agent::{AgentJob, AgentReport, Ending, RunCommit, ToolServer};
 pub use context::{Detached, JobContext};
 pub use event::{AgentEvent, Events, Permission};
-pub use gates::{GateJob, GateReport};
+pub use gates::{GateEdit, GateJob, GateReport};
 pub use preparation::Preparation;
 pub use question::{Answer, Question};
 pub use reuse::Reuse;

@@ -54,6 +54,13 @@ impl Preparation {
         self.copy_files = copy_files::expand(root, &self.copy_files);
     }
 
+    /// A hash of what commands get from outside the commit: the `copyFiles` at `root`, and the values of `passEnv`.
+    pub fn outside_inputs(&self, root: &Path) -> String {
+        let files = copy_files::expand(root, &self.copy_files);
+        let values = Vec::from_iter(self.pass_env.iter().map(|name| std::env::var(name).ok()));
+        domain::digest(serde_json::json!([copy_files::fingerprints(root, &files), files, values]).to_string())
+    }
+
     /// The setup commands that run before the services start, and those that run after. A service starts empty,
     /// so the second group runs for every job.
     pub(crate) fn split_setup(&self) -> (&[Command], &[Command]) {

@@ -93,6 +93,12 @@ impl JobEnvironment {
             Sandbox { kind, rules, temp }
         });
         added.extend(sandbox.iter().map(|it| ("TMPDIR".to_owned(), it.temp_inside().display().to_string())));
+        // A sandbox makes the user's global git settings read-only. Without one, writes must go elsewhere.
+        if sandbox.is_none() && !inherited.contains_key("GIT_CONFIG_GLOBAL") {
+            let file = resources.temp.join("gitconfig");
+            std::fs::write(&file, git::global_config(server.get("XDG_CONFIG_HOME").map(String::as_str)))?;
+            added.insert("GIT_CONFIG_GLOBAL".to_owned(), file.display().to_string());
+        }
         if !server.contains_key("GEM_HOME") {
             let gems = sandbox.iter().filter_map(|it| it.rules.gem_home());
             added.extend(gems.map(|dir| ("GEM_HOME".to_owned(), dir.display().to_string())));

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use api::{CommitId, LeftOut, LeftOutKind, RunId};
+use domain::too_many_files;
 use git::refs::{self, Update};
 use git::{Repo, Worktree};
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::setup::Checkout;
 use crate::atomic_write::write_whole;
 use crate::job::RunCommit;
+use crate::run_files;
 use crate::worktree_paths::{lease_file, worktrees_in};
 
 #[derive(Serialize, Deserialize)]
@@ -23,6 +25,9 @@ pub(crate) struct Lease {
     /// The tree as the agent left it. Set when the formatters start.
     #[serde(default)]
     unformatted: Option<String>,
+    /// The folders in which setup made too many files to stage. They are no work of the agent's.
+    #[serde(default)]
+    crowded_by_setup: Vec<String>,
     copied: Vec<String>,
     result: RunCommit,
 }
@@ -36,9 +41,16 @@ impl Lease {
     /// `is_pristine` says that the worktree holds nothing but its commit, caches and copies.
     pub async fn take(checkout: &Checkout, is_pristine: bool, result: RunCommit) -> Result<Self> {
         let Checkout { worktree, copied, .. } = checkout;
-        let prepared = if is_pristine { worktree.start.to_string() } else { worktree.stage_all().await? };
-        let lease =
-            Self { prepared, unformatted: None, worktree: worktree.clone(), copied: copied.clone(), result };
+        let (prepared, crowded_by_setup) =
+            if is_pristine { (worktree.start.to_string(), Vec::new()) } else { worktree.stage_all().await? };
+        let lease = Self {
+            prepared,
+            crowded_by_setup,
+            unformatted: None,
+            worktree: worktree.clone(),
+            copied: copied.clone(),
+            result,
+        };
         write_whole(&lease_file(&lease.worktree.dir), &serde_json::to_string(&lease)?)?;
         Ok(lease)
     }
@@ -95,7 +107,12 @@ impl Lease {
             // An earlier process may have saved the work, and crashed before it removed the lease.
             Err(error) => {
                 let commit = repo.resolve(&refs::run(self.result.run)).await.ok().flatten();
-                commit.map(|commit| Saved { commit, left_out: Vec::new() }).ok_or(error)
+                commit
+                    .map(|commit| Saved {
+                        commit,
+                        left_out: run_files::read_left_out(&self.result.artifacts),
+                    })
+                    .ok_or(error)
             }
             saved => saved,
         };
@@ -105,10 +122,20 @@ impl Lease {
         saved.with_context(|| format!("The work in {} could not be committed", dir.display()))
     }
 
+    async fn move_out_crowded(&self, mut folders: Vec<String>) -> Result<Option<LeftOut>> {
+        folders.retain(|folder| !self.crowded_by_setup.contains(folder));
+        for folder in &folders {
+            self.worktree.move_out(folder, &self.result.artifacts.join(too_many_files::KEPT_IN)).await?;
+        }
+        let paths =
+            Vec::from_iter(folders.into_iter().map(|it| if it.is_empty() { "./".to_owned() } else { it }));
+        Ok((!paths.is_empty()).then_some(LeftOut { kind: LeftOutKind::TooMany, paths, saved: None }))
+    }
+
     async fn save(&self, repo: &Repo) -> Result<Saved> {
         let (RunCommit { run, artifacts, .. }, worktree, began) =
             (&self.result, &self.worktree, self.began()?);
-        crate::run_files::remove_links(artifacts)?;
+        run_files::remove_links(artifacts)?;
         let mut ignored = worktree.collect_ignored_files(began).await?;
         ignored.retain(|path| !self.copied.contains(path));
         let after = worktree.snapshot(&artifacts.join("nested-repositories")).await?;
@@ -121,7 +148,8 @@ impl Lease {
         let mut kept =
             Vec::from_iter(local_commits.into_iter().flatten().map(|it| (refs::saved(run, it.short()), it)));
         let mut parts = Vec::new();
-        let mut in_services = worktree.handwritten_files(worktree.skipped.clone(), began).await?;
+        let unstaged = worktree.skipped.iter().cloned().chain(self.crowded_by_setup.iter().map(Into::into));
+        let mut in_services = worktree.handwritten_files(unstaged.collect(), began).await?;
         // A service's data files seldom have an extension.
         in_services.retain(|path| Path::new(path).extension().is_some());
         for (kind, paths) in [(LeftOutKind::Ignored, ignored), (LeftOutKind::Service, in_services)] {
@@ -137,13 +165,17 @@ impl Lease {
                 vec![path.display().to_string()],
             ));
         }
-        let mut left_out = Vec::new();
+        let mut left_out = Vec::from_iter(self.move_out_crowded(after.crowded).await?);
+        if let Some((stash, paths)) = worktree.stash().await {
+            left_out.push(LeftOut { kind: LeftOutKind::Stash, paths, saved: Some(stash) });
+        }
         for (name, kind, tree, paths) in parts {
             let message = format!("Left out of {run}: {}", api::text::list(&paths));
             let saved = repo.commit(&tree, &[], &message).await?;
             kept.push((refs::saved(run, &name), saved.clone()));
-            left_out.push(LeftOut { kind, paths, saved });
+            left_out.push(LeftOut { kind, paths, saved: Some(saved) });
         }
+        run_files::write_left_out(artifacts, &left_out)?;
         let run_ref = refs::run(*run);
         let mut updates = vec![Update::Create(&run_ref, &commit)];
         updates.extend(kept.iter().map(|(name, commit)| Update::Set(name, commit)));

@@ -212,6 +212,11 @@ fn checkout_failure(error: anyhow::Error) -> Result<Result<Checkout, Failure>> {
 }
 
 impl Checkout {
+    /// Whether it is known to hold nothing but its commit, caches and copies.
+    pub fn is_pristine(&self, preparation: &Preparation) -> bool {
+        self.setup.is_some() && preparation.services.is_empty()
+    }
+
     fn holds_only_copies(&self, dir: &Path) -> bool {
         let found = copy_files::expand(&self.worktree.dir, &[dir.to_string_lossy().into_owned()]);
         found.iter().all(|file| self.copied.binary_search(file).is_ok())

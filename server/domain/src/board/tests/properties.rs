@@ -109,18 +109,11 @@ fn advance(board: &mut Board, id: TaskId, commit: CommitId, risk: Risk) -> Resul
         }
         State::Verifying if !board.tasks.get(id)?.progress().waits_for_review() => {
             progress::set_assessment(&mut board.tasks, id, Assessment { risk, reasons: Vec::new() })?;
-            let gate = GateResult {
-                unaffected: false,
-                gate: "t".into(),
-                status: GateStatus::Pass,
-                duration_ms: None,
-                cached: false,
-                log: None,
-            };
+            let gate = GateResult::cached_pass("t".into());
             progress::verified(board, id, &[gate], AutoAccept::R1, &[])
         }
         State::Accepted => merge_queue::begin(board, id),
-        State::Merging => merge_queue::merged(board, id, commit),
+        State::Merging => merge_queue::merged(board, id, commit, &[]),
         _ => progress::agent_started(board, id, "agent"),
     }
 }

@@ -15,6 +15,7 @@ use tokio::time::timeout;
 use tracing::Instrument;
 
 use super::running::RunningAgent;
+use crate::pipeline::gates::GateRun;
 use crate::pipeline::run_end;
 use crate::run_tools::ToolHandler;
 use crate::workspace::checklist_json;
@@ -95,7 +96,7 @@ impl RunningAgent {
         );
         let commit = job.workspace.executor.checkpoint(*id, &job.stop).await?;
         let base = job.workspace.db.read().await?.run(*id).await?.base;
-        let report = job.run_affected_gates(*id, "trial", &commit, &base).await?;
+        let report = GateRun::affected(job, *id, "trial", &commit, &base).await?.run().await?;
         let (detail, output) = report.failure.map(|failure| (failure.detail, failure.evidence)).unzip();
         if self.role == Role::Worker {
             let recorded = self.edit_run(|run| {

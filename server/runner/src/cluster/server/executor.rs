@@ -237,17 +237,18 @@ impl TemporalExecutor {
             anyhow::ensure!(report.results.len() == gates.len(), "The worker reported on other gates");
             results.splice(earlier..earlier + gates.len(), report.results);
             if report.failure.is_some() {
-                return Ok(GateReport { results, failure: report.failure });
+                return Ok(GateReport { results, ..report });
             }
             earlier += gates.len();
         }
-        Ok(GateReport { results, failure: None })
+        Ok(GateReport { results, ..GateReport::default() })
     }
 
     /// The job's id is derived from the tree, so that a restarted server finds the same job again.
     async fn run_on_one_queue(&self, context: JobContext<'_>, job: GateJob) -> Result<GateReport> {
         let tree = context.repo.tree(&job.commit).await?;
-        let inputs = serde_json::to_vec(&(tree, &job.gates, &job.preparation, &job.artifacts, &job.label))?;
+        let given = (&job.preparation, job.preparation.outside_inputs(&context.repo.root));
+        let inputs = serde_json::to_vec(&(tree, &job.gates, given, &job.artifacts, &job.label))?;
         let id = format!("{}gates-{}", self.prefix(context), &digest(inputs)[..12]);
         let queue = job.gates[0].queue.clone();
         let record = self

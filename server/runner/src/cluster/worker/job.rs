@@ -136,10 +136,12 @@ impl ClaimedJob<'_> {
     }
 }
 
-/// Keeps the folder if it holds a nested repository's history, which is the only thing there that is not sent to
-/// the server.
+/// Keeps the folder if it holds work that is not sent to the server: a nested repository's history, or too many files.
 pub(super) fn remove_artifacts(artifacts: &Path) {
-    if !artifacts.join("nested-repositories").exists() {
+    if !["nested-repositories", domain::too_many_files::KEPT_IN]
+        .iter()
+        .any(|name| artifacts.join(name).exists())
+    {
         std::fs::remove_dir_all(artifacts).ok();
     }
 }
