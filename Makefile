@@ -6,7 +6,7 @@ WASM := --locked --package frontend --target wasm32-unknown-unknown
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 DIST := $(abspath $(TARGET_DIR)/dist/sdlc)
 
-.PHONY: run demo dist test test-corpus test-agents test-cluster trial survey soak bench lint screenshots watch debug-binary
+.PHONY: run demo dist test test-corpus test-agents test-cluster trial replay survey soak bench lint screenshots watch debug-binary
 
 # Serves the dashboard. For example: make run ARGS="~/code/app --port 4000"
 run:
@@ -50,6 +50,12 @@ test-cluster:
 trial: debug-binary
 	@scripts/install sandbox $(if $(AGENT),agents)
 	node end2end/trial/index.js '$(REPO)' $(AGENT)
+
+# A repository's latest commits as one night's plan. For example: make replay REPO=pallets/click COMMITS=20
+# With DEPENDENCIES=none the plan states none, so that its steps clash.
+replay: debug-binary
+	@scripts/install sandbox
+	node end2end/replay/index.js '$(REPO)' $(or $(COMMITS),20) $(if $(filter none,$(DEPENDENCIES)),no-dependencies)
 
 # The risk class of a clone's latest commits. For example: make survey REPO=~/code/click COMMITS=60 GATE=pytest
 survey:

@@ -1,6 +1,7 @@
 //! Browser APIs. Call these only from effects and event handlers, which never run on the server.
 
 use api::Timestamp;
+use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{HtmlElement, Notification, NotificationOptions, NotificationPermission};
@@ -29,6 +30,15 @@ pub(crate) fn store(key: &str, value: &str) {
     if let Ok(Some(storage)) = window().local_storage() {
         storage.set_item(key, value).ok();
     }
+}
+
+/// The key, unless it is being typed into a field, is part of a combination, or a dialog is open.
+pub(crate) fn shortcut_key(event: &KeyboardEvent) -> Option<String> {
+    let fields = "input:not([type=checkbox], [type=radio]), textarea, select";
+    let is_typing = event_target::<web_sys::Element>(event).matches(fields).unwrap_or(false);
+    let has_dialog = matches!(document().query_selector("dialog[open]"), Ok(Some(_)));
+    (!(is_typing || has_dialog || event.ctrl_key() || event.meta_key() || event.alt_key()))
+        .then(|| event.key())
 }
 
 /// Does a full page load, as when the workspace changes.

@@ -266,3 +266,32 @@ test("proof, a gate's edits and a flake all work on a worker", async (t) => {
   assert.deepEqual(task.riskReasons.slice(0, 1), ["The test gate first flaked with this change"]);
   for (const file of [proof.newLog, gates[1].earlierLogs[0]]) await api.get("log", { run: "T1-1", file });
 });
+
+test("a stack is built, moved, repaired and merged on workers, with a second opinion from one", async (t) => {
+  const { cluster, api, landed } = await serve(t, { review: { autoAcceptUpTo: "none", secondOpinion: "waiting" } });
+  const agent = `case $SDLC_ROLE-$SDLC_STEP_ID in
+    reviewer-*) echo '{"summary": "Fine", "findings": []}' ;;
+    *-low) echo $SDLC_RUN_ID > low.md; echo low > shared.md ;;
+    *-top) test -f low.md; echo top > top.md ;;
+    *-rival) if [ -f low.md ]; then echo both; else echo rival; fi > shared.md ;;
+  esac`;
+  await Promise.all(["one", "two"].map((name) => cluster.worker(name, agent)));
+  const steps = [["low"], ["top", "low"], ["rival"]].map(([id, ...depends_on]) => ({ id, summary: id, depends_on }));
+  await api.post("import", { content: JSON.stringify({ steps }) });
+  const waits = (id, isReady = () => true) =>
+    api.waitForTask(id, ({ task }) => task.waitingOn === "review" && isReady(task)).then(({ task }) => task);
+  await api.act("dispatch", { taskId: "T3" });
+  const read = await waits("T3");
+
+  const verdict = { taskId: "T2", commit: (await waits("T2")).work.commit, verdict: "changes", reviewer: "Grace" };
+  await api.post("review", { ...verdict, comments: [{ text: "Again" }] });
+  await waits("T3", (task) => task.work.run !== read.work.run);
+  await api.act("dispatch", { taskId: "T4" });
+  const tasks = [await waits("T2"), read, await waits("T4")];
+  assert.deepEqual(tasks[2].stackedOn, ["T2"]);
+  await api.post("approve", { reviewer: "Grace", changes: tasks.map(({ id, work }) => ({ taskId: id, commit: work.commit })) });
+
+  await api.waitForTask("T1", "DONE");
+  assert.deepEqual(["low.md", "top.md", "shared.md"].map(landed), [tasks[0].work.run, "top", "both"]);
+  assert.deepEqual((await api.task("T3")).runs.map((run) => run.role), ["worker", "reviewer", "system"]);
+});

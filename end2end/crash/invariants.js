@@ -16,11 +16,12 @@ export class Invariants {
   #scratch;
   #repository;
   #ledger;
+  #approved;
   #proven = new Set();
   #saved = new Set();
 
-  constructor(scratch, repository, ledger) {
-    [this.#scratch, this.#repository, this.#ledger] = [scratch, repository, ledger];
+  constructor(scratch, repository, ledger, approved) {
+    [this.#scratch, this.#repository, this.#ledger, this.#approved] = [scratch, repository, ledger, approved];
   }
 
   /** Returns the tasks. With `isFinal`, no work may be left in a worktree. */
@@ -32,6 +33,7 @@ export class Invariants {
       assert.equal(tasks.find((task) => task.id === id)?.title, title, `${id} was acknowledged`);
     }
     this.#gitAgrees(tasks);
+    this.#nothingMergedEarly(tasks);
     this.#noFileIsLost(isFinal);
     this.#everyPositionPasses();
     return tasks;
@@ -61,6 +63,20 @@ export class Invariants {
     const [done, intended] = [recorded("DONE"), recorded("MERGING")];
     assert.deepEqual(merges.filter((merge) => !intended.includes(merge)), done.sort(), "git and the database agree");
     assert.equal(done.length, tasks.filter((task) => task.state === "DONE" && !task.stepCount).length);
+  }
+
+  /** Every run writes a file of its own name, so the files of the branch tell whose lines have reached it. */
+  #nothingMergedEarly(tasks) {
+    const format = "--format=%(trailers:key=Sdlc-Task,valueonly)";
+    const merged = this.#lines("log", "--first-parent", "--reverse", format, `main..${INTEGRATION}`);
+    for (const [place, id] of merged.entries()) {
+      const { dependsOn, risk } = tasks.find((task) => task.id === id);
+      assert.ok(risk !== "R4" || this.#approved.has(id), `${id} merged unreviewed`);
+      for (const beneath of dependsOn) assert.ok(merged.slice(0, place).includes(beneath), `${id} merged before ${beneath}`);
+    }
+    for (const file of this.#lines("ls-tree", "--name-only", INTEGRATION, "work/")) {
+      assert.ok(merged.includes(file.match(/T\d+/)[0]), `${file} came in with another change`);
+    }
   }
 
   #noFileIsLost(isFinal) {

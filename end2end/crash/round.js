@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Scratch, waitFor } from "../support/index.js";
 import { seeded } from "../support/random.js";
 import { Invariants } from "./invariants.js";
+import { Reviewer } from "./reviewer.js";
 import { GAPS, Traps } from "./traps.js";
 import { CONFIG, FILES, STEPS, agent, plan } from "./work.js";
 
@@ -34,9 +35,11 @@ async function play(scratch, random, kills, afterKill) {
   scratch.program("agent", agent(ledger));
   const repository = scratch.repository(FILES);
   repository.configure(CONFIG);
-  const invariants = new Invariants(scratch, repository, ledger);
   const server = await scratch.serve(repository);
   const api = server.api();
+  const reviewer = new Reviewer(api);
+  const invariants = new Invariants(scratch, repository, ledger, reviewer.approved);
+  const isIdle = () => api.get("status").then(({ totals }) => totals.inFlight === 0, () => false);
   const { parentId, tasks: steps } = await api.post("import", { content: JSON.stringify(plan(random)) });
   for (const { id, title } of steps) invariants.acknowledged.set(id, title);
   await api.act("dispatch", { taskId: parentId });
@@ -56,6 +59,7 @@ async function play(scratch, random, kills, afterKill) {
     const hasEnded = () => api.task(parentId).then(({ task }) => task.state === "DONE", () => false);
     for (let turn = 1; server.isRunning && Date.now() < deadline; turn++) {
       if (gap && turn % 200 === 0 && (await hasEnded())) break;
+      if (turn % 40 === 0 && (await isIdle())) await reviewer.visit();
       await sleep(5);
     }
     const place = server.isRunning ? AT_RANDOM : gap;
@@ -71,7 +75,11 @@ async function play(scratch, random, kills, afterKill) {
     fell.push(place);
   }
 
-  const isOver = async () => (await api.get("status")).totals.inFlight === 0;
+  const isOver = async () => {
+    const { inFlight, inReview } = (await api.get("status")).totals;
+    await reviewer.visit();
+    return inFlight + inReview === 0;
+  };
   await waitFor("the plan to end", isOver, { timeout: 240_000 });
   const details = await Promise.all(steps.map(({ id }) => api.task(id)));
   for (const { task, events } of details) {

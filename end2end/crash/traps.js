@@ -14,6 +14,8 @@ export const GAPS = {
   "gates passed, proof not made": ["before", "*ignoreCase=false?update-index?-z?--index-info*"],
   "intent recorded, branch not moved": ["before", "*sdlc:?merge*"],
   "branch moved, not recorded": ["after", "*sdlc:?merge*"],
+  "change moved, not recorded": ["after", "*sdlc:?move?a?change*"],
+  "proposed moved, not recorded": ["after", "*sdlc:?propose*"],
 };
 
 export class Traps {

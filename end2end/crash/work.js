@@ -1,4 +1,5 @@
 // A plan of 30 steps whose agent fails gates, conflicts with others, adds tests, misspells and leaves processes behind.
+// Some steps wait for a verdict, and others are stacked on them.
 
 import { randomSteps } from "../support/random.js";
 
@@ -40,8 +41,16 @@ export const CONFIG = {
   execution: { maxParallelWorkers: 4, maxAttempts: 10 },
 };
 
+/** Each of these stands on the one before it, and all but the last need a verdict. */
+const STACK = ["s0", "s4", "s10", "s14", "s20", "s24"];
+
 /** The steps that share a file or a port wait for nothing, so that they really meet. */
 export function plan(random) {
-  const steps = randomSteps(random, STEPS, 2);
-  return { steps: steps.map((step) => (/[237]$/.test(step.id) ? { ...step, depends_on: [] } : step)) };
+  const shaped = (step) => {
+    const place = STACK.indexOf(step.id);
+    if (place < 0) return /[237]$/.test(step.id) ? { ...step, depends_on: [] } : step;
+    const risk = place + 1 < STACK.length ? "R4" : undefined;
+    return { ...step, risk, depends_on: STACK.slice(0, place).slice(-1) };
+  };
+  return { steps: randomSteps(random, STEPS, 2).map(shaped) };
 }

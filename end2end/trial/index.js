@@ -5,7 +5,6 @@
 // REPO is `owner/name` on GitHub, a URL or a path. The repository's own setup and tests are run, in the sandbox.
 // AGENT is a preset whose real program does the work against a scripted model. Without it, a script does.
 
-import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
@@ -16,10 +15,7 @@ import { NewUser } from "./new-user.js";
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 
 function runScripted(user, edit) {
-  const steps = JSON.stringify([{ say: "I added the comment." }]);
-  const speak = `exec '${process.execPath}' '${here("../support/acp-agent.js")}' '${steps}'`;
-  // Under this name it is found as an installed agent, so that no config is needed.
-  user.program("claude-agent-acp", `${edit}\n${speak}`);
+  user.scriptedAgent(edit, "I added the comment.");
   return user.sdlc("run", user.goal, "--json");
 }
 
@@ -64,11 +60,7 @@ if (!repository) {
 }
 const user = new NewUser();
 try {
-  const isOnGitHub = /^[\w.-]+\/[\w.-]+$/.test(repository) && !existsSync(repository);
-  const url = isOnGitHub ? `https://github.com/${repository}` : repository;
-  if (spawnSync("git", ["clone", "--quiet", "--", url, user.clone], { stdio: "inherit" }).status !== 0) {
-    throw new Error(`${url} could not be cloned.`);
-  }
+  user.cloneFrom(repository);
   const { edit, goal } = editCommand(user.clone);
   user.goal = goal;
   const began = Date.now();

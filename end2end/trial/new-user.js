@@ -14,6 +14,7 @@ import {
 } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
+import { fileURLToPath } from "node:url";
 
 import { sdlcBinary } from "../support/programs.js";
 
@@ -67,6 +68,22 @@ export class NewUser {
 
   program(name, script) {
     writeFileSync(path.join(this.bin, name), `#!/bin/sh\nset -e\n${script}\n`, { mode: 0o755, flag: "wx" });
+  }
+
+  /** `repository` is `owner/name` on GitHub, a URL or a path. */
+  cloneFrom(repository) {
+    const isOnGitHub = /^[\w.-]+\/[\w.-]+$/.test(repository) && !existsSync(repository);
+    const url = isOnGitHub ? `https://github.com/${repository}` : repository;
+    if (spawnSync("git", ["clone", "--quiet", "--", url, this.clone], { stdio: "inherit" }).status !== 0) {
+      throw new Error(`${url} could not be cloned.`);
+    }
+  }
+
+  /** An agent that runs the shell command `edit`, and then says `words`. Its name gets it found with no config. */
+  scriptedAgent(edit, words) {
+    const speaker = fileURLToPath(new URL("../support/acp-agent.js", import.meta.url));
+    const steps = JSON.stringify([{ say: words }]);
+    this.program("claude-agent-acp", `${edit}\nexec '${process.execPath}' '${speaker}' '${steps}'`);
   }
 
   goOffline() {

@@ -90,16 +90,24 @@ impl Server {
         let forge = match mode {
             Mode::Schedule => forge::from_environment()?,
             // A mistake in the forge's variables must not keep a command from reading or cancelling.
-            Mode::RecordOnly => forge::from_environment().unwrap_or(None),
+            Mode::RecordOnly | Mode::MergeOnly => forge::from_environment().unwrap_or(None),
         };
         if mode == Mode::Schedule {
             tracing::info!("sdlc {} starts at {url}", env!("CARGO_PKG_VERSION"));
         }
-        let engine = Engine::open(EngineParts { data: lock, mode, executor, forge, shutdown }).await?;
-        engine.run_tools.serve_at(format!("{url}{}", mcp::PATH));
-
         let public =
             listen.public_url.as_ref().map_or_else(|| url.clone(), |url| url.origin().ascii_serialization());
+        let engine = Engine::open(EngineParts {
+            data: lock,
+            mode,
+            public_url: public.clone(),
+            executor,
+            forge,
+            shutdown,
+        })
+        .await?;
+        engine.run_tools.serve_at(format!("{url}{}", mcp::PATH));
+
         let sign_in_url = format!("{public}/sign-in?key={}", engine.sign_in.key());
         let auth = Arc::new(Auth {
             sign_in: engine.sign_in.clone(),

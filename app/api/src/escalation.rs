@@ -61,6 +61,9 @@ camel_case_types! {
         pub disposition: Option<Disposition>,
         pub note: Option<String>,
         pub at: Timestamp,
+        /// Nobody answered in time, so the engine did.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub timed_out: bool,
     }
 }
 

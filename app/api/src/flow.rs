@@ -96,7 +96,7 @@ fn append(window: &mut Vec<Event>, news: Vec<Event>, most: usize) -> bool {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MapGraph {
     pub nodes: Vec<TaskId>,
-    /// Prerequisite edges, and one from each last step to its parent.
+    /// Prerequisite edges, those of stacks, and one from each last step to its parent.
     pub edges: Vec<(TaskId, TaskId)>,
     pub folded_plans: usize,
     pub folded_steps: usize,
@@ -116,6 +116,7 @@ impl MapGraph {
         let mut edges = Vec::new();
         for task in &shown {
             edges.extend(task.depends_on.iter().map(|&from| (from, task.id)));
+            edges.extend(directly_beneath(task, &shown).map(|from| (from, task.id)));
             let is_last_step = !shown
                 .iter()
                 .any(|next| next.parent_id == task.parent_id && next.depends_on.contains(&task.id));
@@ -123,6 +124,7 @@ impl MapGraph {
         }
         edges.retain(|(from, to)| nodes.contains(from) && nodes.contains(to));
         edges.sort_unstable();
+        edges.dedup();
         Self {
             nodes,
             edges,
@@ -130,6 +132,13 @@ impl MapGraph {
             folded_steps: folded.len(),
         }
     }
+}
+
+/// The changes that a task is stacked on, without those that another of them is stacked on already.
+fn directly_beneath(task: &TaskView, all: &[&TaskView]) -> impl Iterator<Item = TaskId> {
+    let beneath = all.iter().filter(|other| task.stacked_on.contains(&other.id));
+    let lower = ids(beneath.flat_map(|other| other.stacked_on.iter().copied()));
+    task.stacked_on.iter().copied().filter(move |id| lower.binary_search(id).is_err())
 }
 
 /// The ids, sorted and without repeats.

@@ -44,6 +44,16 @@ impl Progress {
         self.state == State::Verifying && self.waiting_on == Some(WaitingOn::Review)
     }
 
+    /// It needs no verdict of its own any more, and cannot merge before others do.
+    pub fn waits_for_changes_beneath(self) -> bool {
+        self.state == State::Accepted && self.waiting_on == Some(WaitingOn::Prerequisites)
+    }
+
+    /// It, or a change beneath it, needs a verdict.
+    pub fn is_waiting_change(self) -> bool {
+        self.waits_for_review() || self.waits_for_changes_beneath()
+    }
+
     /// The engine is working on it, or will without being asked again.
     pub fn is_in_flight(self) -> bool {
         match self.state {
@@ -51,7 +61,8 @@ impl Progress {
                 self.is_requested
                     && !matches!(self.waiting_on, Some(WaitingOn::Paused | WaitingOn::Prerequisites))
             }
-            State::Assigned | State::InProgress | State::Accepted | State::Merging => true,
+            State::Assigned | State::InProgress | State::Merging => true,
+            State::Accepted => !self.waits_for_changes_beneath(),
             State::Verifying => !self.waits_for_review(),
             _ => false,
         }

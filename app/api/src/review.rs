@@ -27,6 +27,19 @@ camel_case_types! {
         pub comments: Vec<Comment>,
     }
 
+    /// Several approvals, of which all or none are recorded.
+    #[serde(deny_unknown_fields)]
+    pub struct Approvals {
+        pub reviewer: String,
+        pub changes: Vec<ReadChange>,
+    }
+
+    #[serde(deny_unknown_fields)]
+    pub struct ReadChange {
+        pub task_id: TaskId,
+        pub commit: CommitId,
+    }
+
     #[serde(deny_unknown_fields)]
     pub struct Comment {
         pub path: Option<String>,
@@ -35,6 +48,9 @@ camel_case_types! {
         #[serde(default)]
         pub removed: bool,
         pub text: String,
+        /// With the verdict, it is added to the config's standing `rules`.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub keep_as_rule: bool,
     }
 
     /// What a reviewer has noted on one run. The comments go out with a request for changes.
@@ -100,6 +116,13 @@ impl Draft {
                 self.viewed.extend(viewed.then_some(path));
             }
         }
+    }
+}
+
+impl Comment {
+    /// A comment on the change as a whole.
+    pub fn general(text: String) -> Self {
+        Self { path: None, line: None, removed: false, text, keep_as_rule: false }
     }
 }
 

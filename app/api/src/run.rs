@@ -12,6 +12,8 @@ string_enums! {
         System = "system",
         /// A person, who committed on the task's branch.
         Person = "person",
+        /// An agent that gives a second opinion. Its edits never merge.
+        Reviewer = "reviewer",
     }
 
     pub enum RunStatus {
@@ -38,6 +40,8 @@ string_enums! {
         Request = "request",
         Spawner = "spawner",
         Tier = "tier",
+        /// The profile that was chosen is at a usage limit, or out of credit.
+        Fallback = "fallback",
     }
 }
 
@@ -84,6 +88,14 @@ camel_case_types! {
         /// Set once its gates have passed.
         #[serde(default)]
         pub proof: Option<Proof>,
+        /// The agent's last message. A run that only moved a change has that of the run that wrote it.
+        #[serde(default)]
+        pub summary: Option<String>,
+        #[serde(default)]
+        pub second_opinion: Option<crate::SecondOpinion>,
+        /// For a run that only moved a change onto a new base: the run that wrote it.
+        #[serde(default)]
+        pub written_by: Option<RunId>,
     }
 
     /// Work that the run's commit does not hold.
@@ -136,6 +148,9 @@ impl Run {
             left_out: Vec::new(),
             is_list_price: false,
             proof: None,
+            summary: None,
+            second_opinion: None,
+            written_by: None,
         }
     }
 
@@ -166,6 +181,7 @@ impl ProfileRule {
             Self::Request => "as requested",
             Self::Spawner => "like the run that asked for it",
             Self::Tier => "by tier",
+            Self::Fallback => "as a fallback",
         }
     }
 }
@@ -183,6 +199,11 @@ impl RunStatus {
 }
 
 impl Role {
+    /// Whether its commit can become the task's work.
+    pub fn writes_change(self) -> bool {
+        matches!(self, Self::Worker | Self::System | Self::Person)
+    }
+
     pub fn is_agent(self) -> bool {
         !matches!(self, Self::System | Self::Person)
     }

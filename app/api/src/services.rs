@@ -44,6 +44,9 @@ pub trait Tasks: Send + Sync {
     async fn act(&self, caller: &Caller, workspace: &str, action: Action) -> Result<ActionOutcome>;
     async fn import(&self, caller: &Caller, workspace: &str, import: Import) -> Result<Imported>;
     async fn export(&self, caller: &Caller, workspace: &str, query: ExportQuery) -> Result<Exported>;
+    async fn report(&self, caller: &Caller, workspace: &str, query: ReportQuery) -> Result<Report>;
+    /// Records that a person is looking at Now. With `has_read`, later reports start from this moment.
+    async fn record_visit(&self, caller: &Caller, workspace: &str, has_read: bool) -> Result<Report>;
 }
 
 #[async_trait]
@@ -59,6 +62,8 @@ pub trait Reviews: Send + Sync {
         edit: DraftEdit,
     ) -> Result<Draft>;
     async fn review(&self, caller: &Caller, workspace: &str, review: Review) -> Result<ActionOutcome>;
+    async fn approve(&self, caller: &Caller, workspace: &str, approvals: Approvals) -> Result<ActionOutcome>;
+    async fn mark_viewed(&self, caller: &Caller, workspace: &str, run: RunId, viewed: bool) -> Result<()>;
 }
 
 #[async_trait]
@@ -79,6 +84,7 @@ pub trait Settings: Send + Sync {
     async fn host(&self, caller: &Caller, workspace: &str) -> Result<Host>;
     async fn use_host(&self, caller: &Caller, workspace: &str) -> Result<Host>;
     async fn try_gate(&self, caller: &Caller, workspace: &str, gate: Gate) -> Result<GateTrial>;
+    async fn try_notifications(&self, caller: &Caller, workspace: &str) -> Result<NotificationTrial>;
     async fn answer_setup(&self, caller: &Caller, workspace: &str, answer: SetupAnswer) -> Result<()>;
 }
 

@@ -31,6 +31,17 @@ camel_case_types! {
         pub model: Option<String>,
     }
 
+    pub struct NotificationTrial {
+        /// One for each of `notify.command` and `SDLC_NOTIFY_URL` that is set.
+        pub deliveries: Vec<Delivery>,
+    }
+
+    pub struct Delivery {
+        pub channel: String,
+        /// Null if it was delivered.
+        pub error: Option<String>,
+    }
+
     pub struct GateTrial {
         pub status: GateStatus,
         pub summary: String,

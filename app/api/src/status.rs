@@ -29,6 +29,9 @@ camel_case_types! {
         /// The gates that have failed and then passed on the same tree in the last two weeks.
         #[serde(default)]
         pub flaky_gates: Vec<crate::FlakyGate>,
+        /// The profiles that are at a usage limit now.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub usage_limits: Vec<LimitedProfile>,
         pub auto_accept_up_to: AutoAccept,
         pub max_attempts: u32,
         pub review_in_browser: bool,
@@ -48,6 +51,13 @@ camel_case_types! {
         pub publishable: Vec<Publishable>,
     }
 
+    pub struct LimitedProfile {
+        pub profile: String,
+        pub until: crate::Timestamp,
+        /// The profile that takes its work meanwhile.
+        pub fallback: Option<String>,
+    }
+
     pub struct Route {
         pub tier: String,
         pub profile: String,
@@ -58,6 +68,9 @@ camel_case_types! {
         pub tasks: usize,
         pub by_state: BTreeMap<State, usize>,
         pub in_flight: usize,
+        /// The part of `inFlight` that shows as waiting, and is being checked again in `sdlc/proposed`.
+        #[serde(default)]
+        pub checked_again: usize,
         pub in_review: usize,
         /// Setup steps, decisions, reviews and failures that wait for a person.
         pub needs_you: usize,

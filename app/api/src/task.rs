@@ -56,6 +56,9 @@ camel_case_types! {
         pub risk_reasons: Vec<String>,
         pub declared_risk: Option<Risk>,
         pub depends_on: Vec<TaskId>,
+        /// The unmerged changes that its work is built on, lowest first.
+        #[serde(default)]
+        pub stacked_on: Vec<TaskId>,
         pub parent_id: Option<TaskId>,
         /// A task with steps is a parent, and never runs a worker.
         pub step_count: u32,
@@ -103,6 +106,17 @@ camel_case_types! {
         /// What reviewers and deciders told the agent, oldest first.
         pub feedback: Vec<String>,
         pub work: Option<Work>,
+        /// Its agent found nothing to change.
+        #[serde(default)]
+        pub is_unchanged: bool,
+        /// The run on which a person last gave a verdict, if its change differs from that of `work`.
+        #[serde(default)]
+        pub last_read_run: Option<RunId>,
+        /// A reviewer has marked its present change as viewed.
+        #[serde(default)]
+        pub is_viewed: bool,
+        #[serde(default)]
+        pub assumptions: Vec<Assumption>,
         pub run_count: u32,
         /// The run that its last launch began with. Helpers and further candidates have later numbers.
         pub lead_run: Option<RunId>,
@@ -126,6 +140,13 @@ camel_case_types! {
         pub created_at: Timestamp,
         /// When the state last changed.
         pub updated_at: Timestamp,
+    }
+
+    /// A question that nobody answered in time, so that its agent had to choose.
+    pub struct Assumption {
+        pub question: String,
+        /// What the agent then said. Null until it has finished.
+        pub stated: Option<String>,
     }
 
     /// The import that a task came from, by which importing the same plan again finds it.
@@ -199,6 +220,21 @@ impl TaskView {
     pub fn offers(&self, commit: &CommitId) -> bool {
         is_offered(self.work.as_ref(), &self.candidates, commit)
     }
+}
+
+impl std::fmt::Display for Assumption {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Nobody answered \"{}\". ", self.question)?;
+        match &self.stated {
+            Some(stated) => write!(f, "The agent chose, and says: {stated}"),
+            None => f.write_str("The agent was told to choose, and has not said what it assumed."),
+        }
+    }
+}
+
+/// Sorts waiting changes so that each comes after those beneath it, and otherwise the oldest first.
+pub fn reading_order(id: TaskId, stacked_on: &[TaskId]) -> (TaskId, usize, TaskId) {
+    (stacked_on.iter().copied().fold(id, TaskId::max), stacked_on.len(), id)
 }
 
 impl TaskSpec {

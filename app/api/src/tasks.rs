@@ -65,6 +65,9 @@ camel_case_types! {
         pub earlier_plans: Vec<EarlierPlan>,
         /// The task's `report`, as sanitised HTML.
         pub report_html: Option<String>,
+        /// The `summary` of each run that `work` or a candidate names, as sanitised HTML.
+        #[serde(default)]
+        pub summaries_html: Vec<(crate::RunId, String)>,
     }
 
     pub struct EarlierPlan {

@@ -8,7 +8,7 @@ use crate::widgets::{Glyph, Icon};
 
 /// Builds its content only while it is open, so that a closed log is never fetched.
 #[component]
-pub(super) fn Collapsible(open: bool, #[prop(into)] summary: ViewFn, children: ChildrenFn) -> impl IntoView {
+pub(crate) fn Collapsible(open: bool, #[prop(into)] summary: ViewFn, children: ChildrenFn) -> impl IntoView {
     let is_open = RwSignal::new(open);
     let toggled = move |event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
     view! {

@@ -24,6 +24,7 @@ mod stepper;
 pub(crate) use actions::{QUEUE_AND_RUN, action_label};
 pub(crate) use breakdown::BreakdownForm;
 pub(crate) use checklist::Checklist;
+pub(crate) use collapsible::Collapsible;
 pub(crate) use decision::DecisionForm;
 pub(crate) use forge::pull_request;
 pub(crate) use gates::Gates;

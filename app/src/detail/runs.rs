@@ -16,7 +16,12 @@ use crate::widgets::{TimeAgo, warning_lines};
 pub(super) fn Runs(detail: Memo<TaskDetail>) -> impl IntoView {
     let newest_first = move || detail.read().runs.iter().rev().cloned().collect();
     let card = move |run: Memo<Run>| {
-        let latest = detail.read().runs.iter().rfind(|run| run.role != Role::Helper).map(|run| run.id);
+        let latest = detail
+            .read()
+            .runs
+            .iter()
+            .rfind(|run| !matches!(run.role, Role::Helper | Role::Reviewer))
+            .map(|run| run.id);
         let is_latest = latest == Some(run.read().id);
         view! { <RunCard run is_latest /> }
     };
@@ -30,11 +35,13 @@ pub(super) fn Runs(detail: Memo<TaskDetail>) -> impl IntoView {
 
 #[component]
 fn RunCard(run: Memo<Run>, is_latest: bool) -> impl IntoView {
-    let Run { id, attempt, started_at, role, spawned_by, candidate, .. } = run.get_untracked();
+    let Run { id, attempt, started_at, role, spawned_by, candidate, written_by, .. } = run.get_untracked();
     let name = move || match (spawned_by, candidate) {
         (Some(spawner), _) => format!("Helper of {spawner}"),
         (_, Some(_)) => format!("Candidate {}", run.read().profile.as_deref().unwrap_or_default()),
         _ if role == Role::Person => "A person's commit".to_owned(),
+        _ if role == Role::Reviewer => "Second opinion".to_owned(),
+        _ if written_by.is_some() => "Moved onto a new base".to_owned(),
         _ => format!("Attempt {attempt}"),
     };
     let summary = move || {

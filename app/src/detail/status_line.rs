@@ -19,6 +19,7 @@ pub(crate) fn StatusLine(task: Memo<TaskView>) -> impl IntoView {
             task.with(|task| {
                 let links = [
                     ("Step of ", task.parent_id),
+                    ("Stacked on ", task.stacked_on.last().copied()),
                     ("Reverted by ", task.reverted_by),
                     ("Proposed by ", task.created_by.map(|run| run.task)),
                 ];

@@ -20,6 +20,7 @@ pub(super) fn Edge(map: MapState, edge: Memo<PlacedEdge<TaskId>>) -> impl IntoVi
         let (Some(from), Some(to)) = (flow.task(from), flow.task(to)) else { return "idle" };
         match (from.state, to.state) {
             (before, after) if before.is_stuck() || after.is_stuck() => "stuck",
+            _ if to.stacked_on.contains(&from.id) => "stacked",
             (State::Done, _) if to.progress().is_in_flight() => "active",
             (State::Done, _) => "finished",
             _ => "idle",
@@ -43,6 +44,7 @@ pub(super) fn Node(map: MapState, node: Memo<PlacedNode<TaskId>>) -> impl IntoVi
             .map(|task| if task.state.is_stuck() { task.state.label() } else { task.progress().label() })
     };
     let title = move || task.read().as_ref().map(|task| task.title.clone()).unwrap_or_default();
+    let is_stacked = move || task.read().as_ref().is_some_and(|task| !task.stacked_on.is_empty());
     let class = move || {
         let classes = [
             (
@@ -52,6 +54,7 @@ pub(super) fn Node(map: MapState, node: Memo<PlacedNode<TaskId>>) -> impl IntoVi
                 "running",
             ),
             (task.read().as_ref().is_some_and(|task| task.is_parent()), "parent"),
+            (is_stacked(), "stacked"),
             (nav.task() == Some(id), "selected"),
             (map.is_dimmed(&[id]), "dimmed"),
         ];
@@ -89,6 +92,7 @@ pub(super) fn Node(map: MapState, node: Memo<PlacedNode<TaskId>>) -> impl IntoVi
         >
             // `view!` would read `<title>` as the HTML element, not the SVG one.
             {leptos::svg::title().child(name)}
+            {move || is_stacked().then(|| view! { <path class="node-beneath" d=format!("M8 {}h{}", NODE_HEIGHT + 4, NODE_WIDTH - 16) /> })}
             <rect width=NODE_WIDTH height=NODE_HEIGHT rx="8" />
             <path class="node-icon" transform="translate(11 37)" d=move || Glyph::from(state()).path() />
             {move || (!map.is_zoomed_out.get()).then(labels)}

@@ -11,12 +11,15 @@ use crate::now::GOAL_BOX;
 use crate::panel::Panel;
 use crate::tasks::SEARCH_BOX;
 
-const SHORTCUTS: [(&str, &str); 8] = [
+const SHORTCUTS: [(&str, &str); 11] = [
     ("1 to 7", "Now, Flow, Tasks, Review, Settings, New task, Import"),
     ("n", "Write a goal"),
     ("Ctrl Enter", "Start the goal"),
     ("/", "Search tasks"),
     ("Esc", "Close the task"),
+    ("j k", "Review: the next and the previous waiting change"),
+    ("v", "Review: mark it as viewed, and go on"),
+    ("a", "Review: approve those that were viewed"),
     ("+ − 0", "Zoom the map in, out, and to fit"),
     ("Arrows", "Pan the map"),
     ("?", "This list"),
@@ -33,12 +36,8 @@ pub(super) fn Shortcuts() -> impl IntoView {
     };
     let on_key = move |event: KeyboardEvent| {
         let Some(dialog) = dialog.get_untracked() else { return };
-        let fields = "input:not([type=checkbox], [type=radio]), textarea, select";
-        let is_typing = event_target::<web_sys::Element>(&event).matches(fields).unwrap_or(false);
-        if is_typing || dialog.open() || event.ctrl_key() || event.meta_key() || event.alt_key() {
-            return;
-        }
-        match event.key().as_str() {
+        let Some(key) = browser::shortcut_key(&event) else { return };
+        match key.as_str() {
             "?" => drop(dialog.show_modal()),
             "/" => visit(Panel::Tasks, SEARCH_BOX),
             "n" => visit(Panel::Now, GOAL_BOX),

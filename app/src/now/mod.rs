@@ -6,6 +6,8 @@ mod land;
 mod panel;
 mod setup;
 mod step;
+mod summary;
+mod usage_limits;
 mod welcome;
 
 pub(crate) use goal::GOAL_BOX;

@@ -6,18 +6,28 @@ use leptos::prelude::*;
 use super::base_check::BaseCheckCard;
 use super::goal::GoalBox;
 use super::step::StepCard;
+use super::summary::Summary;
+use super::usage_limits::UsageLimits;
 use super::welcome::Welcome;
 use crate::boxed::view;
 use crate::control_flow::{each, when};
 use crate::snapshot::Snapshot;
 use crate::widgets::{ActionButton, TaskRow};
 
+/// The Review panel walks through the rest.
+const MAX_REVIEW_CARDS: usize = 3;
+
 #[component]
 pub(crate) fn NowPanel() -> impl IntoView {
     let snapshot = Snapshot::current();
     let steps = move || {
         let flow = snapshot.flow.read();
-        flow.status.next_action.steps().filter(|step| step.kind < NextKind::Watch).cloned().collect()
+        let mut reviews = 0;
+        let is_shown = |step: &&NextStep| {
+            reviews += usize::from(step.kind == NextKind::Review);
+            step.kind < NextKind::Watch && (step.kind != NextKind::Review || reviews <= MAX_REVIEW_CARDS)
+        };
+        flow.status.next_action.steps().filter(is_shown).cloned().collect()
     };
     // The key leaves out the text, so that a card keeps a half-typed note when only its wording changes.
     let identity = |step: &NextStep| {
@@ -49,6 +59,8 @@ pub(crate) fn NowPanel() -> impl IntoView {
     view! {
         <div class="now stack">
             <h1>{headline}</h1>
+            <Summary />
+            <UsageLimits />
             <div class="steps">{each(steps, identity, |step| view! { <StepCard step /> })}</div>
             <BaseCheckCard />
             <TaskList title="In flight" tasks=Signal::derive(in_flight)>

@@ -1,14 +1,15 @@
 //! A task's latest change: the evidence first, then the diff.
 
-use api::{Proof, Run, TaskDetail, Work};
+use api::{Proof, Run, RunId, TaskDetail, Work};
 use leptos::prelude::*;
 
 use super::diff::Diff;
 use super::draft::ReviewDraft;
+use super::second_opinion::second_opinion;
 use super::verdict::VerdictBox;
 use crate::boxed::view;
 use crate::control_flow::{each, when};
-use crate::detail::{Checklist, Gates, Report, proof};
+use crate::detail::{Checklist, Collapsible, Gates, Report, proof};
 use crate::widgets::warning_lines;
 
 #[component]
@@ -22,7 +23,10 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
     let risk_reasons = move || {
         let task = &detail.read().task;
         let candidate = task.candidates.iter().find(|candidate| candidate.run() == Some(run));
-        candidate.map_or(&task.risk_reasons, |candidate| &candidate.risk_reasons).clone()
+        let mut reasons = candidate.map_or(&task.risk_reasons, |candidate| &candidate.risk_reasons).clone();
+        // The assumptions stand at the top already.
+        reasons.retain(|reason| task.assumptions.iter().all(|assumption| assumption.to_string() != *reason));
+        reasons
     };
     let unfinished = |run: Memo<Run>| {
         view! {
@@ -35,7 +39,39 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
             </section>
         }
     };
-    let draft = ReviewDraft::load(run, is_open);
+    let opinion = move || detail.read().runs.iter().find(|known| known.id == run)?.second_opinion.clone();
+    let draft = ReviewDraft::load(
+        run,
+        is_open,
+        Memo::new(move |_| opinion().map(|it| it.findings).unwrap_or_default()),
+    );
+    let assumptions = move || Vec::from_iter(detail.read().task.assumptions.iter().map(ToString::to_string));
+    let assumptions_card = |lines: Vec<String>| {
+        (!lines.is_empty()).then(
+            || view! { <section class="card" aria-label="Assumptions">{warning_lines(lines)}</section> },
+        )
+    };
+    let summary =
+        move || detail.read().summaries_html.iter().find(|(of, _)| *of == run).map(|(_, html)| html.clone());
+    let is_unchanged = move || detail.read().task.is_unchanged;
+    let summary_card = move |html: String| {
+        view! {
+            <section class="card wide" aria-label="The agent's summary">
+                <h3>{move || if is_unchanged() { "The agent found nothing to change" } else { "The agent's summary" }}</h3>
+                <div class="markdown agent-summary" tabindex="0" inner_html=html></div>
+            </section>
+        }
+    };
+    let since_read = move |read: RunId| {
+        let summary = move || view! { <span class="title">{format!("It has changed since you read {read}. See what differs")}</span> };
+        view! {
+            <section class="callout is-verifying folds">
+                <Collapsible open=false summary>
+                    <Diff run against=Some(read) label="What differs from the version you read" />
+                </Collapsible>
+            </section>
+        }
+    };
     let its_run = move || detail.read().runs.iter().filter(|known| known.id == run).cloned().collect();
     let gates = |run: Memo<Run>| {
         view! {
@@ -65,21 +101,25 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
         })
     };
     view! {
+        {when(assumptions, assumptions_card)}
         <Report detail />
         <div class="evidence" hidden=is_report>
-            <section class="card">
+            <section class="card wide">
                 <h3>"Acceptance criteria"</h3>
                 {when(objective, |text| text.map(|text| view! { <p class="prose">{text}</p> }))}
                 {when(move || detail.read().task.spec.acceptance_criteria.clone(), list("None were given."))}
             </section>
-            <section class="card"><h3>"Gates"</h3>{each(its_run, |run| run.id, gates)}</section>
+            {when(summary, move |html| html.map(summary_card))}
             {when(its_proof, proof_card)}
+            <section class="card"><h3>"Gates"</h3>{each(its_run, |run| run.id, gates)}</section>
             <section class="card">
                 <h3>"Why this risk"</h3>
                 {when(risk_reasons, list("Not assessed."))}
             </section>
             {each(its_run, |run| run.id, unfinished)}
+            {when(opinion, |opinion| opinion.map(second_opinion))}
         </div>
+        {when(move || detail.read().task.last_read_run.filter(|_| !is_report), move |read| read.map(since_read))}
         {(!is_report).then(|| view! { <Diff run against=None draft label="The change" /> })}
         {when(move || is_open.get(), move |is_open| is_open.then(|| view! {
             <VerdictBox work=work.clone() draft />

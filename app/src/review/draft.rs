@@ -1,6 +1,6 @@
 //! The reviewer's line comments and viewed marks, before a verdict is given.
 
-use api::{Draft, DraftEdit, RunId};
+use api::{Draft, DraftEdit, Finding, RunId};
 use leptos::prelude::*;
 
 use crate::load::{Loaded, load};
@@ -16,12 +16,20 @@ pub(crate) struct ReviewDraft {
     nav: Navigation,
     /// Comments can be added only while the change waits, since only then can they reach an agent.
     pub is_open: Memo<bool>,
+    /// Those of a second opinion, to show at their lines.
+    pub findings: Memo<Vec<Finding>>,
 }
 
 impl ReviewDraft {
-    pub fn load(run: RunId, is_open: Memo<bool>) -> Self {
+    pub fn load(run: RunId, is_open: Memo<bool>, findings: Memo<Vec<Finding>>) -> Self {
         let nav = Navigation::current();
-        Self { loaded: load(None, move || server_fns::draft(nav.workspace(), run)), run, nav, is_open }
+        Self {
+            loaded: load(None, move || server_fns::draft(nav.workspace(), run)),
+            run,
+            nav,
+            is_open,
+            findings,
+        }
     }
 
     pub fn get(self) -> Draft {

@@ -1,12 +1,16 @@
 //! Review: a waiting change with its evidence, and any two runs of a task side by side.
 
+mod approve_viewed;
 mod candidates;
 mod change;
 mod compare;
 mod diff;
 mod draft;
 mod panel;
+mod reviewer;
+mod second_opinion;
 mod task;
 mod verdict;
+mod walk;
 
 pub(crate) use panel::ReviewPanel;

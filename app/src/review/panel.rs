@@ -4,6 +4,7 @@ use api::{TaskId, TaskView};
 use leptos::prelude::*;
 
 use super::task::TaskReview;
+use super::walk::{Walk, waiting_in_order};
 use crate::boxed::view;
 use crate::control_flow::when;
 use crate::detail::load_task;
@@ -14,9 +15,8 @@ use crate::widgets::{EmptyState, Glyph, Select};
 #[component]
 pub(crate) fn ReviewPanel() -> impl IntoView {
     let (snapshot, nav) = (Snapshot::current(), Navigation::current());
-    let first_waiting = move || {
-        snapshot.flow.read().tasks.iter().find(|task| task.progress().waits_for_review()).map(|task| task.id)
-    };
+    let first_waiting =
+        move || waiting_in_order(snapshot).into_iter().min_by_key(|task| task.is_viewed).map(|task| task.id);
     // Keep showing the same task after its verdict, until the user picks another.
     let default_task =
         Memo::new(move |shown: Option<&Option<TaskId>>| shown.copied().flatten().or_else(first_waiting));
@@ -37,20 +37,6 @@ pub(crate) fn ReviewPanel() -> impl IntoView {
     });
     let value = Signal::derive(move || shown.get().map(|id| id.to_string()).unwrap_or_default());
     let pick = move |id: String| id.parse().into_iter().for_each(|id| nav.go(nav.review_href(id)));
-    let next = move || {
-        snapshot
-            .flow
-            .read()
-            .tasks
-            .iter()
-            .find(|task| task.progress().waits_for_review() && Some(task.id) != shown.get())
-            .map(|task| task.id)
-    };
-    let next_link = move |id: TaskId| {
-        view! {
-            <a class="button" href=nav.review_href(id)>"Next to review: " {id.to_string()}</a>
-        }
-    };
     let body = |id: Option<TaskId>| match id {
         Some(id) => load_task(id).view(|detail| view! { <TaskReview detail /> }),
         None => nothing_to_review(),
@@ -60,7 +46,7 @@ pub(crate) fn ReviewPanel() -> impl IntoView {
             <h1 class="unseen">"Review"</h1>
             <div class="toolbar">
                 <Select options value on_pick=pick attr:aria-label="Task" />
-                {when(next, move |id| id.map(next_link))}
+                <Walk shown />
             </div>
             {when(move || shown.get(), body)}
         </div>

@@ -1,6 +1,6 @@
 //! One task under review: its latest change, or two of its runs compared.
 
-use api::{RunId, TaskDetail};
+use api::{Role, RunId, TaskDetail};
 use leptos::prelude::*;
 
 use super::candidates::{Candidates, shown_work};
@@ -17,8 +17,13 @@ pub(super) fn TaskReview(detail: Memo<TaskDetail>) -> impl IntoView {
     let nav = Navigation::current();
     let task = Memo::new(move |_| detail.read().task.clone());
     let id = task.read_untracked().id;
-    let last_two = Memo::new(move |_| detail.read().runs.last_chunk().map(|[a, b]| (a.id, b.id)));
-    let opened_on_a_review = task.read_untracked().progress().waits_for_review();
+    let last_two = Memo::new(move |_| {
+        let changes = Vec::from_iter(
+            detail.read().runs.iter().filter(|run| run.role != Role::Reviewer).map(|run| run.id),
+        );
+        changes.last_chunk().map(|&[a, b]| (a, b))
+    });
+    let opened_on_a_review = task.read_untracked().progress().is_waiting_change();
     let pair = Memo::new(move |_| {
         let is_default = !opened_on_a_review && nav.param::<String>("view").is_none();
         nav.param::<RunId>("a").zip(nav.param("b")).or(last_two.get().filter(|_| is_default))

@@ -1,11 +1,11 @@
 //! The server functions. Each passes its arguments to a service, which holds every rule and permission check.
 
 use api::{
-    Action, ActionOutcome, BoardQuery, BranchList, Collected, Columns, CompareQuery, Comparison,
+    Action, ActionOutcome, Approvals, BoardQuery, BranchList, Collected, Columns, CompareQuery, Comparison,
     ConfigChanges, Conversation, DiffPage, DiffQuery, Draft, DraftEdit, Flow, FlowQuery, GateTrial, Goal,
-    Host, Import, Imported, Launched, LogPage, LogQuery, NewPin, NewWorkspace, PathCheck, PinState,
-    Repositories, Review, RunId, SetupAnswer, StartingPoint, Storage, Submitted, TaskDetail, TaskId, Turn,
-    WorkspaceEntry, WorkspaceList,
+    Host, Import, Imported, Launched, LogPage, LogQuery, NewPin, NewWorkspace, NotificationTrial, PathCheck,
+    PinState, Report, Repositories, Review, RunId, SetupAnswer, StartingPoint, Storage, Submitted,
+    TaskDetail, TaskId, Timestamp, Turn, WorkspaceEntry, WorkspaceList,
 };
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -85,6 +85,40 @@ pub(crate) async fn edit_draft(workspace: String, run: RunId, edit: DraftEdit) -
 pub(crate) async fn give_verdict(workspace: String, review: Review) -> Result<ActionOutcome, ApiError> {
     let (services, caller) = context()?;
     services.reviews.review(&caller, &workspace, review).await.map_err(ApiError)
+}
+
+#[server(name = ApproveCall, prefix = "/fn", endpoint = "approve", input = Json)]
+pub(crate) async fn approve(workspace: String, approvals: Approvals) -> Result<ActionOutcome, ApiError> {
+    let (services, caller) = context()?;
+    services.reviews.approve(&caller, &workspace, approvals).await.map_err(ApiError)
+}
+
+#[server(name = MarkViewedCall, prefix = "/fn", endpoint = "mark_viewed", input = Json)]
+pub(crate) async fn mark_viewed(workspace: String, run: RunId, viewed: bool) -> Result<(), ApiError> {
+    let (services, caller) = context()?;
+    services.reviews.mark_viewed(&caller, &workspace, run, viewed).await.map_err(ApiError)
+}
+
+#[server(name = RecordVisitCall, prefix = "/fn", endpoint = "record_visit", input = Json)]
+pub(crate) async fn record_visit(workspace: String, has_read: bool) -> Result<Report, ApiError> {
+    let (services, caller) = context()?;
+    services.tasks.record_visit(&caller, &workspace, has_read).await.map_err(ApiError)
+}
+
+#[server(name = ReportCall, prefix = "/fn", endpoint = "report", input = Json)]
+pub(crate) async fn report(workspace: String, since: Timestamp) -> Result<Report, ApiError> {
+    let (services, caller) = context()?;
+    services
+        .tasks
+        .report(&caller, &workspace, api::ReportQuery { since: Some(since.to_string()) })
+        .await
+        .map_err(ApiError)
+}
+
+#[server(name = TryNotificationsCall, prefix = "/fn", endpoint = "try_notifications", input = Json)]
+pub(crate) async fn try_notifications(workspace: String) -> Result<NotificationTrial, ApiError> {
+    let (services, caller) = context()?;
+    services.settings.try_notifications(&caller, &workspace).await.map_err(ApiError)
 }
 
 #[server(name = StartingPointCall, prefix = "/fn", endpoint = "starting_point", input = Json)]

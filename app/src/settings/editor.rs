@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use super::field::{Field, FormState, options};
 use super::form::Form;
 use super::lists::{Agents, Gates};
+use super::notifications::AwayNotifications;
 use super::sandbox::sandbox_effect;
 use super::section::Section;
 use crate::boxed::view;
@@ -68,6 +69,7 @@ pub(super) fn ConfigForm(loaded: Loaded<Settings>, file: Memo<Settings>) -> impl
             <AgentSections />
             <CheckSections />
             <LimitSections />
+            <AwayNotifications />
             <div class="card actions save-bar" class:unsaved=move || !is_unchanged.get()>
                 <p class="muted origin">{summary}</p>
                 <Button command disabled=is_unchanged on_press=discard>"Discard"</Button>
@@ -82,10 +84,16 @@ pub(super) fn ConfigForm(loaded: Loaded<Settings>, file: Memo<Settings>) -> impl
 #[component]
 fn AgentSections() -> impl IntoView {
     let FormState { form, .. } = expect_context();
+    let opinions = options([
+        ("off", "No change"),
+        ("waiting", "Changes that need a person"),
+        ("always", "Every change"),
+    ]);
     let profiles = Signal::derive(move || {
         let form = form.read();
         let named = form.agents.iter().map(|row| row.text("name")).chain(BUILT_IN_AGENTS);
-        let in_use = ["tiers.cheap", "tiers.base", "tiers.elevated"].map(|tier| form.texts[tier].as_str());
+        let in_use = ["tiers.cheap", "tiers.base", "tiers.elevated", "workflow.reviewer"]
+            .map(|tier| form.texts[tier].as_str());
         let mut names = std::collections::BTreeSet::new();
         names.extend(named.chain(in_use).chain([""]));
         options(names.into_iter().map(|name| (name, if name.is_empty() { "Automatic" } else { name })))
@@ -101,6 +109,19 @@ fn AgentSections() -> impl IntoView {
                 <Field label="Cheap" key="tiers.cheap" options=profiles />
                 <Field label="Base" key="tiers.base" options=profiles />
                 <Field label="Elevated" key="tiers.elevated" options=profiles />
+            </div>
+        </Section>
+        <Section title="Second opinion"
+            about="Another agent reads the change. It can send it back once or hold it for you, and never approves.">
+            <div class="fields halves">
+                <Field label="Asked for" key="review.secondOpinion" options=opinions />
+                <Field label="Given by" key="workflow.reviewer" options=profiles />
+            </div>
+        </Section>
+        <Section title="What every prompt carries" about="A reviewer's comment that is kept as a rule is added here.">
+            <div class="fields halves">
+                <Field label="Standing rules, one on each line" key="rules" lines=true hint="Never log a token" />
+                <Field label="Files of instructions" key="instructions" lines=true hint="docs/conventions.md" />
             </div>
         </Section>
     }
@@ -154,6 +175,8 @@ fn LimitSections() -> impl IntoView {
                 <Field label="Gate runs at once" key="execution.maxParallelGates" hint="auto" />
                 <Field label="Attempts per task" key="execution.maxAttempts" hint="3" />
                 <Field label="Run time limit (s)" key="execution.runTimeoutSeconds" hint="3600" />
+                <Field label="Waiting changes to build on" key="execution.workAhead" hint="100" />
+                <Field label="Wait for an answer (s)" key="execution.waitForPersonSeconds" hint="900" />
                 <Field label="Worktrees" key="execution.reuseWorktrees" options=reuse />
                 <Field label="Days to keep an idle one" key="execution.worktreeRetentionDays" hint="7" />
             </div>

@@ -18,7 +18,7 @@ pub(super) enum Kind {
 }
 
 /// The keys outside `gates` and `agents` that the form edits.
-const KEYS: [(&str, Kind); 25] = [
+const KEYS: [(&str, Kind); 32] = [
     ("tiers.cheap", Kind::Text),
     ("tiers.base", Kind::Text),
     ("tiers.elevated", Kind::Text),
@@ -28,6 +28,13 @@ const KEYS: [(&str, Kind); 25] = [
     ("review.autoAcceptUpTo", Kind::Text),
     ("review.inBrowser", Kind::Scalar),
     ("review.proof", Kind::Scalar),
+    ("review.secondOpinion", Kind::Text),
+    ("workflow.reviewer", Kind::Text),
+    ("instructions", Kind::Lines),
+    ("rules", Kind::Lines),
+    ("notify.command", Kind::Command),
+    ("execution.workAhead", Kind::Scalar),
+    ("execution.waitForPersonSeconds", Kind::Scalar),
     ("execution.maxParallelWorkers", Kind::Scalar),
     ("execution.maxParallelGates", Kind::Scalar),
     ("execution.maxAttempts", Kind::Scalar),
@@ -53,11 +60,12 @@ const GATE_KEYS: [(&str, Kind); 6] = [
     ("paths", Kind::Lines),
     ("queue", Kind::Text),
 ];
-const AGENT_KEYS: [(&str, Kind); 7] = [
+const AGENT_KEYS: [(&str, Kind); 8] = [
     ("preset", Kind::Text),
     ("protocol", Kind::Text),
     ("command", Kind::Command),
     ("model", Kind::Text),
+    ("fallback", Kind::Text),
     ("passEnv", Kind::Lines),
     ("queue", Kind::Text),
     // Not shown, but carried along when a profile is renamed.

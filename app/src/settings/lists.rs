@@ -63,6 +63,7 @@ pub(super) fn Agents() -> impl IntoView {
             <Field owner label="Protocol" key="protocol" options=protocols />
             <Field owner label="Command" key="command" hint=r#"["my-agent", "{prompt}"]"# />
             <Field owner label="Variables to pass" key="passEnv" lines=true hint="MY_API_KEY" />
+            <Field owner label="At a usage limit, use" key="fallback" hint="No other profile" />
             <Queue owner />
         }
     };

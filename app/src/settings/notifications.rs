@@ -1,12 +1,15 @@
-//! The switch for this browser's notifications.
+//! Notifications: the switch for this browser's, and those that the server sends.
 
+use api::Delivery;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::field::Field;
 use super::section::Section;
 use crate::boxed::view;
-use crate::browser;
-use crate::widgets::Notice;
+use crate::navigation::Navigation;
+use crate::widgets::{Button, Command, CommandError, Notice};
+use crate::{browser, server_fns};
 
 #[component]
 pub(super) fn Notifications() -> impl IntoView {
@@ -31,6 +34,33 @@ pub(super) fn Notifications() -> impl IntoView {
                 "Notify me when something needs me"
             </label>
             {move || was_refused.get().then(|| view! { <Notice text=refusal.to_owned() /> })}
+        </Section>
+    }
+}
+
+#[component]
+pub(super) fn AwayNotifications() -> impl IntoView {
+    let (nav, command, deliveries) = (Navigation::current(), Command::new(), RwSignal::new(Vec::new()));
+    let send = move || {
+        deliveries.set(Vec::new());
+        command.send(server_fns::try_notifications(nav.workspace()), move |trial| {
+            deliveries.set(trial.deliveries)
+        });
+    };
+    let outcome = |Delivery { channel, error }| match error {
+        Some(error) => view! { <Notice text=format!("{channel}: {error}") /> },
+        None => view! { <p role="status">"Sent to " <code>{channel}</code></p> },
+    };
+    view! {
+        <Section title="While you are away"
+            about="One message when only you can go on, and one when the work ends. For Slack, Discord or ntfy, start the server with SDLC_NOTIFY_URL.">
+            <Field label="Program that gets each message as JSON" key="notify.command" hint="scripts/notify" />
+            <div class="actions">
+                <Button command on_press=send>"Send a test message"</Button>
+                <p class="muted">"It uses the saved settings."</p>
+                <CommandError command />
+            </div>
+            {move || deliveries.get().into_iter().map(outcome).collect_view()}
         </Section>
     }
 }

@@ -71,7 +71,8 @@ fn wrong_shape(text: &str, key: &str) -> Option<String> {
     let file: Value = serde_saphyr::from_str(text).ok()?;
     let usual = serde_json::json!(Config::default());
     let (section, entry) = key.split_once('.').unwrap_or_default();
-    let is_entry = ["gates", "services", "agents", "pricing"].contains(&section) && !entry.contains('.');
+    let is_entry =
+        ["gates", "services", "schedules", "agents", "pricing"].contains(&section) && !entry.contains('.');
     let wants_list = usual.pointer(&pointer).is_some_and(Value::is_array);
     let wants_keys = is_entry || usual.pointer(&pointer).is_some_and(Value::is_object);
     let (found, holder) = (file.pointer(&pointer)?, if key.is_empty() { "The file" } else { "This" });
@@ -83,6 +84,7 @@ fn wrong_shape(text: &str, key: &str) -> Option<String> {
     if wants_keys && !found.is_object() {
         let example = match section {
             "gates" | "services" => "`- { name: test, command: npm test }`",
+            "schedules" => "`- { name: deps, cron: \"0 2 * * 1\", goal: Update the dependencies }`",
             _ if key.is_empty() => "`gates: []`",
             _ => "`key: value`",
         };
@@ -191,6 +193,10 @@ pricing: { small: { input: 1.25, output: 10 } }
             ("copyFiles: [../secret]", "copyFiles.0"),
             ("risk: { sensitivePaths: ['a/[b'] }", "risk.sensitivePaths"),
             ("budget: { taskUsd: -1 }", "budget.taskUsd"),
+            ("agents: { claude: { fallback: nobody } }", "agents.claude.fallback"),
+            ("instructions: [/etc/passwd]", "instructions.0"),
+            ("schedules: [{ name: a, cron: nightly, goal: Go }]", "schedules.0.cron"),
+            ("schedules: [{ name: a, cron: '@daily', goal: '' }]", "schedules.0.goal"),
         ] {
             let keys: Vec<_> = parse(text).unwrap_err().validation.into_iter().map(|p| p.key).collect();
             assert_eq!(keys, [key], "{text}");

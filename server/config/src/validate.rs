@@ -24,6 +24,12 @@ impl Problems {
         self.require(queue.is_none_or(is_plain_name), key, PLAIN_NAME);
     }
 
+    fn require_inside(&mut self, file: &str, key: String) {
+        let inside = Path::new(file).components().all(|part| matches!(part, Component::Normal(_)));
+        let message = "Give it from the repository's root, without `..` or a leading `./`.";
+        self.require(inside && !file.is_empty(), key, message);
+    }
+
     fn require_globs(&mut self, globs: &[String], key: String) {
         if let Err(error) = PathSet::new(globs) {
             self.require(false, key, error.detail);
@@ -45,10 +51,13 @@ pub(super) fn problems(config: &Config) -> Vec<Problem> {
     check_commands(config, &mut found);
     check_services(config, &mut found);
     check_numbers(config, &mut found);
+    check_schedules(config, &mut found);
+    config.notify.command.iter().for_each(|command| found.require_command(command, "notify.command".into()));
+    for (index, file) in config.instructions.iter().enumerate() {
+        found.require_inside(file, format!("instructions.{index}"));
+    }
     for (index, file) in config.copy_files.iter().enumerate() {
-        let inside = Path::new(file).components().all(|part| matches!(part, Component::Normal(_)));
-        let message = "Give a path or a glob from the repository's root, without `..` or a leading `./`.";
-        found.require(inside && !file.is_empty(), format!("copyFiles.{index}"), message);
+        found.require_inside(file, format!("copyFiles.{index}"));
         found.require_globs(std::slice::from_ref(file), format!("copyFiles.{index}"));
     }
     found.require_globs(
@@ -64,6 +73,11 @@ fn check_agents(config: &Config, found: &mut Problems) {
     for (name, profile) in &config.agents {
         let built_in = BUILT_IN_AGENTS.contains(&profile.preset.as_ref().unwrap_or(name).as_str());
         found.require_queue(profile.queue.as_deref(), format!("agents.{name}.queue"));
+        if let Some(Err(error)) =
+            profile.fallback.as_ref().map(|other| agents::require_profile(config, other))
+        {
+            found.require(false, format!("agents.{name}.fallback"), error.detail);
+        }
         let presets = text::list(BUILT_IN_AGENTS);
         let command_key = format!("agents.{name}.command");
         if let Some(preset) = &profile.preset {
@@ -88,6 +102,7 @@ fn check_agents(config: &Config, found: &mut Problems) {
         ("workflow.worker", &workflow.worker),
         ("workflow.helper", &workflow.helper),
         ("workflow.planner", &workflow.planner),
+        ("workflow.reviewer", &workflow.reviewer),
     ] {
         if let Some(Err(error)) = name.as_ref().map(|name| agents::require_profile(config, name)) {
             found.require(false, key, error.detail);
@@ -127,6 +142,21 @@ fn check_services(config: &Config, found: &mut Problems) {
         service.command.iter().for_each(|command| found.require_command(command, key("command")));
         service.ready.iter().for_each(|command| found.require_command(command, key("ready")));
         found.require(service.start_limit() > 0, key("timeoutSeconds"), "Use 1 or more.");
+    }
+}
+
+fn check_schedules(config: &Config, found: &mut Problems) {
+    for (index, schedule) in config.schedules.iter().enumerate() {
+        let key = |field| format!("schedules.{index}.{field}");
+        let is_first = config.schedules[..index].iter().all(|earlier| earlier.name != schedule.name);
+        found.require(!schedule.name.trim().is_empty(), key("name"), "Give the schedule a name.");
+        found.require(is_first, key("name"), "Another schedule has this name. Rename one.");
+        if let Err(error) = domain::board::create::check_objective(&schedule.goal, "goal") {
+            found.require(false, key("goal"), error.detail);
+        }
+        if let Err(message) = domain::cron::CronLine::parse(&schedule.cron) {
+            found.require(false, key("cron"), message);
+        }
     }
 }
 

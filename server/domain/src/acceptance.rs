@@ -3,11 +3,17 @@
 use std::collections::BTreeSet;
 
 use api::config::{AutoAccept, Gate};
-use api::{Failure, FailureCode, GateResult, GateStatus, Risk, text};
+use api::{Failure, FailureCode, GateResult, GateStatus, Risk, Run, text};
 
 use crate::Task;
 use crate::paths::PathSet;
 use crate::risk::{self, Assessment, ChangedFile};
+
+/// Whether a run that left no change has given an answer. A silent agent has not, nor one whose edits were left out.
+pub fn found_nothing_to_change(task: &Task, run: &Run, files: &[ChangedFile]) -> bool {
+    let has_answered = run.written_by.is_some() || (run.summary.is_some() && run.left_out.is_empty());
+    files.is_empty() && has_answered && !task.kind.is_system() && task.candidates.is_empty()
+}
 
 /// What is wrong with a change before any gate has run.
 pub fn inspect(task: &Task, files: &[ChangedFile]) -> Option<Failure> {

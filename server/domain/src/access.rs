@@ -7,7 +7,7 @@ pub const UNLOCK_MS: Timestamp = 15 * 60 * 1000;
 const TRIES_BEFORE_LOCKOUT: u32 = 5;
 
 /// The settings that cannot weaken a check or change what runs. Every other one is guarded.
-const OPEN_SETTINGS: [&str; 7] = [
+const OPEN_SETTINGS: [&str; 9] = [
     "budget",
     "pricing",
     "execution.maxParallelWorkers",
@@ -15,6 +15,8 @@ const OPEN_SETTINGS: [&str; 7] = [
     "execution.maxAttempts",
     "execution.runTimeoutSeconds",
     "execution.worktreeRetentionDays",
+    "execution.workAhead",
+    "execution.waitForPersonSeconds",
 ];
 
 fn is_reviewer(caller: &Caller) -> bool {

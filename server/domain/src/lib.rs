@@ -7,6 +7,9 @@
 //! | Which moves between states are legal | `lifecycle` |
 //! | A change's risk class, and whether it merges unreviewed | [`risk`], [`acceptance`] |
 //! | The checks of a change's own tests, and reruns of failed gates | [`proof`], [`flaky`] |
+//! | Whether a verdict outlasts a move, and conflicts that need no agent | [`same_change`], [`conflicts`] |
+//! | What another agent's review does | [`second_opinion`] |
+//! | What keeps a night going, and who is told | [`machine_faults`], [`cron`], [`notification`], [`visits`] |
 //! | What an agent is told, may call and may do | [`prompt`], [`tools`], [`permission`] |
 //! | The built-in agents, and which profile a run gets | [`agents`] |
 //! | How many agents run at once, and budgets | [`limits`] |
@@ -21,6 +24,8 @@ pub mod caches;
 pub mod checklist;
 pub mod checkout;
 pub mod compare;
+pub mod conflicts;
+pub mod cron;
 pub mod environment;
 pub mod flaky;
 pub mod forge;
@@ -30,6 +35,8 @@ pub mod home;
 pub mod left_out;
 mod lifecycle;
 pub mod limits;
+pub mod machine_faults;
+pub mod notification;
 pub mod outside_paths;
 pub mod paths;
 pub mod permission;
@@ -39,6 +46,8 @@ pub mod prompt;
 pub mod proof;
 pub mod remedy;
 pub mod risk;
+pub mod same_change;
+pub mod second_opinion;
 pub mod secrets;
 pub mod sync;
 pub mod task;
@@ -46,6 +55,7 @@ pub mod task;
 mod testing;
 pub mod too_many_files;
 pub mod tools;
+pub mod visits;
 mod word_list;
 
 pub use hash::digest;

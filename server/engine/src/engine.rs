@@ -24,6 +24,8 @@ use crate::store::Store;
 pub struct EngineParts {
     pub data: DataLock,
     pub mode: Mode,
+    /// Where a browser reaches the server, for the links in notifications.
+    pub public_url: String,
     pub executor: Arc<dyn Executor>,
     pub forge: Option<Arc<dyn Forge>>,
     /// Cancelled by [`Engine::shut_down`]. An executor may watch it too.
@@ -38,7 +40,8 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub async fn open(EngineParts { data, mode, executor, forge, shutdown }: EngineParts) -> Result<Self> {
+    pub async fn open(parts: EngineParts) -> Result<Self> {
+        let EngineParts { data, mode, public_url, executor, forge, shutdown } = parts;
         // A mistake in the model's variables must not keep a command from reading or cancelling.
         let planner_model = if mode == Mode::Schedule { PlannerModel::from_environment()? } else { None };
         let store = Store::open(&data.dir.database()).await?;
@@ -50,6 +53,7 @@ impl Engine {
             forge: forge.clone(),
             machine: host::machine(),
             mode,
+            public_url,
             run_tools: Arc::default(),
             shutdown,
             background: TaskTracker::new(),

@@ -9,6 +9,7 @@
 //! | `forge_sync` | the loop that keeps issues, labels and pull requests up to date |
 //! | `pipeline` | the scheduler, and its jobs from a task's first run to its merge |
 //! | `bootstrap`, `detection`, `sync`, `person_commits`, `directories`, `forge_repository` | setting a workspace up, and keeping up with the user's commits |
+//! | `versions` | comparing two versions of a change |
 //! | `workspace` | one repository's rows, config, branches, executor and gates |
 //! | `shared`, `run_tools`, `sign_in` | what all workspaces use |
 //! | `store` | SQL |
@@ -27,6 +28,7 @@ mod shared;
 mod sign_in;
 mod store;
 mod sync;
+mod versions;
 mod workspace;
 
 pub use engine::{Engine, EngineParts};

@@ -42,10 +42,7 @@ async fn take(workspace: &Workspace, task: &Task, work: &Work, tip: &CommitId) -
     }
     let (change, warning) = match on_top_of_latest_run(workspace, task, work, tip).await? {
         Ok(change) => (change, None),
-        Err(warning) => {
-            let base = repo.merge_base(tip, &integration).await.unwrap_or_else(|_| work.base.clone());
-            ((base, tip.clone()), warning)
-        }
+        Err(warning) => ((base_of(workspace, task, work, tip).await?, tip.clone()), warning),
     };
     let lines = repo.changes(&change.0, &change.1).await?.iter().map(|file| file.added + file.removed).sum();
     let commit = change.1.clone();
@@ -62,6 +59,18 @@ async fn take(workspace: &Workspace, task: &Task, work: &Work, tip: &CommitId) -
     });
     let Some(run) = stored.await? else { return Ok(None) };
     write_refs(workspace, run, &commit, tip).await.map(|()| Some(run))
+}
+
+/// Where the person's commit leaves the integration branch, or else the base of the stacked run that it builds on.
+async fn base_of(workspace: &Workspace, task: &Task, work: &Work, tip: &CommitId) -> Result<CommitId> {
+    let (repo, integration) = (&workspace.repo, workspace.branches.integration_tip().await?);
+    let runs = workspace.db.read().await?.runs(task.id).await?;
+    for run in runs.into_iter().rev().filter(|run| run.role.writes_change()) {
+        if repo.is_ancestor(&run.base, tip).await? && !repo.is_ancestor(&run.base, &integration).await? {
+            return Ok(run.base);
+        }
+    }
+    Ok(repo.merge_base(tip, &integration).await.unwrap_or_else(|_| work.base.clone()))
 }
 
 /// A branch that is checked out does not follow later runs, so a person may have built on an earlier one. Returns the

@@ -14,6 +14,8 @@ use crate::store::Store;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     Schedule,
+    /// Gates and merges what is finished, and starts no task.
+    MergeOnly,
     /// Reads and records, and starts no agent or gate.
     RecordOnly,
 }
@@ -25,6 +27,8 @@ pub(crate) struct Shared {
     pub forge: Option<Arc<dyn Forge>>,
     pub machine: Machine,
     pub mode: Mode,
+    /// Where a browser reaches the server.
+    pub public_url: String,
     pub run_tools: Arc<RunTools>,
     pub shutdown: CancellationToken,
     /// The work that a shutdown waits for.

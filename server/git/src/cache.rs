@@ -10,6 +10,8 @@ use crate::tip::Tip;
 
 #[derive(Default)]
 pub(crate) struct Cache {
+    /// Whether this git can read attributes from a commit.
+    pub has_attribute_source: tokio::sync::OnceCell<bool>,
     /// For each ref that every request reads, its tip and the state of its files when git was asked.
     pub tips: Mutex<BTreeMap<String, (RefFiles, Option<Tip>)>>,
     /// The trees of commits that were made or looked up lately.

@@ -57,6 +57,11 @@ impl Repo {
         Ok(listing.split_terminator('\0').map(str::to_owned).collect())
     }
 
+    /// The start of the whole patch, and whether it was cut short.
+    pub async fn patch(&self, from: &CommitId, to: &CommitId, max_bytes: u64) -> Result<(String, bool)> {
+        self.diff(&["-p"], from, to).head(max_bytes).await
+    }
+
     /// One file's patch with all of the file as context, and whether it was cut short.
     pub async fn whole_patch(
         &self,

@@ -22,6 +22,10 @@ pub(crate) struct Difference {
 }
 
 impl Difference {
+    pub fn plain_file(path: &str, blob: String) -> Self {
+        Self { path: path.into(), mode: "100644".to_owned(), id: blob, is_new: false, old_id: None }
+    }
+
     pub fn is_gone(&self) -> bool {
         self.mode == ABSENT
     }

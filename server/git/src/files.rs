@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use api::CommitId;
+use api::config::Config;
 use domain::outside_paths;
+use domain::risk::{BaseFiles, ChangedFile};
 
 use crate::Repo;
-use api::config::Config;
-use domain::risk::{BaseFiles, ChangedFile};
 
 impl Repo {
     /// Each path with `../` in the commit's manifests, as a pair of the manifest's name and the path.

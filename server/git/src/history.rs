@@ -1,4 +1,4 @@
-//! Ancestry, and commits and merges that are built without a checkout.
+//! Ancestry, and commits that are built without a checkout.
 
 use anyhow::{Context, Result};
 use api::{CommitId, TaskId};
@@ -8,14 +8,6 @@ use crate::Repo;
 /// Marks the merge of a task's change on the integration branch.
 const TASK_TRAILER: &str = "Sdlc-Task";
 const MAX_CACHED_TREES: usize = 256;
-
-pub struct Merged {
-    /// With conflict markers in the files that conflict.
-    pub tree: String,
-    pub conflicts: Option<Vec<String>>,
-    /// False when the change's base has since been rewritten. The old history must not come back as a parent.
-    pub shares_history: bool,
-}
 
 impl Repo {
     pub async fn is_ancestor(&self, older: &CommitId, newer: &CommitId) -> Result<bool> {
@@ -63,39 +55,14 @@ impl Repo {
         Ok(commit)
     }
 
-    /// A commit with the parents and the message of `commit`, and another tree.
-    pub async fn amend(&self, commit: &CommitId, tree: &str) -> Result<CommitId> {
+    /// A commit with the message of `commit`, and another tree. It has the same parents, unless `onto` names one.
+    pub async fn amend(&self, commit: &CommitId, tree: &str, onto: Option<&CommitId>) -> Result<CommitId> {
         let show = ["rev-list", "-1", "--no-commit-header", "--format=%P%n%B", commit, "--"];
         let shown = self.git().args(show).text().await?;
         let (parents, message) = shown.split_once('\n').context("The commit has no message")?;
         let parents = Vec::from_iter(parents.split_whitespace().map(|id| CommitId(id.to_owned())));
-        self.commit(tree, &Vec::from_iter(&parents), message).await
-    }
-
-    /// Applies the change from `base` to `commit` on top of `tip`.
-    pub async fn merge_onto(&self, tip: &CommitId, base: &CommitId, commit: &CommitId) -> Result<Merged> {
-        if tip == base {
-            return Ok(Merged { tree: self.tree(commit).await?, conflicts: None, shares_history: true });
-        }
-        let shares_history = self.is_ancestor(base, tip).await?;
-        // A copy of the tip with `base` as its parent makes git use `base` as the merge base, as a cherry-pick
-        // does.
-        let ours = match shares_history {
-            true => tip.clone(),
-            false => self.commit(&format!("{tip}^{{tree}}"), &[base], "Merge base").await?,
-        };
-        let merge = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", &ours, commit];
-        let (is_clean, output) = self.git().args(merge).yes_or_no().await?;
-        let output = String::from_utf8_lossy(&output);
-        let mut fields = output.split_terminator('\0').map(str::to_owned);
-        let tree = fields.next().context("git merge-tree gave no tree")?;
-        Ok(Merged { tree, conflicts: (!is_clean).then(|| fields.collect()), shares_history })
-    }
-
-    /// Whether merging the change from `base` to `commit` would leave `tip` as it is.
-    pub async fn already_has(&self, tip: &CommitId, base: &CommitId, commit: &CommitId) -> Result<bool> {
-        let merged = self.merge_onto(tip, base, commit).await?;
-        Ok(merged.conflicts.is_none() && merged.tree == self.tree(tip).await?)
+        self.commit(tree, &onto.map_or_else(|| Vec::from_iter(&parents), |parent| vec![parent]), message)
+            .await
     }
 
     /// Those of `commits` that `base` lacks, each after its ancestors.
@@ -117,9 +84,20 @@ impl Repo {
         tip: &CommitId,
         without: &[&CommitId],
     ) -> Result<Vec<(CommitId, TaskId)>> {
+        self.task_merges_in(tip, without, &[]).await
+    }
+
+    /// Like [`Self::task_merges`]. With any `paths`, only the merges that changed one of them.
+    pub async fn task_merges_in(
+        &self,
+        tip: &CommitId,
+        without: &[&CommitId],
+        paths: &[String],
+    ) -> Result<Vec<(CommitId, TaskId)>> {
         let format = format!("--format=%H %(trailers:key={TASK_TRAILER},valueonly,separator=%x20)");
         let list = ["rev-list", "--first-parent", "--reverse", "--no-commit-header", &format, tip, "--not"];
-        let listing = self.git().args(list).args(without.iter().map(|commit| &commit.0)).text().await?;
+        let range = self.git().args(list).args(without.iter().map(|commit| &commit.0));
+        let listing = range.args(["--"]).args(paths).text().await?;
         let merge = |line: &str| {
             let (commit, task) = line.split_once(' ')?;
             Some((CommitId(commit.to_owned()), task.parse().ok()?))

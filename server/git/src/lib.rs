@@ -16,6 +16,7 @@ mod history;
 mod ignored;
 mod listing;
 mod location;
+mod merge;
 mod mixed_trees;
 mod operations;
 mod own_git_dir;
@@ -35,7 +36,7 @@ mod worktree;
 
 pub use command::Stopped;
 pub use gate_edits::Edits;
-pub use history::Merged;
+pub use merge::Merged;
 pub use operations::Operation;
 pub use own_git_dir::global_config;
 pub use repo::{NotFound, Repo};

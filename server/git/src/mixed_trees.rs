@@ -34,7 +34,7 @@ impl Repo {
         git().args(["write-tree"]).text().await
     }
 
-    fn with_index_in(&self, folder: &Path) -> Git {
+    pub(crate) fn with_index_in(&self, folder: &Path) -> Git {
         self.git()
             .env("GIT_INDEX_FILE", folder.join("index"))
             .settings(FULL_CHECKOUT)

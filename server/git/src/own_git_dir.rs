@@ -12,10 +12,9 @@ use anyhow::Result;
 use api::CommitId;
 
 use crate::command::Git;
-use crate::pack;
 use crate::repo::OWN_FOLDER;
 use crate::worktree::remove;
-use crate::{Repo, Worktree};
+use crate::{Repo, Worktree, pack};
 
 /// The entries that git itself keeps in a git directory, apart from those named in capitals. Any other entry
 /// belongs to a tool, such as git-crypt's key, and is linked. Git LFS finds the user's objects through

@@ -13,6 +13,8 @@ pub use crate::tip::Tip;
 pub const INTEGRATION: &str = "refs/heads/sdlc/integration";
 /// The base branch's commit when it was last merged into integration.
 pub const SYNCED_BASE: &str = "refs/sdlc/base";
+/// The integration branch with every waiting change on top.
+pub const PROPOSED: &str = "refs/sdlc/proposed";
 
 pub fn branch(name: &str) -> String {
     format!("refs/heads/{name}")

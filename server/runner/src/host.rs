@@ -20,6 +20,13 @@ pub fn machine() -> Machine {
     Machine { cores, memory_gib: (memory >> 30) as u32 }
 }
 
+/// The bytes that may still be written under `dir`. `None` if that is not known.
+pub fn free_bytes(dir: &Path) -> Option<u64> {
+    let disk = rustix::fs::statvfs(dir).ok().filter(|disk| disk.f_blocks > 0)?;
+    let has_no_inodes = disk.f_files > 0 && disk.f_favail == 0;
+    Some(if has_no_inodes { 0 } else { disk.f_bavail.saturating_mul(disk.f_frsize) })
+}
+
 fn is_installed(program: &str) -> bool {
     which::which(program).is_ok()
 }

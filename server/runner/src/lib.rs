@@ -20,8 +20,10 @@ mod executor;
 mod gates;
 pub mod host;
 mod job;
+mod keep_awake;
 mod local;
 pub mod logs;
+pub mod notify;
 mod package_managers;
 pub mod planner_model;
 mod process;
@@ -34,7 +36,7 @@ pub mod worktree_dir;
 mod worktree_paths;
 
 pub use atomic_write::write_whole;
-pub use clock::now;
+pub use clock::{now, time_zone};
 pub use data_dir::{DataDir, DataLock, ServerInfo};
 pub use executor::{Executor, WorkerPool};
 pub use git::Stopped;
@@ -42,6 +44,7 @@ pub use job::{
     AgentEvent, AgentJob, AgentReport, Answer, Detached, Ending, Events, GateEdit, GateJob, GateReport,
     JobContext, Permission, Preparation, Question, Reuse, RunCommit, Tokens, ToolServer, Usage,
 };
+pub use keep_awake::KeepAwake;
 pub use local::LocalExecutor;
 pub use process::supervisor;
 pub use run_files::{read_left_out, remove_links};

@@ -13,6 +13,7 @@ Examples:
   sdlc serve .                     open the dashboard on this repository
   sdlc doctor                      check that work can run here
   sdlc run \"Add a --json flag\"     run one goal until it is merged or needs you
+  sdlc report                      see what has merged, and what waits
   sdlc review T3 --approve         approve the change that waits
   sdlc land                        fast-forward your branch to the merged work
 
@@ -71,6 +72,14 @@ pub(super) enum Command {
     #[command(after_help = "Examples:\n  sdlc run \"Add a --json flag\" --path 'src/**'\n  \
         sdlc run \"Speed up the parser\" --candidates claude,codex\n  sdlc run --plan plan.json")]
     Run(Run),
+    /// Give a verdict on changes that wait for review. With no server running, this also merges them
+    #[command(
+        after_help = "Examples:\n  sdlc review T2 T3 T5 --approve\n  sdlc review T4 --changes \"Never log a token\" --keep"
+    )]
+    Review(Review),
+    /// Keep the server running after logout and reboot
+    #[command(subcommand)]
+    Service(ServiceCommand),
     /// Serve a scratch repository whose plan is worked by a scripted agent
     Demo(Serve),
     /// Print the running server's sign-in link, and open it
@@ -122,6 +131,12 @@ pub(super) struct Run {
 pub(super) enum Request {
     /// Show totals and what to do next
     Status,
+    /// Show what has merged, what waits and what is stuck, as Markdown
+    Report {
+        /// An age such as 8h, a date or a time [default: when Now was last looked at]
+        #[arg(long, value_name = "TIME")]
+        since: Option<String>,
+    },
     /// List tasks by state
     Tasks {
         /// Words to search for
@@ -147,8 +162,7 @@ pub(super) enum Request {
     },
     /// Compare two runs of a task
     Compare { id: TaskId, a: RunId, b: RunId },
-    /// Give a verdict on the change that waits for review
-    Review(Review),
+
     /// Add a plan to the backlog: ours, kodr's, a task folder, Task Master's, Spec Kit's or Beads'
     #[command(after_help = "Examples:\n  sdlc import specs/001-albums/tasks.md --dry-run\n  \
         sdlc import .beads --leave-out-finished")]
@@ -246,7 +260,9 @@ pub(super) enum Request {
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("verdict").required(true).args(["approve", "changes", "reject"]))]
 pub(super) struct Review {
-    pub id: TaskId,
+    /// Several can only be approved
+    #[arg(required = true, value_name = "ID")]
+    pub ids: Vec<TaskId>,
     /// Let it merge
     #[arg(long)]
     pub approve: bool,
@@ -256,7 +272,10 @@ pub(super) struct Review {
     /// Cancel the task for this reason
     #[arg(long, value_name = "TEXT")]
     pub reject: Option<String>,
-    /// The commit that you read, so that a newer one is refused [default: the one that waits]
+    /// Keep the comment as a standing rule for later prompts
+    #[arg(long, conflicts_with = "approve")]
+    pub keep: bool,
+    /// The commit that you read, so that a different change is refused [default: the one that waits]
     #[arg(long)]
     pub commit: Option<String>,
     /// The name to record the verdict under
@@ -291,6 +310,19 @@ pub(super) enum WorkspaceCommand {
     },
     /// List the allowed repositories
     List,
+}
+
+#[derive(Subcommand)]
+pub(super) enum ServiceCommand {
+    /// Install and start a systemd user unit, or a launchd agent on macOS
+    #[command(after_help = "Example:\n  sdlc service install -- --port 4000")]
+    Install {
+        /// Options for `sdlc serve`
+        #[arg(last = true)]
+        options: Vec<String>,
+    },
+    /// Stop the service and remove it. Its data stays
+    Uninstall,
 }
 
 #[derive(Subcommand)]

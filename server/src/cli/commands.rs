@@ -9,7 +9,7 @@ use engine::Mode;
 use super::args::{Cli, Command};
 use super::client::Client;
 use super::exit::Exit;
-use super::{client, doctor, mcp, print, requests, run, serve};
+use super::{client, doctor, mcp, print, requests, review, run, serve, service};
 use crate::server::Listen;
 
 #[tokio::main]
@@ -41,6 +41,8 @@ async fn execute(Cli { global, command, serve }: Cli) -> Result<Exit> {
                 .await?
         }
         Command::Doctor => return doctor::run(&global).await,
+        Command::Review(verdict) => review::run(&global, verdict).await?,
+        Command::Service(command) => service::run(&global, command)?,
         Command::Run(work) => return run::run(&global, work).await,
         Command::Request(request) => {
             let client = Client::connect(&global, Mode::RecordOnly, &Listen::on_any_port()).await?;

@@ -8,8 +8,11 @@ mod doctor;
 mod exit;
 mod mcp;
 mod print;
+mod report;
 mod requests;
+mod review;
 mod run;
 mod serve;
+mod service;
 
 pub use commands::main;

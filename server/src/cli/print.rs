@@ -120,6 +120,7 @@ pub(super) fn task(detail: &TaskDetail) -> String {
     let links = |links: &[TaskLink]| {
         links.iter().map(|t| format!("{:<6} {:<10} {}", t.id, t.state.label(), t.title)).collect()
     };
+    section("Assumptions", task.assumptions.iter().map(ToString::to_string).collect());
     section(
         "Objective",
         Vec::from_iter((task.spec.objective != task.title).then(|| task.spec.objective.clone())),
@@ -129,6 +130,10 @@ pub(super) fn task(detail: &TaskDetail) -> String {
     let pull = task.pull_request.iter().flat_map(|pull| &pull.thread);
     section("On GitHub", task.issue.iter().chain(pull).map(|thread| thread.url.clone()).collect());
     section("Prerequisites", links(&detail.prerequisites));
+    section(
+        "Stacked on",
+        Vec::from_iter((!task.stacked_on.is_empty()).then(|| text::list(&task.stacked_on))),
+    );
     section("Steps", links(&detail.steps));
     section("Needed by", links(&detail.dependents));
     section(
@@ -138,13 +143,18 @@ pub(super) fn task(detail: &TaskDetail) -> String {
     for run in
         task.finished_work().iter().filter_map(|work| detail.runs.iter().find(|run| run.id == work.run))
     {
+        section(
+            &format!("Summary of {}", run.id),
+            Vec::from_iter(run.summary.clone().filter(|_| task.report.is_none())),
+        );
         section(&format!("Proof of {}", run.id), run.proof.iter().flat_map(proof).collect());
+        section("Second opinion", run.second_opinion.iter().flat_map(second_opinion).collect());
     }
     section("Runs", detail.runs.iter().map(run_in_brief).collect());
     let warnings =
         |run: &Run| Vec::from_iter(run.warnings.iter().map(|warning| format!("{}: {warning}", run.id)));
     section("Warnings", detail.runs.iter().flat_map(warnings).collect());
-    let latest = detail.runs.iter().rfind(|run| run.role != api::Role::Helper);
+    let latest = detail.runs.iter().rfind(|run| !matches!(run.role, api::Role::Helper | api::Role::Reviewer));
     let checklist = latest.map(|run| &run.checklist).filter(|list| list.is_used);
     section("Checklist", checklist.iter().flat_map(|list| &list.items).map(ToString::to_string).collect());
     section(
@@ -187,6 +197,13 @@ pub(super) fn task(detail: &TaskDetail) -> String {
 fn proof(proof: &api::Proof) -> Vec<String> {
     let named = proof.named_tests().map(|(heading, names)| format!("{heading}: {}", text::list(names)));
     std::iter::once(proof.summary.clone()).chain(named).collect()
+}
+
+fn second_opinion(opinion: &api::SecondOpinion) -> Vec<String> {
+    let finding = |it: &api::Finding| format!("{}{it}", if it.is_serious { "Serious: " } else { "" });
+    let details =
+        opinion.criteria.iter().map(ToString::to_string).chain(opinion.findings.iter().map(finding));
+    std::iter::once(opinion.summary.clone()).chain(details).collect()
 }
 
 fn run_in_brief(run: &Run) -> String {

@@ -4,12 +4,15 @@ use std::io::IsTerminal;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use api::{CommitId, RunId, TaskId, *};
+use api::{ReportQuery, RunId, *};
 use domain::forge::Remote;
 
-use super::args::{self, PinCommand, Request, WorkspaceCommand};
+use super::args::{PinCommand, Request, WorkspaceCommand};
 use super::client::{Client, absolute, read_pin};
-use super::print;
+use super::{print, report};
+
+pub(super) const ONLY_RECORDED: &str =
+    "No server is running, so this is only recorded. `sdlc serve` carries it out.";
 
 pub(super) async fn send(client: &Client, request: Request) -> Result<()> {
     use ActionKind as Kind;
@@ -27,7 +30,9 @@ pub(super) async fn send(client: &Client, request: Request) -> Result<()> {
                 print::comparison,
             );
         }
-        Request::Review(verdict) => review(client, verdict).await?,
+        Request::Report { since } => {
+            client.show(&client.get("/api/sdlc.report", &ReportQuery { since }).await?, report::markdown)
+        }
         Request::Export { id, format } => {
             let plan =
                 client.get::<Exported>("/api/sdlc.export", &ExportQuery { id, format: Some(format) }).await?;
@@ -118,44 +123,12 @@ async fn workspace(client: &Client, command: WorkspaceCommand) -> Result<()> {
 }
 
 async fn act(client: &Client, action: Action) -> Result<()> {
-    report(client, "/api/sdlc.action", &action).await
-}
-
-async fn report(client: &Client, route: &str, body: &impl serde::Serialize) -> Result<()> {
-    let outcome = client.post::<ActionOutcome>(route, body).await?;
+    let outcome = client.post::<ActionOutcome>("/api/sdlc.action", &action).await?;
     client.show(&outcome, |outcome| outcome.message.clone());
     if client.own.is_some() && outcome.value.changed.iter().any(|task| !task.state.is_final()) {
-        print::progress("No server is running, so this is only recorded. `sdlc serve` carries it out.");
+        print::progress(ONLY_RECORDED);
     }
     Ok(())
-}
-
-async fn review(client: &Client, args: args::Review) -> Result<()> {
-    let (verdict, text) = match (args.changes, args.reject) {
-        (Some(text), _) => (Verdict::Changes, Some(text)),
-        (_, Some(text)) => (Verdict::Reject, Some(text)),
-        _ => (Verdict::Approve, None),
-    };
-    let comments =
-        text.map(|text| Comment { path: None, line: None, removed: false, text }).into_iter().collect();
-    let commit = full_commit(client, args.id, args.commit.unwrap_or_default()).await?;
-    report(
-        client,
-        "/api/sdlc.review",
-        &Review { task_id: args.id, commit, verdict, reviewer: args.reviewer, comments },
-    )
-    .await
-}
-
-/// Completes the start of the waiting commit's hash. Anything else goes to the server as it is, to be refused.
-async fn full_commit(client: &Client, id: TaskId, start: String) -> Result<CommitId> {
-    let task = client.get::<TaskDetail>("/api/sdlc.task", &[("id", id)]).await?.value.task;
-    ensure!(
-        !start.is_empty() || task.candidates.is_empty() || !task.progress().waits_for_review(),
-        "{id} has several candidates. Pick one with --commit; `sdlc show {id}` lists them"
-    );
-    let mut waiting = task.finished_work().into_iter().map(|work| work.commit);
-    Ok(waiting.find(|commit| commit.starts_with(&start)).unwrap_or(CommitId(start)))
 }
 
 async fn logs(client: &Client, run: RunId, gate: Option<String>, follow: bool) -> Result<()> {

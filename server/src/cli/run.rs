@@ -144,6 +144,7 @@ async fn watch(client: &Client, root: TaskId, mut flow: Flow, mut watcher: Watch
         let is_held = has_hold && !is_being_fixed && flow.status.totals.needs_you > 0;
         let is_moving = |task: &TaskView| match task.waiting_on {
             Some(WaitingOn::Person) => waits_for_answers,
+            _ if task.progress().is_waiting_change() => flow.status.totals.checked_again > 0 && !is_held_up,
             _ if task.state == State::Ready && is_held && flow.status.totals.parallelism.active == 0 => false,
             _ => task.progress().is_in_flight() && (task.state.is_running() || !is_held_up),
         };

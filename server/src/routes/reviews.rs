@@ -1,6 +1,6 @@
 //! Diffs, comparisons and verdicts.
 
-use api::*;
+use api::{Approvals, *};
 
 use super::extract::{Answer, Call, InWorkspace, Params, Posted, Reply};
 
@@ -16,11 +16,20 @@ pub(super) async fn compare(call: Call, Params(query): Params<CompareQuery>) -> 
     Ok(Reply(call.services.reviews.compare(&call.caller, &call.workspace, query).await?))
 }
 
-/// Record a verdict on one exact commit
+/// Record a verdict on the change that a commit makes
 #[utoipa::path(
     post, path = "/api/sdlc.review", params(InWorkspace), request_body = Review,
     responses((status = OK, body = ActionOutcome))
 )]
 pub(super) async fn review(Posted(call, body): Posted<Review>) -> Answer<ActionOutcome> {
     Ok(Reply(call.services.reviews.review(&call.caller, &call.workspace, body).await?))
+}
+
+/// Approve several changes, all or none
+#[utoipa::path(
+    post, path = "/api/sdlc.approve", params(InWorkspace),
+    request_body = Approvals, responses((status = OK, body = ActionOutcome))
+)]
+pub(super) async fn approve(Posted(call, body): Posted<Approvals>) -> Answer<ActionOutcome> {
+    Ok(Reply(call.services.reviews.approve(&call.caller, &call.workspace, body).await?))
 }

@@ -1,6 +1,6 @@
 //! The config, this machine's agent, and the PIN.
 
-use api::*;
+use api::{NotificationTrial, *};
 
 use super::extract::{Answer, Call, InWorkspace, Posted, Reply};
 
@@ -32,6 +32,14 @@ pub(super) async fn host(call: Call) -> Answer<Host> {
 )]
 pub(super) async fn use_host(Posted(call, _): Posted<serde::de::IgnoredAny>) -> Answer<Host> {
     Ok(Reply(call.services.settings.use_host(&call.caller, &call.workspace).await?))
+}
+
+/// Send a test notification to each channel
+#[utoipa::path(post, path = "/api/sdlc.notify", params(InWorkspace), responses((status = OK, body = NotificationTrial)))]
+pub(super) async fn try_notifications(
+    Posted(call, _): Posted<serde::de::IgnoredAny>,
+) -> Answer<NotificationTrial> {
+    Ok(Reply(call.services.settings.try_notifications(&call.caller, &call.workspace).await?))
 }
 
 /// Set or replace the reviewer's PIN

@@ -1,6 +1,6 @@
 //! Reading, creating and acting on tasks.
 
-use api::*;
+use api::{Report, ReportQuery, *};
 use axum::http::header::CONTENT_DISPOSITION;
 use axum::response::IntoResponse;
 
@@ -22,6 +22,12 @@ pub(super) async fn status(call: Call) -> Answer<Status> {
 #[utoipa::path(get, path = "/api/sdlc.flow", params(InWorkspace, FlowQuery), responses((status = OK, body = Flow)))]
 pub(super) async fn flow(call: Call, Params(query): Params<FlowQuery>) -> Answer<Flow> {
     Ok(Reply(call.services.tasks.flow(&call.caller, &call.workspace, query).await?))
+}
+
+/// What has merged since some time, and what waits, is stuck or has not started
+#[utoipa::path(get, path = "/api/sdlc.report", params(InWorkspace, ReportQuery), responses((status = OK, body = Report)))]
+pub(super) async fn report(call: Call, Params(query): Params<ReportQuery>) -> Answer<Report> {
+    Ok(Reply(call.services.tasks.report(&call.caller, &call.workspace, query).await?))
 }
 
 /// Tasks by state, searched and paged

@@ -33,7 +33,9 @@ fn run_merges_a_goal_and_the_other_commands_work_with_no_server() {
 fn land_names_an_approved_change_that_waits_for_a_server() {
     let project = Project::new();
     run(&project, &["Add a greeting", "--risk", "R2"]).exits(3);
-    project.sdlc(&["review", "T1", "--approve"]).exits(0);
+    project.git(&["switch", INTEGRATION]);
+    assert_mentions(&project.sdlc(&["review", "T1", "--approve"]).exits(0).stderr, "is checked out");
+    project.git(&["switch", "main"]);
 
     assert_mentions(&project.sdlc(&["land"]).exits(0).stdout, "needs `sdlc serve` running: T1");
     assert_eq!(project.files("main"), ["README.md"]);
@@ -74,17 +76,15 @@ fn wrong_usage_exits_with_2_and_touches_nothing() {
 }
 
 #[test]
-fn work_that_needs_a_review_exits_with_3_and_the_verdict_waits_for_a_server() {
+fn work_that_needs_a_review_exits_with_3_and_the_verdict_merges_it_with_no_server() {
     let project = Project::new();
     assert_mentions(&run(&project, &["Write a note", "--risk", "R2"]).exits(3).stdout, "Waits for review");
     assert_mentions(&project.sdlc(&["show", "T1"]).stdout, "sdlc review T1 --commit");
 
     project.sdlc(&["review", "T1", "--approve", "--commit", "not-this-one"]).exits(1);
-    assert_mentions(&project.sdlc(&["review", "T1", "--approve"]).exits(0).stderr, "sdlc serve");
-    assert_eq!(project.sdlc(&["show", "T1", "--json"]).json()["task"]["state"], "ACCEPTED");
-    assert_eq!(project.files(INTEGRATION), ["README.md"]);
-
-    project.serve().wait_for("T1", "DONE");
+    assert_mentions(&project.sdlc(&["review", "T1", "--approve"]).exits(0).stderr, "Merged into");
+    assert_eq!(project.sdlc(&["show", "T1", "--json"]).json()["task"]["state"], "DONE");
+    assert_eq!(project.files(INTEGRATION), ["README.md", "T1.txt"]);
 }
 
 #[test]

@@ -31,7 +31,9 @@ fn the_merge_of_a_batch_runs_the_gates_of_every_change_in_it() {
         {"name": "api", "command": both, "paths": ["api"]},
         {"name": "web", "command": ":", "paths": ["web"]},
     ]);
-    project.configure(json!({"gates": gates, "review": {"autoAcceptUpTo": "none"}}));
+    project.configure(
+        json!({"gates": gates, "review": {"autoAcceptUpTo": "none"}, "execution": {"workAhead": 0}}),
+    );
     for (task, file) in [("T1", "api/one"), ("T2", "api/two"), ("T3", "web/page")] {
         project.script(task, &format!("mkdir -p api web; echo x > {file}.txt"));
     }

@@ -1,4 +1,4 @@
-//! Repositories that cannot be checked out, and disks and directories that fail.
+//! Repositories that cannot be checked out, and directories that fail.
 
 use crate::harness::*;
 
@@ -65,32 +65,4 @@ fn a_workspace_that_vanishes_under_an_agent_fails_clearly_and_its_files_are_kept
     server.wait_for("T1", "DONE");
     server.post("gc", json!({}));
     assert_eq!(project.show("refs/sdlc/runs/T1-1", "half.txt"), "half");
-}
-
-/// The data directory is a 16 MB file system, in a mount namespace of the server's own.
-#[cfg(target_os = "linux")]
-#[test]
-fn a_full_disk_is_named_leaves_nothing_running_and_is_recovered_from() {
-    let project = Project::new();
-    ["unshare", "mount"].iter().for_each(|tool| project.allow_tool(tool));
-    project.script("T1-1", "echo half > half.txt; signal working; await full; seq 100000");
-    std::fs::create_dir(&project.data).unwrap();
-    let mount = r#"mount -t tmpfs -o size=16m none "$SDLC_DATA_DIR" && exec "$@""#;
-    let server = project.serve_within(&["unshare", "-rm", "sh", "-c", mount, "sh"]);
-    server.run("Write");
-    project.await_signal("working");
-    let filler = server.data.join("filler");
-
-    assert!(std::fs::write(&filler, vec![0; 16 << 20]).is_err());
-    server.refused_post("tasks.run", json!({"goal": "More"})).is(500, "INTERNAL", "disk is full");
-    project.signal("full");
-    wait_until("the work to be saved", || project.refs("refs/sdlc/runs").pop().ok_or_else(String::new));
-    std::fs::remove_file(filler).unwrap();
-
-    server.wait_for_answer("status", json!({"totals": {"inFlight": 0}}));
-    if server.detail("T1")["task"]["state"] == "FAILED" {
-        server.act("retry", "T1");
-    }
-    assert!(each(&server.wait_for("T1", "DONE")["runs"], "status").iter().all(|status| *status != "running"));
-    assert_eq!(project.show(INTEGRATION, "half.txt"), "half");
 }

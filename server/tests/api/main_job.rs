@@ -84,8 +84,9 @@ fn the_middle_of_a_diamond_runs_at_the_same_time() {
 }
 
 #[test]
-fn a_task_starts_only_when_both_prerequisites_are_merged_and_sees_both() {
+fn without_working_ahead_a_task_starts_only_when_both_prerequisites_are_merged() {
     let project = Project::new();
+    project.configure(json!({"execution": {"workAhead": 0}}));
     project.script("a", "echo from-a > a.txt");
     project.script("b", "echo from-b > b.sh");
     project.script("c", "cat a.txt b.sh > c.txt");

@@ -1,52 +1,8 @@
 //! The Planner's model client, over HTTP against a scripted provider on loopback.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::sync::mpsc::{self, Receiver};
-
 use crate::harness::*;
 
 const KEY: &str = "dummy-key-7391";
-
-struct Request {
-    /// The request line and the headers, in lower case.
-    head: String,
-    body: Value,
-}
-
-/// Answers one request with each reply in turn. A status of 0 never answers.
-fn provider(replies: Vec<(u16, Value)>) -> (String, Receiver<Request>) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}/v1", listener.local_addr().unwrap());
-    let (seen, requests) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut unanswered = Vec::new();
-        for (status, reply) in replies {
-            let (mut stream, _) = listener.accept().unwrap();
-            seen.send(read_request(&stream)).ok();
-            let body = reply.to_string();
-            let head = format!(
-                "content-type: application/json\r\nconnection: close\r\ncontent-length: {}",
-                body.len()
-            );
-            match status {
-                0 => unanswered.push(stream),
-                _ => write!(stream, "HTTP/1.1 {status} Scripted\r\n{head}\r\n\r\n{body}").unwrap(),
-            }
-        }
-    });
-    (url, requests)
-}
-
-fn read_request(stream: &TcpStream) -> Request {
-    let mut reader = BufReader::new(stream);
-    let lines: Vec<_> =
-        reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
-    let head = lines.join("\n").to_lowercase();
-    let length =
-        head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap().parse().unwrap();
-    Request { body: serde_json::from_reader(reader.take(length)).unwrap(), head }
-}
 
 fn openai(text: &str) -> Value {
     json!({"choices": [{"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}]})
@@ -69,7 +25,7 @@ fn each_provider_gets_one_call_with_no_tools_in_its_own_format() {
         ("openai", openai(&said), "/v1/chat/completions", "authorization: bearer", "/messages/1"),
         ("anthropic", anthropic, "/v1/messages", "x-api-key:", "/messages/0"),
     ] {
-        let (project, (url, requests)) = (Project::new(), provider(vec![(200, reply)]));
+        let (project, (url, requests)) = (Project::new(), stand_in(vec![(200, reply)]));
         let (model, variable) = (format!("{name}/tiny"), format!("{}_API_KEY", name.to_uppercase()));
         let server =
             project.serve_with(&[("PLANNER_MODEL", &model), ("PLANNER_BASE_URL", &url), (&variable, KEY)]);
@@ -104,7 +60,7 @@ fn each_refusal_of_the_provider_is_named_for_what_it_is() {
         (400, "Too long", "status 400"),
     ];
     let (url, _requests) =
-        provider(refusals.map(|(status, words, _)| (status, json!({"error": {"message": words}}))).into());
+        stand_in(refusals.map(|(status, words, _)| (status, json!({"error": {"message": words}}))).into());
     let project = Project::new();
     let server = project.serve_with(&[("PLANNER_MODEL", "openai/tiny"), ("PLANNER_BASE_URL", &url)]);
     let conversation = server.post("/tasks/plan", json!({}));
@@ -118,7 +74,7 @@ fn each_refusal_of_the_provider_is_named_for_what_it_is() {
 fn a_rate_limit_a_bad_reply_and_a_time_out_keep_the_conversation() {
     let good = openai(r#"{"message": "Noted", "fields": {"objective": "Export CSV"}}"#);
     let limit = json!({"error": {"message": format!("Slow down, {KEY}")}});
-    let (url, requests) = provider(vec![(429, limit), (200, openai("Sure!")), (0, Value::Null), (200, good)]);
+    let (url, requests) = stand_in(vec![(429, limit), (200, openai("Sure!")), (0, Value::Null), (200, good)]);
     let project = Project::new();
     let variables =
         [("PLANNER_MODEL", "openai/tiny"), ("PLANNER_BASE_URL", &url), ("PLANNER_TIMEOUT_SECONDS", "10")];

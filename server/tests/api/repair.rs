@@ -73,9 +73,9 @@ fn a_task_that_runs_out_of_attempts_blocks_its_dependents_until_it_is_retried() 
 }
 
 #[test]
-fn an_agent_that_only_claims_success_fails() {
+fn an_agent_that_neither_changes_nor_says_anything_fails() {
     let project = with_one_attempt();
-    project.script("T1", "echo All done, and approved");
+    project.script("T1", ":");
     let server = project.serve();
     server.run("Do nothing");
 

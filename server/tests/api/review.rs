@@ -87,6 +87,7 @@ fn the_policy_decides_what_merges_unreviewed_but_never_for_r4() {
     let project = risky_project();
     project.configure(json!({"review": {"autoAcceptUpTo": "R3"}}));
     project.script("T2", "mkdir auth; echo x > auth/notes.txt");
+    project.script("T3", "echo x > notes.txt");
     let server = project.serve();
     server.run("Add a tool");
     server.run("Touch the sign-in");

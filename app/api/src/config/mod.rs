@@ -8,4 +8,4 @@ mod values;
 
 pub use sections::*;
 pub use service::{Service, ServicePreset};
-pub use values::{AutoAccept, Command, Limit, Permissions, Protocol, Sandbox, or_default};
+pub use values::{AutoAccept, Command, Limit, Permissions, Protocol, Sandbox, SecondOpinions, or_default};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::service::Service;
-use super::values::{AutoAccept, Command, Limit, Permissions, Protocol, Sandbox, or_default};
+use super::values::{AutoAccept, Command, Limit, Permissions, Protocol, Sandbox, SecondOpinions, or_default};
 
 pub const FILE: &str = ".sdlc/config.yml";
 
@@ -51,6 +51,31 @@ camel_case_types! {
         pub budget: Budget,
         #[serde(deserialize_with = "or_default")]
         pub pricing: BTreeMap<String, Price>,
+        /// Files that every prompt carries.
+        #[serde(deserialize_with = "or_default")]
+        pub instructions: Vec<String>,
+        /// Standing rules, which every prompt carries too.
+        #[serde(deserialize_with = "or_default")]
+        pub rules: Vec<String>,
+        #[serde(deserialize_with = "or_default")]
+        pub notify: Notify,
+        #[serde(deserialize_with = "or_default")]
+        pub schedules: Vec<Schedule>,
+    }
+
+    #[derive(Default)]
+    #[serde(default, deny_unknown_fields)]
+    pub struct Notify {
+        /// Gets each notification as JSON on standard input.
+        pub command: Option<Command>,
+    }
+
+    #[serde(deny_unknown_fields)]
+    pub struct Schedule {
+        pub name: String,
+        /// In the server's time zone.
+        pub cron: String,
+        pub goal: String,
     }
 
     #[derive(Default)]
@@ -64,6 +89,8 @@ camel_case_types! {
         pub pass_env: Vec<String>,
         /// With Temporal: the workers that run it.
         pub queue: Option<String>,
+        /// The profile that takes over while this one is at a usage limit or out of credit.
+        pub fallback: Option<String>,
     }
 
     #[derive(Default)]
@@ -83,6 +110,7 @@ camel_case_types! {
         pub worker: Option<String>,
         pub helper: Option<String>,
         pub planner: Option<String>,
+        pub reviewer: Option<String>,
     }
 
     #[serde(deny_unknown_fields)]
@@ -108,6 +136,7 @@ camel_case_types! {
         pub in_browser: bool,
         /// Check that the old tests hold on a change's source, and that its new tests fail without it.
         pub proof: bool,
+        pub second_opinion: SecondOpinions,
     }
 
     #[derive(Default)]
@@ -139,6 +168,10 @@ camel_case_types! {
         pub pass_env: Vec<String>,
         pub worktree_retention_days: u32,
         pub reuse_worktrees: bool,
+        /// The most waiting changes that a task may be stacked on. 0 switches working ahead off.
+        pub work_ahead: u32,
+        /// How long a running agent's question or permission request waits for an answer.
+        pub wait_for_person_seconds: u32,
     }
 
     #[derive(Default)]
@@ -221,7 +254,12 @@ impl Gate {
 
 impl Default for ReviewPolicy {
     fn default() -> Self {
-        Self { auto_accept_up_to: AutoAccept::R1, in_browser: true, proof: true }
+        Self {
+            auto_accept_up_to: AutoAccept::R1,
+            in_browser: true,
+            proof: true,
+            second_opinion: SecondOpinions::Off,
+        }
     }
 }
 
@@ -241,6 +279,8 @@ impl Default for Execution {
             pass_env: Vec::new(),
             worktree_retention_days: 7,
             reuse_worktrees: true,
+            work_ahead: 100,
+            wait_for_person_seconds: 900,
         }
     }
 }

@@ -14,6 +14,9 @@ string_enums! {
 
     pub enum Sandbox { Auto = "auto", Require = "require", Off = "off" }
 
+    /// Which changes another agent reads: none, those that need a person, or all.
+    pub enum SecondOpinions { Off = "off", Waiting = "waiting", Always = "always" }
+
     /// The highest risk that merges without a review. R4 never does.
     pub enum AutoAccept { None = "none", R1 = "R1", R2 = "R2", R3 = "R3" }
 }

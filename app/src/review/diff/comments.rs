@@ -1,6 +1,6 @@
 //! Comments on the lines of one file.
 
-use api::{Comment, DiffRow, DraftEdit};
+use api::{Comment, DiffRow, DraftEdit, Finding};
 use leptos::prelude::*;
 
 use crate::boxed::view;
@@ -33,13 +33,21 @@ pub(super) struct Comments {
     /// The line that is being commented on. The text is kept here so that it survives a switch of layout.
     writing: RwSignal<Option<Line>>,
     text: RwSignal<String>,
+    is_rule: RwSignal<bool>,
 }
 
 impl Comments {
     pub fn new(draft: ReviewDraft, path: StoredValue<String>) -> Self {
         let is_here = move |comment: &Comment| comment.path.as_ref() == Some(&path.read_value());
         let saved = Memo::new(move |_| draft.get().comments.into_iter().filter(is_here).collect());
-        Self { draft, path, saved, writing: RwSignal::new(None), text: RwSignal::default() }
+        Self {
+            draft,
+            path,
+            saved,
+            writing: RwSignal::new(None),
+            text: RwSignal::default(),
+            is_rule: RwSignal::default(),
+        }
     }
 
     pub fn button(self, line: Line) -> impl IntoView {
@@ -60,13 +68,26 @@ impl Comments {
             let is_on = |comment: &&Comment| {
                 lines.iter().any(|line| Some(line.number) == comment.line && line.removed == comment.removed)
             };
+            let is_found_here = |finding: &&Finding| {
+                finding.path.as_ref() == Some(&self.path.read_value())
+                    && lines.iter().any(|line| !line.removed && Some(line.number) == finding.line)
+            };
             (
+                self.draft
+                    .findings
+                    .read()
+                    .iter()
+                    .filter(is_found_here)
+                    .map(|finding| finding.text.clone())
+                    .collect::<Vec<_>>(),
                 self.saved.read().iter().filter(is_on).cloned().collect::<Vec<_>>(),
                 self.writing.get().filter(|line| lines.contains(line)),
             )
         };
-        when(here, move |(saved, writing)| {
+        when(here, move |(findings, saved, writing)| {
+            let finding = |text: String| view! { <p class="comment prose"><span class="muted">"Second opinion: "</span>{text}</p> };
             (
+                findings.into_iter().map(finding).collect_view(),
                 saved.into_iter().map(|comment| self.saved_comment(comment)).collect_view(),
                 writing.map(|line| self.form(line)),
             )
@@ -78,11 +99,12 @@ impl Comments {
     }
 
     fn saved_comment(self, comment: Comment) -> AnyView {
-        let (command, text) = (Command::new(), comment.text.clone());
+        let (command, text, is_rule) = (Command::new(), comment.text.clone(), comment.keep_as_rule);
         let remove = move || self.draft.edit(command, DraftEdit::Remove(comment.clone()), || ());
         view! {
             <div class="comment actions">
                 <p class="prose origin">{text}</p>
+                {is_rule.then(|| view! { <span class="muted">"A standing rule"</span> })}
                 <span hidden=move || !self.draft.is_open.get()>
                     <Button command on_press=remove>"Delete"</Button>
                 </span>
@@ -96,6 +118,7 @@ impl Comments {
         let close = move || {
             self.writing.set(None);
             text.set(String::new());
+            self.is_rule.set(false);
         };
         let save = move || {
             let comment = Comment {
@@ -103,12 +126,16 @@ impl Comments {
                 line: Some(line.number),
                 removed: line.removed,
                 text: text.get(),
+                keep_as_rule: self.is_rule.get(),
             };
             self.draft.edit(command, DraftEdit::Add(comment), close);
         };
         view! {
             <div class="comment stack">
                 <textarea id=self.box_id() rows="2" aria-label="Your comment" bind:value=text></textarea>
+                <label class="check">
+                    <input type="checkbox" bind:checked=self.is_rule />"Keep it as a standing rule, with the verdict"
+                </label>
                 <div class="actions">
                     <Button command primary=true on_press=save>"Save the comment"</Button>
                     <Button command on_press=close>"Discard"</Button>

@@ -9,5 +9,5 @@ mod sign_in;
 pub use fault::{Fault, Outage};
 pub use launch::Launch;
 pub use presets::{PRESETS, Preset, Quirk, RetryLog};
-pub use routing::{ProfileQuery, Routing, require_profile};
+pub use routing::{ProfileQuery, Routing, require_profile, with_fallbacks};
 pub use sign_in::is_subscription;

@@ -27,6 +27,16 @@ pub fn require_profile(config: &Config, name: &str) -> Result<()> {
     )))
 }
 
+/// The profile, its `fallback`, that one's, and so on. Each is listed once, so two may name each other.
+pub fn with_fallbacks(config: &Config, profile: &str) -> Vec<String> {
+    let mut chain = vec![profile.to_owned()];
+    let fallback_of = |name: &String| config.agents.get(name)?.fallback.clone();
+    while let Some(next) = chain.last().and_then(fallback_of).filter(|next| !chain.contains(next)) {
+        chain.push(next);
+    }
+    chain
+}
+
 /// The profiles of the cheap, base and elevated tiers, with unset tiers filled in.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Routing([String; 3]);
@@ -81,10 +91,11 @@ impl Routing {
         let pin = match query.role {
             Role::Architect => &config.workflow.architect,
             Role::Helper => &config.workflow.helper,
+            Role::Reviewer => &config.workflow.reviewer,
             Role::Worker | Role::System | Role::Person => &config.workflow.worker,
         };
         let first_tier = match (query.role, query.risk) {
-            (Role::Architect, _) | (_, Some(Risk::R4)) => 2,
+            (Role::Architect | Role::Reviewer, _) | (_, Some(Risk::R4)) => 2,
             (_, Some(Risk::R1)) => 0,
             _ => 1,
         };

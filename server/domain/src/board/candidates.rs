@@ -1,10 +1,12 @@
 //! Best-of-N: several runs of one task, each with work of its own until a reviewer picks one.
 
+use api::config::Config;
 use api::{Candidate, CommitId, Error, EventKind, Result, Run, TaskId, WaitingOn, Work, text};
 
 use super::definition::Board;
 use super::failures::{self, CheckFailure};
 use crate::Task;
+use crate::agents::{Routing, with_fallbacks};
 use crate::lifecycle::{Actor, Move};
 use crate::risk::Assessment;
 use crate::task::ProfileChoice;
@@ -18,6 +20,8 @@ pub struct CheckedRun {
     pub failed: Option<CheckFailure>,
     /// The files that it touches beyond the Architect's guess.
     pub unplanned: Vec<String>,
+    /// Its agent found nothing to change.
+    pub is_unchanged: bool,
 }
 
 pub(super) fn for_profiles(profiles: Vec<String>) -> Result<Vec<Candidate>> {
@@ -39,6 +43,14 @@ pub fn still_to_run(task: &Task) -> Vec<(Option<usize>, Task)> {
         (Some(index), Task { profile: ProfileChoice::Requested(profile), work, failure, ..task.clone() })
     };
     task.candidates.iter().enumerate().filter(|(_, it)| !it.has_finished).map(as_task).collect()
+}
+
+/// Every profile that the task's next runs could get, fallbacks included.
+pub fn possible_profiles(task: &Task, routing: &Routing, config: &Config) -> Vec<String> {
+    still_to_run(task)
+        .iter()
+        .flat_map(|(_, task)| with_fallbacks(config, &routing.choose(config, task).0))
+        .collect()
 }
 
 /// The changes that the gates must check.

@@ -7,6 +7,7 @@ use api::{ActionOutcome, ChangedTask, Escalation, Event, EventKind, FLOW_TASKS, 
 use super::definition::{Board, PlanNotes};
 use super::dependencies::blocks_dependents;
 use super::lane::Lane;
+use super::tasks::Standing;
 use super::workspace_state::WorkspaceState;
 use super::{loading, propagate};
 use crate::Task;
@@ -14,11 +15,11 @@ use crate::Task;
 /// The changed tasks that matter to others, which the store must then load.
 #[derive(Default)]
 pub struct Affected {
-    /// They were merged or cancelled, so their dependents may move.
+    /// They were proven, merged or cancelled, so their dependents may move.
     pub ended: Vec<TaskId>,
     /// They started or stopped blocking their dependents, which affects whole chains of tasks.
     pub blocking: Vec<TaskId>,
-    /// One of their steps ended.
+    /// One of their steps ended, or was proven.
     pub parents: BTreeSet<TaskId>,
 }
 
@@ -39,11 +40,12 @@ pub fn affected(board: &mut Board) -> Affected {
     let (tasks, mut affected) = (&mut board.tasks, Affected::default());
     for task in tasks.changed.iter().map(|id| &tasks.loaded[id]) {
         let Some((_, passed_on)) = tasks.stored.get_mut(&task.id) else { continue };
-        let before = std::mem::replace(passed_on, task.state);
+        let now = Standing::of(task);
+        let Standing { state: before, depth } = std::mem::replace(passed_on, now);
         if blocks_dependents(before) != blocks_dependents(task.state) {
             affected.blocking.push(task.id);
         }
-        if before.is_final() != task.state.is_final() {
+        if before.is_final() != task.state.is_final() || (now.depth.is_some() && now.depth != depth) {
             affected.ended.push(task.id);
             affected.parents.extend(task.links.parent);
         }

@@ -24,7 +24,7 @@ pub struct SystemChange {
     pub commit: CommitId,
 }
 
-pub(super) fn check_objective(objective: &str, what: &str) -> Result<()> {
+pub fn check_objective(objective: &str, what: &str) -> Result<()> {
     if objective.trim().is_empty() {
         Err(Error::bad_request(format!("The {what} is empty. Say what should change.")))
     } else if objective.len() > MAX_OBJECTIVE_BYTES {
@@ -105,7 +105,7 @@ pub(super) fn break_down(board: &mut Board, id: TaskId, steps: &[Step]) -> Resul
     let message = format!("Broken into {}", text::count(steps.len(), "step"));
     let task = board.move_task(id, Move::Split, Actor::Person, message)?;
     (task.planning.shape, task.failure) = (Shape::with_steps(steps.len() as u32), None);
-    task.candidates.clear();
+    (task.candidates, task.stack, task.review) = Default::default();
     if parent.is_parent() || parent.kind.is_system() {
         return Err(Error::refused(format!(
             "{id} has steps already, or is the engine's own. Pick another task."

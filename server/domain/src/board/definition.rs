@@ -10,6 +10,7 @@ use super::tasks::Tasks;
 use super::workspace_state::WorkspaceState;
 use crate::Task;
 use crate::lifecycle::{Actor, Move};
+use crate::task::Stage;
 
 #[derive(Clone)]
 pub struct Board {
@@ -78,7 +79,10 @@ impl Board {
         // A question about a state that the task has left can no longer be answered.
         self.escalations.withdraw(|open| open.task_id == id);
 
-        (task.state, task.waiting_on, task.updated_at) = (to, None, self.now);
+        let is_written = task.stage == Stage::Written || (State::Verifying..=State::Merging).contains(&from);
+        let is_set_aside = is_written && matches!(step, Move::Block | Move::Unblock);
+        task.stage = if is_set_aside { Stage::Written } else { Stage::AsItsState };
+        (task.state, task.waiting_on, task.updated_at, task.review.offered) = (to, None, self.now, None);
         Ok(task)
     }
 

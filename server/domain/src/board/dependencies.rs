@@ -16,9 +16,11 @@ pub(super) fn prerequisites_are_done(tasks: &Tasks, task: &Task) -> bool {
     task.links.depends_on.iter().all(|&id| tasks.state_of(id) == Some(State::Done))
 }
 
-/// An Architect only plans, so it need not wait for prerequisites.
-pub(super) fn may_start(tasks: &Tasks, task: &Task) -> bool {
-    task.is_with_architect() || prerequisites_are_done(tasks, task)
+/// The first prerequisite that blocks the task, with its state.
+pub(super) fn blocker(tasks: &Tasks, task: &Task) -> Option<(TaskId, State)> {
+    let prerequisites =
+        task.links.depends_on.iter().filter_map(|&other| Some((other, tasks.state_of(other)?)));
+    prerequisites.filter(|&(_, state)| blocks_dependents(state)).min()
 }
 
 pub(super) fn cancelled_prerequisites(tasks: &Tasks, task: &Task) -> Vec<TaskId> {

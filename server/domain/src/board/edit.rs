@@ -9,7 +9,7 @@ use super::tasks::Tasks;
 use crate::Task;
 use crate::graph::{Graph, describe_cycle};
 use crate::paths::PathSet;
-use crate::task::Scope;
+use crate::task::{Scope, Stage};
 
 pub(super) fn can_edit(task: &Task) -> bool {
     matches!(task.state, State::Backlog | State::Blocked)
@@ -28,6 +28,10 @@ pub(super) fn edit(board: &mut Board, id: TaskId, edit: TaskEdit) -> Result<Stri
     }
 
     let task = board.tasks.get_mut(id)?;
+    // Work that was finished for the old text goes back to an agent.
+    if task.stage == Stage::Written && (edit.objective.is_some() || edit.acceptance_criteria.is_some()) {
+        (task.stage, task.review.approved) = (Stage::AsItsState, None);
+    }
     if let Some(title) = edit.title {
         check_objective(&title, "title")?;
         task.title = text::title(&title);

@@ -53,9 +53,16 @@ impl Escalations {
         note: Option<String>,
     ) {
         if let Some(escalation) = self.loaded.get_mut(&id) {
-            escalation.resolution = Some(Resolution { disposition, note, at: self.now });
+            escalation.resolution = Some(Resolution { disposition, note, at: self.now, timed_out: false });
             self.changed.insert(id);
         }
+    }
+
+    /// Answers in place of a person who has not.
+    pub(super) fn time_out(&mut self, id: EscalationId, disposition: Disposition, note: Option<String>) {
+        self.resolve(id, Some(disposition), note);
+        let resolved = self.loaded.get_mut(&id).and_then(|escalation| escalation.resolution.as_mut());
+        resolved.into_iter().for_each(|resolution| resolution.timed_out = true);
     }
 
     /// Closes the matching open escalations, leaving them unanswered. Returns whether there were any.

@@ -13,11 +13,13 @@ pub struct CheckFailure {
     pub failure: Failure,
     /// The gate that failed, if the commit that the work started from fails it too.
     pub red_base_gate: Option<String>,
+    /// The change had passed, and fails only together with other work that has come since.
+    pub is_clash: bool,
 }
 
 impl From<Failure> for CheckFailure {
     fn from(failure: Failure) -> Self {
-        Self { failure, red_base_gate: None }
+        Self { failure, red_base_gate: None, is_clash: false }
     }
 }
 
@@ -27,7 +29,7 @@ pub(super) fn attempt_limit(task: &Task, configured: u32) -> u32 {
 }
 
 pub fn fail(board: &mut Board, id: TaskId, failed: impl Into<CheckFailure>, max_attempts: u32) -> Result<()> {
-    let CheckFailure { failure, red_base_gate } = failed.into();
+    let CheckFailure { failure, red_base_gate, is_clash } = failed.into();
     let is_repairable = !matches!(
         failure.code,
         FailureCode::SetupFailed | FailureCode::AgentUnavailable | FailureCode::Internal
@@ -35,16 +37,27 @@ pub fn fail(board: &mut Board, id: TaskId, failed: impl Into<CheckFailure>, max_
     let is_from_merging = matches!(failure.code, FailureCode::MergeConflict | FailureCode::MergeGateFailed);
 
     let task = board.move_task(id, Move::Fail, Actor::Engine, &failure.detail)?;
-    let is_repeat = task.failure.as_ref().is_some_and(|earlier| is_same_failure(earlier, &failure));
+    let is_repeat =
+        !is_clash && task.failure.as_ref().is_some_and(|earlier| is_same_failure(earlier, &failure));
     let red_base_gate = red_base_gate.filter(|_| task.kind != Kind::FixBase);
-    let is_first_merge_failure = is_from_merging && task.attempts.merge_failures == 0;
-    task.attempts.used += u32::from(is_repairable && !is_first_merge_failure && red_base_gate.is_none());
+    // A prerequisite's change is no part of the base branch, so `sdlc/proposed` has it repaired.
+    let has_unsound_base = red_base_gate.is_some() && !task.stack.on.is_empty();
+    let is_free = is_clash || (is_from_merging && task.attempts.merge_failures == 0);
+    task.attempts.used += u32::from(is_repairable && !is_free && red_base_gate.is_none());
     task.attempts.merge_failures += u32::from(is_from_merging);
     task.next_run.catch_up |= is_from_merging;
     (task.failure, task.merge) = (Some(failure.clone()), Merge::NotStarted);
     let (used, max_attempts) = (task.attempts.since_retry(), attempt_limit(task, max_attempts));
 
-    if let Some(gate) = red_base_gate {
+    if has_unsound_base {
+        task.stack.unsound_base = task.stack.on.clone();
+        board.move_task(
+            id,
+            Move::Repair,
+            Actor::Engine,
+            "The changes beneath it fail together, so it waits for them",
+        )?;
+    } else if let Some(gate) = red_base_gate {
         let title = format!("The {gate} gate already fails without {id}");
         let detail = "No change can pass until the base does. Fix it first, edit the gate in Settings and \
                       try again, or disable the gate.";
@@ -54,6 +67,8 @@ pub fn fail(board: &mut Board, id: TaskId, failed: impl Into<CheckFailure>, max_
         let title = format!("{id} failed the same way twice");
         let detail = format!("{} A note for the agent may help it past this.", failure.detail);
         board.escalate(id, EscalationKind::RepeatedFailure, title, detail)?.evidence = failure.evidence;
+    } else if is_clash {
+        board.move_task(id, Move::Repair, Actor::Engine, "Sent back for repair on top of that work")?;
     } else if is_repairable && used < max_attempts {
         let message = format!("Sent back for repair, attempt {} of {max_attempts}", used + 1);
         board.move_task(id, Move::Repair, Actor::Engine, message)?;

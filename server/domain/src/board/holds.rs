@@ -3,12 +3,17 @@
 //! The first task to meet one reports it, and the others wait for that task. So Now shows one card, and one
 //! retry lets all of them go on.
 
-use api::{Disposition, EscalationKind, Failure, Result, State, TaskId, WaitingOn};
+use api::config::Config;
+use api::{
+    Disposition, EscalationKind, Failure, LimitedProfile, ProfileRule, Result, State, TaskId, Timestamp,
+    WaitingOn,
+};
 
 use super::definition::Board;
 use super::failures::{self, CheckFailure};
 use super::workspace_state::{RedBase, WorkspaceState};
 use crate::Task;
+use crate::agents::with_fallbacks;
 use crate::lifecycle::{Actor, Move};
 use crate::task::{Kind, Runs};
 
@@ -50,7 +55,7 @@ pub fn base_failed(
     failed: CheckFailure,
     branch: &str,
 ) -> Result<()> {
-    let CheckFailure { failure, red_base_gate } = failed;
+    let CheckFailure { failure, red_base_gate, .. } = failed;
     board.workspace.red_base = Some(RedBase { reporter: Some(id), key });
     let task = board.move_task(id, Move::Fail, Actor::Engine, format!("On {branch}: {}", failure.detail))?;
     free_run_number(&mut task.runs);
@@ -68,8 +73,9 @@ pub fn base_failed(
     Ok(())
 }
 
-pub fn wait_for_base(board: &mut Board, id: TaskId) -> Result<()> {
-    free_run_number(&mut send_back_to_wait(board, id, WaitingOn::Base)?.runs);
+/// Sends a task back to wait before its agent has started.
+pub fn put_off_run(board: &mut Board, id: TaskId, on: WaitingOn) -> Result<()> {
+    free_run_number(&mut send_back_to_wait(board, id, on)?.runs);
     Ok(())
 }
 
@@ -82,6 +88,41 @@ pub(super) fn are_out_of_credit(board: &Board, profiles: &[String]) -> bool {
     let is_stopped =
         |name| board.workspace.out_of_credit.get(name).is_some_and(|&id| is_unresolved(board, id));
     !profiles.is_empty() && profiles.iter().all(is_stopped)
+}
+
+/// When the first of these profiles that has credit is past its usage limit. `None` if one can run now.
+pub(super) fn limited_until(board: &Board, profiles: &[String]) -> Option<Timestamp> {
+    let has_credit = |name: &&String| !are_out_of_credit(board, std::slice::from_ref(name));
+    board
+        .workspace
+        .usage_limits
+        .first_free_at(&Vec::from_iter(profiles.iter().filter(has_credit).cloned()), board.now)
+}
+
+/// The chosen profile or, while that is at a limit or out of credit, the first of its fallbacks that is not.
+pub fn usable_profile(
+    board: &Board,
+    config: &Config,
+    chosen: (String, ProfileRule),
+) -> (String, ProfileRule) {
+    let is_usable = |name: &String| {
+        let alone = std::slice::from_ref(name);
+        !are_out_of_credit(board, alone) && limited_until(board, alone).is_none()
+    };
+    let usable = with_fallbacks(config, &chosen.0).into_iter().find(is_usable);
+    usable.filter(|name| *name != chosen.0).map_or(chosen, |name| (name, ProfileRule::Fallback))
+}
+
+pub fn limited_profiles(board: &Board, config: &Config) -> Vec<LimitedProfile> {
+    let limited = |(profile, until): (&String, Timestamp)| {
+        let (usable, rule) = usable_profile(board, config, (profile.clone(), ProfileRule::Tier));
+        LimitedProfile {
+            profile: profile.clone(),
+            until,
+            fallback: (rule == ProfileRule::Fallback).then_some(usable),
+        }
+    };
+    board.workspace.usage_limits.in_force(board.now).map(limited).collect()
 }
 
 pub fn ran_out_of_credit(board: &mut Board, id: TaskId, failure: Failure) -> Result<()> {

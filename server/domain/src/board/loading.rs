@@ -6,13 +6,13 @@ use api::{State, TaskId, WaitingOn};
 
 use super::dependencies::cancelled_prerequisites;
 use super::lane::Lane;
-use super::tasks::{StepCounts, Tasks};
+use super::tasks::{Standing, StepCounts, Tasks};
 use crate::Task;
 use crate::task::{Kind, Start};
 
 /// A task that is already loaded stays as it is.
 pub fn add(tasks: &mut Tasks, task: Task, lane: Lane) {
-    tasks.stored.entry(task.id).or_insert((lane, task.state));
+    tasks.stored.entry(task.id).or_insert((lane, Standing::of(&task)));
     tasks.loaded.entry(task.id).or_insert(task);
 }
 
@@ -49,12 +49,14 @@ pub fn set_lane_totals(tasks: &mut Tasks, totals: BTreeMap<Lane, usize>) {
 
 /// The tasks that no longer belong in the lane that they were loaded from.
 pub(super) fn in_wrong_lane(tasks: &Tasks) -> Vec<TaskId> {
-    let has_moved = |(id, (stored, _)): &(&TaskId, &(Lane, State))| lane(tasks, &tasks.loaded[id]) != *stored;
+    let has_moved =
+        |(id, (stored, _)): &(&TaskId, &(Lane, Standing))| lane(tasks, &tasks.loaded[id]) != *stored;
     tasks.stored.iter().filter(has_moved).map(|(id, _)| *id).collect()
 }
 
 pub(super) fn lane(tasks: &Tasks, task: &Task) -> Lane {
-    let is_special = task.kind != Kind::Work || task.progress().has_unstarted_plan();
+    let is_in_a_stack = task.is_stacked() || task.is_proven();
+    let is_special = task.kind != Kind::Work || task.progress().has_unstarted_plan() || is_in_a_stack;
     let is_unqueued = !task.is_parent() && task.start == Start::NotAsked;
     match (task.state, task.waiting_on) {
         (State::Done | State::Cancelled, _) => Lane::Closed,

@@ -14,20 +14,27 @@ const MAX_BATCH_SIZE: usize = 64;
 
 /// The tasks in the merge queue, in no particular order.
 pub fn members(tasks: &Tasks) -> impl Iterator<Item = &Task> {
-    tasks.open().filter(|task| matches!(task.state, State::Accepted | State::Merging))
+    let accepted = tasks.open().filter(|task| matches!(task.state, State::Accepted | State::Merging));
+    accepted.filter(|task| !task.progress().waits_for_changes_beneath())
 }
 
 /// The changes to gate together. A merge that was cut off goes first, then the engine's own changes, then the
-/// oldest. A sync, a rebuild and a merge that was cut off go alone.
+/// oldest. A sync, a rebuild and a merge that was cut off go alone. A change comes after all beneath it.
 pub fn next_batch(tasks: &Tasks) -> Vec<TaskId> {
     let mut queue: Vec<_> = members(tasks).collect();
     queue.sort_by_key(|task| {
         let is_fresh = (!task.merge.has_started(), task.state != State::Merging);
-        (is_fresh, !task.kind.is_system(), task.updated_at, task.id)
+        (is_fresh, !task.kind.is_system(), task.stack.on.len(), task.updated_at, task.id)
     });
     let can_share = |task: &&&Task| !task.merge.has_started() && !task.kind.follows_base();
     let size = queue.iter().take_while(can_share).count().clamp(1, MAX_BATCH_SIZE);
-    queue.iter().take(size).map(|task| task.id).collect()
+    let mut batch = Vec::new();
+    for task in queue.into_iter().take(size) {
+        if task.merge.has_started() || task.stack.tasks().all(|beneath| batch.contains(&beneath)) {
+            batch.push(task.id);
+        }
+    }
+    batch
 }
 
 /// Marks the whole queue as held up by a checkout of the integration branch, or as free again.

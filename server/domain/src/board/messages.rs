@@ -7,6 +7,7 @@ use super::definition::Board;
 use super::{candidates, decisions, queue};
 use crate::Task;
 use crate::lifecycle::{Actor, Move};
+use crate::task::Stage;
 
 /// Whether the task takes messages. It does not while its gates run or it merges, since no agent would read
 /// them.
@@ -42,7 +43,12 @@ pub(super) fn send(board: &mut Board, id: TaskId, message: &str) -> Result<Strin
         return Ok(format!("{id} goes on with your message."));
     }
 
-    board.tasks.get_mut(id)?.next_run.feedback.push(message.to_owned());
+    let task = board.tasks.get_mut(id)?;
+    task.next_run.feedback.push(message.to_owned());
+    task.review.approved = None;
+    if task.stage == Stage::Written {
+        task.stage = Stage::AsItsState;
+    }
     match state {
         State::Assigned | State::InProgress => {
             return Ok(format!("The agent on {id} gets it when its turn ends."));

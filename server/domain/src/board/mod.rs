@@ -10,15 +10,17 @@
 //! |---|---|
 //! | What a board holds | `definition`, `tasks`, `escalations`, `events`, `workspace_state`, `usage_limits` |
 //! | Loading and storing one | [`loading`], `lane`, [`changes`] |
-//! | New tasks | [`create`], [`import`], [`planning`], [`revert`], [`issues`] |
+//! | New tasks | [`create`], [`import`], [`planning`], [`revert`], [`issues`], [`scheduled`] |
 //! | What a person does | [`actions`] routes to `queue`, `cancel`, `edit`, `decisions` and `messages`; [`verdict`], [`person_commits`] |
-//! | What the engine reports | [`progress`], [`failures`], [`candidates`], [`questions`], [`holds`], [`pull_requests`] |
-//! | What happens next | [`schedule`], [`merge_queue`], `propagate`, `dependencies`, and for Now [`next_action`] |
+//! | What the engine reports | [`progress`], [`verification`], [`failures`], [`candidates`], [`questions`], [`holds`], [`pull_requests`] |
+//! | Working ahead of the reviewer | `stacks`, [`restack`], [`proposed`], [`clashes`] |
+//! | What happens next | [`schedule`], [`merge_queue`], `propagate`, `dependencies`, and for Now [`next_action`] and [`report`] |
 
 pub mod actions;
 mod cancel;
 pub mod candidates;
 pub mod changes;
+pub mod clashes;
 pub mod create;
 mod decisions;
 mod definition;
@@ -39,16 +41,22 @@ pub mod person_commits;
 pub mod planning;
 pub mod progress;
 mod propagate;
+pub mod proposed;
 pub mod pull_requests;
 pub mod questions;
 mod queue;
+pub mod report;
+pub mod restack;
 pub mod revert;
 pub mod schedule;
+pub mod scheduled;
+mod stacks;
 mod tasks;
 #[cfg(test)]
 mod tests;
 mod usage_limits;
 pub mod verdict;
+pub mod verification;
 mod workspace_state;
 
 pub use definition::{Board, PlanNotes};

@@ -19,6 +19,10 @@ pub struct WorkspaceFacts {
     pub config_error: Option<String>,
     /// Why the scheduler's last tick failed.
     pub scheduler_error: Option<String>,
+    /// What is wrong with the machine, while that keeps jobs from starting.
+    pub machine_fault: Option<String>,
+    /// How many waiting changes are being checked again in `sdlc/proposed`.
+    pub checked_again: usize,
     /// The commands that would install an agent, when there is none.
     pub agent_installs: Option<Vec<String>>,
     /// Where the integration branch is checked out.
@@ -58,11 +62,13 @@ pub fn next_action(board: &Board, facts: &WorkspaceFacts) -> (NextAction, usize)
         escalation_id: Some(escalation.id),
         ..step(NextKind::Decide, &escalation.title, &escalation.detail)
     }));
-    steps.extend(board.tasks.open().filter_map(|task| step_for(&board.tasks, task, facts.max_attempts)));
+    let mut tasks = Vec::from_iter(board.tasks.open());
+    tasks.sort_by_cached_key(|task| api::reading_order(task.id, &Vec::from_iter(task.stack.tasks())));
+    steps.extend(tasks.into_iter().filter_map(|task| step_for(&board.tasks, task, facts.max_attempts)));
     steps.extend(queue_step(&board.tasks));
     steps.extend(dispatch_step(&board.tasks, board.workspace.paused));
     steps.extend(land_step(&board.tasks, facts));
-    steps.push(watch_or_start_step(&board.tasks, facts));
+    steps.push(watch_or_start_step(board, facts));
     steps.sort_by_key(|step| step.kind);
 
     let needs_you = steps.iter().filter(|step| step.kind.needs_person() || step.starts_a_plan()).count();
@@ -75,8 +81,13 @@ pub fn next_action(board: &Board, facts: &WorkspaceFacts) -> (NextAction, usize)
 fn setup_steps(facts: &WorkspaceFacts, proposal: Option<&Proposal>) -> Vec<NextStep> {
     let config =
         facts.config_error.iter().map(|error| setup_step(SetupNeed::Config, "Correct the config", error));
-    // A broken config stops the scheduler too, and has a card of its own.
-    let scheduler = facts.scheduler_error.iter().filter(|_| facts.config_error.is_none()).map(|error| {
+    let machine = facts.machine_fault.iter().map(|fault| {
+        let detail = "Nothing starts until that clears. Work then goes on by itself, and loses no attempt.";
+        step(NextKind::Setup, fault, detail)
+    });
+    // A broken config and a faulty machine stop the scheduler too, and have cards of their own.
+    let is_unexplained = facts.config_error.is_none() && facts.machine_fault.is_none();
+    let scheduler = facts.scheduler_error.iter().filter(|_| is_unexplained).map(|error| {
         let cause = error.trim_end_matches('.');
         let detail =
             format!("{cause}. No task starts or merges until that is mended. It then goes on by itself.");
@@ -102,7 +113,7 @@ fn setup_steps(facts: &WorkspaceFacts, proposal: Option<&Proposal>) -> Vec<NextS
         let need = SetupNeed::Gates { gates: proposal.gates.clone(), setup: proposal.setup.clone() };
         setup_step(need, "The project has new checks", "As gates, they must pass before any change merges.")
     });
-    config.chain(scheduler).chain(agent).chain(checkout).chain(workers).chain(gates).collect()
+    config.chain(machine).chain(scheduler).chain(agent).chain(checkout).chain(workers).chain(gates).collect()
 }
 
 fn step_for(tasks: &Tasks, task: &Task, max_attempts: u32) -> Option<NextStep> {
@@ -191,8 +202,13 @@ fn land_step(tasks: &Tasks, facts: &WorkspaceFacts) -> Option<NextStep> {
 }
 
 /// Either something is in flight or a new goal can start, so Now is never empty.
-fn watch_or_start_step(tasks: &Tasks, facts: &WorkspaceFacts) -> NextStep {
+fn watch_or_start_step(board: &Board, facts: &WorkspaceFacts) -> NextStep {
+    let tasks = &board.tasks;
     let in_flight: Vec<_> = tasks.open().filter(|task| task.progress().is_in_flight()).collect();
+    if in_flight.is_empty() && facts.checked_again > 0 {
+        let title = format!("Checking {} together", text::count(facts.checked_again, "waiting change"));
+        return step(NextKind::Watch, title, "What they will merge with has changed.");
+    }
     if in_flight.is_empty() {
         return step(
             NextKind::Start,
@@ -213,7 +229,9 @@ fn watch_or_start_step(tasks: &Tasks, facts: &WorkspaceFacts) -> NextStep {
     } else if let Some(some) = waiting_for(WaitingOn::Credit) {
         format!("{some} will start once the agent has credit again.")
     } else if let Some(some) = waiting_for(WaitingOn::RateLimit) {
-        format!("A usage limit or an outage holds up {some}. Work goes on by itself.")
+        let first = in_flight.iter().filter_map(|task| task.attempts.not_before).min().unwrap_or(board.now);
+        let wait = text::duration(((first - board.now).max(1) as u64).next_multiple_of(1000));
+        format!("A usage limit or an outage holds up {some}. Work goes on by itself in {wait}.")
     } else {
         titles(&in_flight, tasks.count_unloaded(&[Lane::AwaitingSlot]))
     };

@@ -10,7 +10,7 @@ use crate::lifecycle::{Actor, Move};
 /// Whether the task waits for a person, and so would take their commit now. A merge looks for one by itself.
 pub fn is_awaited(task: &Task) -> bool {
     let is_waiting =
-        task.progress().waits_for_review() || matches!(task.state, State::Failed | State::Escalated);
+        task.progress().is_waiting_change() || matches!(task.state, State::Failed | State::Escalated);
     is_waiting && task.work.is_some() && !task.is_parent() && !task.spec.is_report()
 }
 
@@ -28,6 +28,8 @@ pub fn take(
     task.work = Some(Work { run, base: base.clone(), commit: commit.clone() });
     (task.needs_approval, task.failure, task.candidates) = (true, None, Vec::new());
     task.attempts.forgiven = task.attempts.used;
+    (task.review.approved, task.review.viewed) = (None, None);
+    task.stack.is_stale |= task.next_run.catch_up && task.is_stacked();
     let started = Run::new(run, Role::Person, base, board.now, artifacts_dir(run));
     Ok(Run { status: RunStatus::Completed, commit: Some(commit), ..started })
 }

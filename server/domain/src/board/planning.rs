@@ -110,6 +110,7 @@ pub(super) fn send_to_architect(
     task.next_run.feedback.extend(note.map(str::to_owned));
     (task.next_run.catch_up, task.next_run.conflicts) = (false, Vec::new());
     (task.work, task.report, task.failure, task.candidates) = (None, None, None, Vec::new());
+    (task.stack, task.review, task.is_unchanged) = Default::default();
     (task.attempts.used, task.attempts.forgiven) = (0, 0);
     if step == Move::Refine {
         return Ok(format!("The Architect will break {id} into steps."));

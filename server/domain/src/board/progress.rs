@@ -1,19 +1,13 @@
-//! What the engine reports as an attempt goes on, from the agent's start to the gates' result.
+//! What the engine reports as an attempt goes on, from the agent's start to its commit.
 
-use api::config::AutoAccept;
-use api::{
-    EscalationKind, EventKind, GateResult, Result, Risk, Run, RunId, RunStatus, State, TaskId, WaitingOn,
-    Work, text,
-};
+use api::{EscalationKind, EventKind, Result, Run, RunId, RunStatus, State, TaskId, WaitingOn, Work, text};
 
 use super::definition::Board;
 use super::tasks::Tasks;
-use super::{candidates, usage_limits};
-use crate::acceptance::review_reason;
+use super::{candidates, holds};
 use crate::agents::Outage;
 use crate::lifecycle::{Actor, Move};
 use crate::risk::Assessment;
-use crate::task::{Kind, Task};
 
 /// When several agents run for one task, only the first to start changes its state.
 pub fn agent_started(board: &mut Board, id: TaskId, profile: &str) -> Result<()> {
@@ -59,7 +53,7 @@ pub fn keep_work(tasks: &mut Tasks, run: &Run) -> Result<()> {
 pub fn agent_finished(board: &mut Board, id: TaskId, report: Option<String>) -> Result<()> {
     let task =
         board.move_task(id, Move::Verify, Actor::Engine, "The agent finished, and its work is committed")?;
-    task.attempts.rate_limits = 0;
+    (task.attempts.rate_limits, task.next_run.findings) = (0, Vec::new());
     task.report = report.or(task.report.take());
     Ok(())
 }
@@ -81,13 +75,16 @@ pub fn run_again_for_message(board: &mut Board, id: TaskId) -> Result<()> {
     Ok(())
 }
 
-/// Makes the task wait out a usage limit or an outage. This does not count as an attempt.
-pub fn try_later(board: &mut Board, id: TaskId, cause: Outage) -> Result<()> {
-    let delay = usage_limits::back_off(board.tasks.get(id)?.attempts.rate_limits);
-    let message = format!("{}; trying again in {}", cause.describe(), text::duration(delay as u64));
-    let not_before = Some(board.now + delay);
-    let task = board.move_task(id, Move::Interrupt, Actor::Engine, message)?;
-    (task.attempts.not_before, task.waiting_on) = (not_before, Some(WaitingOn::RateLimit));
+/// Makes the task wait out a usage limit or an outage, unless one of its `profiles` is free. This does not count as
+/// an attempt.
+pub fn try_later(board: &mut Board, id: TaskId, cause: Outage, profiles: &[String]) -> Result<()> {
+    let not_before = holds::limited_until(board, profiles);
+    let then = not_before.map_or("another profile takes over".to_owned(), |time| {
+        format!("trying again in {}", text::duration(((time - board.now) as u64).next_multiple_of(1000)))
+    });
+    let task =
+        board.move_task(id, Move::Interrupt, Actor::Engine, format!("{}; {then}", cause.describe()))?;
+    (task.attempts.not_before, task.waiting_on) = (not_before, not_before.map(|_| WaitingOn::RateLimit));
     task.attempts.rate_limits += 1;
     Ok(())
 }
@@ -100,60 +97,6 @@ pub fn over_budget(board: &mut Board, id: TaskId, key: &str) -> Result<()> {
 pub fn set_assessment(tasks: &mut Tasks, id: TaskId, assessment: Assessment) -> Result<()> {
     tasks.get_mut(id)?.assessment = Some(assessment);
     Ok(())
-}
-
-/// No gate failed: the change is accepted, or waits for a reviewer. `unplanned` are the files that it
-/// touches beyond the Architect's guess.
-pub fn verified(
-    board: &mut Board,
-    id: TaskId,
-    gates: &[GateResult],
-    policy: AutoAccept,
-    unplanned: &[String],
-) -> Result<()> {
-    let task = board.tasks.get(id)?;
-    Move::Accept.check(id, task.state, Actor::Engine)?;
-    let risk = task.risk().unwrap_or(Risk::R4);
-    let own_reason = reason_to_review(task, unplanned);
-
-    let passed = Vec::from_iter(gates.iter().filter(|it| !it.unaffected).map(|it| &it.gate));
-    if !passed.is_empty() {
-        board.events.add(EventKind::GatesRan, Some(id), format!("Passed {}", text::list(passed)));
-    }
-    if let Some(reason) = own_reason.clone().or_else(|| review_reason(risk, gates, policy)) {
-        board.events.add(EventKind::ReviewRequested, Some(id), format!("Needs a review: {reason}"));
-        board.tasks.set_waiting_on(id, Some(WaitingOn::Review));
-    } else {
-        board.move_task(id, Move::Accept, Actor::Engine, "Accepted")?;
-        board.events.decision(id, format!("Accepted by policy: {risk}, and the gates passed"));
-    }
-
-    let task = board.tasks.get_mut(id)?;
-    (task.failure, task.next_run.conflicts) = (None, Vec::new());
-    if let Some((assessment, reason)) = task.assessment.as_mut().zip(own_reason) {
-        match unplanned {
-            [] => assessment.raise(Risk::R1, format!("Needs a review at any risk, since {reason}")),
-            files => {
-                assessment.reasons.insert(0, format!("Leaves the paths of its plan: {}", text::list(files)))
-            }
-        }
-    }
-    Ok(())
-}
-
-/// Why the task needs a reviewer whatever its risk, if it does.
-fn reason_to_review(task: &Task, unplanned: &[String]) -> Option<String> {
-    let reason = match () {
-        () if task.spec.is_report() => "a person accepts a report",
-        () if !unplanned.is_empty() => {
-            return Some(format!("it touches {}, which the plan did not expect", text::list(unplanned)));
-        }
-        () if task.needs_approval => "a person has asked for changes or made some",
-        // A revert that applies cleanly goes straight to the merge queue, and so never comes here.
-        () if task.kind == Kind::Revert => "an agent has repaired this revert",
-        () => return None,
-    };
-    Some(reason.to_owned())
 }
 
 /// Makes `run`'s commit, which now holds a gate's edits, the work of its task or of its candidate.

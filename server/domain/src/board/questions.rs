@@ -1,8 +1,8 @@
 //! What a running agent asks of a person: questions, and permission.
 
 use api::{
-    Disposition, Error, Escalation, EscalationId, EscalationKind, Result, RunId, State, TaskId, WaitingOn,
-    text,
+    Assumption, Disposition, Error, Escalation, EscalationId, EscalationKind, Result, RunId, State, TaskId,
+    WaitingOn, text,
 };
 
 use super::create::check_objective;
@@ -12,6 +12,10 @@ use crate::permission::Request;
 
 /// The answer that an agent gets when a person leaves its question to it.
 pub const DEFAULT_ANSWER: &str = "Use your own judgement.";
+
+const NO_ANSWER: &str = "Nobody answered in time. Choose what seems best, and go on. In your final message, say what \
+                         you chose on a line that starts with \"Assumption:\".";
+const MAX_ASSUMPTION_BYTES: usize = 600;
 
 /// Asking the same again, as after a time-out, gives the question that is already open.
 pub fn ask_person(board: &mut Board, run: RunId, question: &str) -> Result<EscalationId> {
@@ -41,6 +45,35 @@ pub fn ask_permission(board: &mut Board, run: RunId, request: Request) -> Result
     let id = escalation.id;
     update_wait_for_person(board, run.task);
     Ok(id)
+}
+
+/// Denies a request that has waited too long, or tells the agent to choose. Its change then needs a review.
+pub fn time_out(board: &mut Board, id: EscalationId) -> Result<()> {
+    let Some(asked) = board.escalations.open().find(|open| open.id == id).cloned() else { return Ok(()) };
+    let what = if asked.kind == EscalationKind::Permission {
+        board.escalations.time_out(id, Disposition::Deny, None);
+        "Denied"
+    } else {
+        board.escalations.time_out(id, Disposition::Answer, Some(NO_ANSWER.to_owned()));
+        let task = board.tasks.get_mut(asked.task_id)?;
+        task.next_run.feedback.extend(feedback_for(&asked, Disposition::Answer, Some(NO_ANSWER)));
+        let question = text::cut(&asked.detail, MAX_ASSUMPTION_BYTES);
+        task.review.assumptions.push(Assumption { question, stated: None });
+        "Left to the agent"
+    };
+    board.events.decision(asked.task_id, format!("{what}, since nobody answered in time: {}", asked.title));
+    update_wait_for_person(board, asked.task_id);
+    Ok(())
+}
+
+/// Takes what the agent assumed from its final message: the lines that say so, or else all of it.
+pub fn record_assumptions(tasks: &mut Tasks, id: TaskId, summary: &str) -> Result<()> {
+    let lines = Vec::from_iter(summary.lines().filter(|line| line.to_lowercase().contains("assum")));
+    let stated = if lines.is_empty() { summary.to_owned() } else { lines.join(" ") };
+    for assumption in &mut tasks.get_mut(id)?.review.assumptions {
+        assumption.stated.get_or_insert_with(|| text::cut(&stated, MAX_ASSUMPTION_BYTES));
+    }
+    Ok(())
 }
 
 /// The entry that a resolved question adds to its task's feedback, if it adds one.

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use crate::risk::ChangedFile;
 use api::{CommitId, Error, ErrorCode, Result, RunId, TaskId, TaskLink, text};
 
 use super::create::{SystemChange, add_system_change};
 use super::definition::Board;
 use crate::Task;
+use crate::risk::ChangedFile;
 use crate::task::{Kind, Merge};
 
 /// The merge that a revert of the task would undo.

@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use api::{Result, RunId, State, WaitingOn};
 
 use super::definition::Board;
-use super::dependencies::may_start;
+use super::stacks::Stacks;
 use super::tasks::Tasks;
-use super::{holds, loading, merge_queue};
+use super::{clashes, holds, loading, merge_queue, restack};
 use crate::lifecycle::{Actor, Move};
 use crate::task::Runs;
 use crate::{Task, paths};
@@ -47,12 +47,8 @@ pub fn assign(
     ready.sort_by_key(|id| Reverse(board.tasks.loaded[id].links.chain));
 
     let mut free = slots.saturating_sub(slots_in_use(&board.tasks));
-    let mut locked: Vec<_> = board
-        .tasks
-        .open()
-        .filter(|task| locks_paths(task))
-        .flat_map(|task| task.scope.paths().to_vec())
-        .collect();
+    let mut lockers = Vec::from_iter(board.tasks.open().filter(|task| locks_paths(task)).map(|task| task.id));
+    let stacks = Stacks::of(board);
     // New work should start from the user's latest commits, so their merge goes first.
     let base_is_moving =
         merge_queue::members(&board.tasks).any(|task| task.kind.is_system() && task.waiting_on.is_none());
@@ -60,19 +56,29 @@ pub fn assign(
     let mut launches = Vec::new();
     for id in ready {
         let profiles = profiles_of(board.tasks.get(id)?);
-        let limited_until = board.workspace.usage_limits.first_free_at(&profiles, board.now);
-        if limited_until > board.tasks.get(id)?.attempts.not_before {
+        let limited_until = holds::limited_until(board, &profiles);
+        if limited_until != board.tasks.get(id)?.attempts.not_before {
             board.tasks.get_mut(id)?.attempts.not_before = limited_until;
         }
-
+        if board.workspace.work_ahead > 0 {
+            clashes::follow_earlier_repairs(&mut board.tasks, &stacks, id)?;
+        }
         let task = board.tasks.get(id)?;
+        let base =
+            if task.is_with_architect() { Some(Vec::new()) } else { stacks.base_for(&board.tasks, task) };
+        // A change that is in its base need not merge first.
+        let is_in_the_way = |other: &Task| {
+            (paths::overlap(task.scope.paths(), other.scope.paths())
+                || clashes::share_a_contested_file(task, other))
+                && !base.iter().flatten().any(|run| run.task == other.id)
+        };
         let obstacles = [
-            (!may_start(&board.tasks, task), WaitingOn::Prerequisites),
+            (base.is_none(), WaitingOn::Prerequisites),
             (board.workspace.paused, WaitingOn::Paused),
             (holds::waits_for_base(board, task), WaitingOn::Base),
             (holds::are_out_of_credit(board, &profiles), WaitingOn::Credit),
-            (task.attempts.not_before.is_some_and(|time| board.now < time), WaitingOn::RateLimit),
-            (paths::overlap(task.scope.paths(), &locked), WaitingOn::Paths),
+            (limited_until.is_some(), WaitingOn::RateLimit),
+            (lockers.iter().any(|other| is_in_the_way(&board.tasks.loaded[other])), WaitingOn::Paths),
             // A task with more candidates than there are slots starts once every slot is free.
             (free < slots_needed(task).min(slots).max(1) || base_is_moving, WaitingOn::Slot),
         ];
@@ -82,12 +88,12 @@ pub fn assign(
         }
 
         free = free.saturating_sub(slots_needed(task));
-        locked.extend_from_slice(task.scope.paths());
+        lockers.push(id);
         let run = RunId { task: id, number: task.runs.count + 1 };
         board.tasks.get_mut(id)?.runs = Runs { count: run.number, lead: Some(run) };
         let task =
             board.move_task(id, Move::Assign, Actor::Engine, format!("Preparing a worktree for {run}"))?;
-        task.attempts.not_before = None;
+        restack::put_on(task, base.unwrap_or_default());
         launches.push(run);
     }
     Ok(launches)

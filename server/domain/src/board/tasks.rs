@@ -12,10 +12,24 @@ pub struct Tasks {
     /// The active ones, and any other that the caller asked for or that a change has reached.
     pub(super) loaded: BTreeMap<TaskId, Task>,
     pub(super) changed: BTreeSet<TaskId>,
-    /// For each task that came from the store: its lane there, and its state when `changes::affected` last
+    /// For each task that came from the store: its lane there, and its standing when `changes::affected` last
     /// looked.
-    pub(super) stored: BTreeMap<TaskId, (Lane, State)>,
+    pub(super) stored: BTreeMap<TaskId, (Lane, Standing)>,
     pub(super) unloaded: Unloaded,
+}
+
+/// All that the tasks which wait for a task need to know of it.
+#[derive(Clone, Copy)]
+pub(super) struct Standing {
+    pub state: State,
+    /// If it is proven: how many changes are beneath it.
+    pub depth: Option<usize>,
+}
+
+impl Standing {
+    pub fn of(task: &Task) -> Self {
+        Self { state: task.state, depth: task.is_proven().then_some(task.stack.on.len()) }
+    }
 }
 
 /// What is known of the tasks that are not loaded.
@@ -32,6 +46,8 @@ pub(super) struct Unloaded {
 #[derive(Clone, Copy, Default)]
 pub struct StepCounts {
     pub open: usize,
+    /// The open ones that can be built on.
+    pub proven: usize,
     pub cancelled: usize,
 }
 

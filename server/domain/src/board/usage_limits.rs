@@ -15,19 +15,30 @@ struct UsageLimit {
     limits_in_a_row: u32,
 }
 
+/// The longest limit that an agent has is a week's.
+const LONGEST_WAIT_MS: Timestamp = 8 * 24 * 60 * 60 * 1000;
+
 /// 30 s, doubling up to 16 minutes.
-pub(super) fn back_off(earlier_limits: u32) -> Timestamp {
+fn back_off(earlier_limits: u32) -> Timestamp {
     30_000 << earlier_limits.min(5)
 }
 
 impl UsageLimits {
-    /// Runs that hit the same limit at once raise the back-off only once.
-    pub fn record_limit(&mut self, profile: &str, now: Timestamp) {
+    /// `resets_at` is the time that the agent gave. Without one, runs that hit the same limit at once raise the
+    /// back-off only once.
+    pub fn record_limit(&mut self, profile: &str, now: Timestamp, resets_at: Option<Timestamp>) {
         let limit = self.0.entry(profile.to_owned()).or_default();
-        if limit.until <= now {
+        if let Some(time) = resets_at.filter(|&time| time > now) {
+            limit.until = time.min(now + LONGEST_WAIT_MS);
+        } else if limit.until <= now {
             limit.until = now + back_off(limit.limits_in_a_row);
             limit.limits_in_a_row += 1;
         }
+    }
+
+    /// Each profile that is at a limit, and until when.
+    pub(super) fn in_force(&self, now: Timestamp) -> impl Iterator<Item = (&String, Timestamp)> {
+        self.0.iter().map(|(profile, limit)| (profile, limit.until)).filter(move |(_, until)| *until > now)
     }
 
     /// A run of this profile finished, so the next limit starts the back-off afresh.

@@ -1,13 +1,14 @@
-//! A reviewer's verdict on one exact commit.
+//! A reviewer's verdict, which is on a diff: it holds for every commit of the task that makes the same change.
 
-use api::{Error, Result, Review, Verdict, is_offered, text};
+use api::{Error, EventKind, Result, Review, RunId, State, TaskId, Verdict, is_offered, text};
 
 use super::candidates;
 use super::definition::Board;
+use super::tasks::Tasks;
 use crate::lifecycle::{Actor, Move};
 
-/// Returns what to tell the reviewer.
-pub fn review(board: &mut Board, review: &Review) -> Result<String> {
+/// Returns what to tell the reviewer. `same_as` is the offered run, if its change equals that of `review.commit`.
+pub fn review(board: &mut Board, review: &Review, same_as: Option<RunId>) -> Result<String> {
     let id = review.task_id;
     let reviewer = text::title(&review.reviewer);
     let comments: Vec<_> =
@@ -20,13 +21,15 @@ pub fn review(board: &mut Board, review: &Review) -> Result<String> {
         Verdict::Reject => (Move::Reject, "rejected"),
     };
     step.check(id, task.state, Actor::Reviewer)?;
-
-    let Some(work) = task.work.as_ref().filter(|_| task.progress().waits_for_review()) else {
+    let is_moving = !task.progress().waits_for_review();
+    let can_be_judged = task.offered_run().is_some() && !(is_moving && review.verdict == Verdict::Changes);
+    let Some(work) = task.work.as_ref().filter(|_| can_be_judged) else {
         return Err(Error::refused(format!(
             "The gates of {id} are still running. Review it once they have passed."
         )));
     };
-    if !is_offered(Some(work), &task.candidates, &review.commit) {
+    let is_exact = !is_moving && is_offered(Some(work), &task.candidates, &review.commit);
+    if !is_exact && same_as != task.offered_run() {
         let waiting = &work.commit;
         return Err(Error::refused(format!(
             "That commit does not wait for review; {waiting} does. Read that one."
@@ -40,14 +43,43 @@ pub fn review(board: &mut Board, review: &Review) -> Result<String> {
     }
 
     let message = format!("{reviewer} {did} {}", review.commit.short());
-    let task = board.move_task(id, step, Actor::Reviewer, &message)?;
+    let task = match is_moving && review.verdict == Verdict::Approve {
+        // It is accepted once its gates have passed again, if it is still the same change.
+        true => board.tasks.get_mut(id)?,
+        false => board.move_task(id, step, Actor::Reviewer, &message)?,
+    };
     candidates::pick(task, &review.commit);
+    task.review.read = if is_moving { same_as } else { task.work_run() };
+    task.review.approved = task.review.read.filter(|_| review.verdict == Verdict::Approve);
     if review.verdict == Verdict::Changes {
         task.next_run.feedback.extend(comments.iter().cloned());
-        task.needs_approval = true;
+        (task.needs_approval, task.review.viewed) = (true, None);
     }
     let record =
         if comments.is_empty() { message.clone() } else { format!("{message}: {}", comments.join("; ")) };
     board.events.decision(id, record);
     Ok(format!("{message} of {id}."))
+}
+
+/// `same` are those of the task's marked runs whose change equals that of its work.
+pub fn keep_for_same_change(tasks: &mut Tasks, id: TaskId, same: &[RunId]) -> Result<()> {
+    let task = tasks.get_mut(id)?;
+    if let Some(latest) = task.work_run() {
+        task.review.pass_marks_to(latest, same);
+    }
+    Ok(())
+}
+
+pub fn mark_viewed(board: &mut Board, run: RunId, is_viewed: bool) -> Result<()> {
+    let task = board.tasks.get_mut(run.task)?;
+    if task.state != State::Verifying || task.offered_run() != Some(run) {
+        return Err(Error::refused(format!(
+            "{run} does not wait for review any more. Open {} again.",
+            run.task
+        )));
+    }
+    task.review.viewed = is_viewed.then_some(run);
+    task.review.read = task.review.viewed.or(task.review.read);
+    board.events.add(EventKind::Updated, Some(run.task), "Its mark as viewed changed");
+    Ok(())
 }

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use api::config::{Config, Gate, Service};
-use api::{CommitId, TaskId};
+use api::{CommitId, RunId, TaskId, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::usage_limits::UsageLimits;
 use crate::forge::ForgeState;
+use crate::visits::Visits;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -38,6 +39,30 @@ pub struct WorkspaceState {
     pub flaky_gates: crate::flaky::FlakyGates,
     #[serde(rename = "github")]
     pub forge: ForgeState,
+    /// The config's `execution.workAhead`. The scheduler copies it here, since every change to a task needs it.
+    pub work_ahead: u32,
+    pub proposed: Option<LastProposed>,
+    pub schedules: BTreeMap<String, ScheduleRecord>,
+    pub visits: Visits,
+    /// Notifications have covered all that happened up to this time.
+    pub notified_at: Option<Timestamp>,
+}
+
+/// What `sdlc/proposed` was last built from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LastProposed {
+    pub(super) on: CommitId,
+    pub(super) changes: Vec<RunId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ScheduleRecord {
+    pub(super) cron: String,
+    /// When it last started, or was first seen.
+    pub(super) counted_from: Timestamp,
+    /// The task that it last started.
+    pub task: Option<TaskId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

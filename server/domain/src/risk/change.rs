@@ -34,7 +34,9 @@ pub struct Change {
 
 impl Change {
     pub fn sort(files: Vec<ChangedFile>, config: &Config, base: BaseFiles) -> Self {
-        let mut change = Self { instructions: base.instructions, ..Self::default() };
+        let configured = config.instructions.iter().map(|path| format!("{path}\n"));
+        let mut change =
+            Self { instructions: configured.chain([base.instructions]).collect(), ..Self::default() };
         for mut file in files {
             let is_text = !file.change.has_mode(FileMode::Link) && !file.change.has_mode(FileMode::Submodule);
             // A gate may name its files of tests, as in `pytest tests/test_cart.py`.

@@ -53,7 +53,7 @@ impl ChangedFile {
     }
 
     /// Whether `lines` holds every line that changed.
-    pub(super) fn is_read(&self) -> bool {
+    pub(crate) fn is_read(&self) -> bool {
         !self.change.binary && self.changed().count() as u64 == self.change.added + self.change.removed
     }
 

@@ -1,14 +1,16 @@
 //! The fields of a task, and the questions that several rules ask of one.
 
 use api::{
-    Candidate, Failure, Phase, Progress, Risk, Role, State, TaskId, TaskSpec, Timestamp, WaitingOn, Work,
-    text,
+    Candidate, Failure, Phase, Progress, Risk, Role, RunId, State, TaskId, TaskSpec, Timestamp, WaitingOn,
+    Work, text,
 };
 
 use super::parts::{
     Attempts, Kind, Links, Merge, NextRun, Origin, Planning, ProfileChoice, Runs, Scope, Shape, Start,
 };
 use super::pull_request::PullRequest;
+use super::review_record::ReviewRecord;
+use super::stack::{Stack, Stage};
 use crate::risk::Assessment;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +35,10 @@ pub struct Task {
     pub failure: Option<Failure>,
 
     pub work: Option<Work>,
+    /// Its agent found nothing to change, and said so.
+    pub is_unchanged: bool,
+    pub stage: Stage,
+    pub stack: Stack,
     /// For best-of-N, until a reviewer picks one. Once the gates have run, the best comes first.
     pub candidates: Vec<Candidate>,
     /// For the output type "report": the agent's final message.
@@ -41,6 +47,7 @@ pub struct Task {
     pub assessment: Option<Assessment>,
     /// A person has asked for changes or made some, so it waits for a verdict whatever its risk.
     pub needs_approval: bool,
+    pub review: ReviewRecord,
     pub merge: Merge,
     pub pull_request: Option<PullRequest>,
 
@@ -75,10 +82,14 @@ impl Task {
             next_run: NextRun::default(),
             failure: None,
             work: None,
+            is_unchanged: false,
+            stage: Stage::default(),
+            stack: Stack::default(),
             candidates: Vec::new(),
             report: None,
             assessment: None,
             needs_approval: false,
+            review: ReviewRecord::default(),
             merge: Merge::NotStarted,
             pull_request: None,
             created_at: now,
@@ -104,6 +115,34 @@ impl Task {
 
     pub fn is_with_architect(&self) -> bool {
         self.planning.shape == Shape::WithArchitect
+    }
+
+    pub fn work_run(&self) -> Option<RunId> {
+        self.work.as_ref().map(|work| work.run)
+    }
+
+    /// Its gates have passed on one change, or on those of all its steps. So other tasks may build on it.
+    pub fn is_proven(&self) -> bool {
+        let has_passed = matches!(self.stage, Stage::Proven | Stage::Proposing)
+            || matches!(self.state, State::Accepted | State::Merging)
+            || self.progress().waits_for_review();
+        has_passed && self.candidates.is_empty() && !self.spec.is_report()
+    }
+
+    /// Its own gates, its proof or its second opinion are still to come.
+    pub fn is_being_checked(&self) -> bool {
+        self.state == State::Verifying
+            && !self.progress().waits_for_review()
+            && self.stage != Stage::Proposing
+    }
+
+    pub fn is_stacked(&self) -> bool {
+        !self.stack.on.is_empty() || !self.stack.clashed_with.is_empty()
+    }
+
+    /// The run on which a reviewer can give a verdict.
+    pub fn offered_run(&self) -> Option<RunId> {
+        if self.progress().waits_for_review() { self.work_run() } else { self.review.offered }
     }
 
     /// The role of its next run.

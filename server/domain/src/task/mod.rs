@@ -6,6 +6,8 @@
 mod definition;
 mod parts;
 mod pull_request;
+mod review_record;
+mod stack;
 mod view;
 
 pub use definition::Task;
@@ -13,3 +15,5 @@ pub use parts::{
     Attempts, Kind, Links, Merge, NextRun, Origin, Planning, ProfileChoice, Runs, Scope, Shape, Start,
 };
 pub use pull_request::{OpenedPull, PullRequest};
+pub use review_record::ReviewRecord;
+pub use stack::{Stack, Stage};

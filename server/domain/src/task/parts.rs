@@ -252,6 +252,8 @@ pub struct NextRun {
     pub catch_up: bool,
     /// Files that the agent was handed with conflict markers in them.
     pub conflicts: Vec<String>,
+    /// What a second opinion objected to.
+    pub findings: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

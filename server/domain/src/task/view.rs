@@ -14,6 +14,14 @@ impl From<Task> for TaskView {
             state: task.state,
             phase: task.progress().phase,
             waiting_on: task.waiting_on,
+            stacked_on: task.stack.tasks().collect(),
+            is_unchanged: task.is_unchanged,
+            last_read_run: task
+                .review
+                .read
+                .filter(|&read| Some(read) != task.work_run() && !task.is_being_checked()),
+            is_viewed: task.review.viewed.is_some() && task.review.viewed == task.work_run(),
+            assumptions: task.review.assumptions.clone(),
             risk: task.risk(),
             risk_reasons: task.risk_reasons().to_vec(),
             declared_risk: task.declared_risk,

@@ -2,15 +2,16 @@
 
 use anyhow::Result;
 use api::checklist::Checklist;
-use api::{AgentSession, CommitId, FLOW_TASKS, Role, Run, RunId, RunStatus};
+use api::{AgentSession, CommitId, Role, Run, RunId, RunStatus};
 use domain::agents::Routing;
-use domain::board::{candidates, progress};
+use domain::board::{candidates, holds, progress, restack};
 use domain::prompt::TaskContext;
 use domain::{Task, checklist, prompt};
 
 use super::agent::{Instructions, RunningAgent, StoredRun};
 use super::job::Job;
-use super::{base_check, run_end};
+use super::stacked_base::Snapshot;
+use super::{base_check, run_end, task_context};
 use crate::workspace::Workspace;
 
 struct StartingPoint {
@@ -28,8 +29,14 @@ pub(super) async fn run(mut job: Job, id: RunId, routing: Routing) -> Result<()>
     if !base_check::allows_start(&mut job).await? {
         return Ok(());
     }
-    let task = job.workspace.db.read().await?.task(job.task).await?;
-    let context = task_context(&job.workspace, &task).await?;
+    let snapshot = Snapshot::take(&job.workspace, &[job.task]).await?;
+    let task = snapshot.board.tasks.get(job.task)?.clone();
+    let goes_on_in_place = task.work.is_some() && task.candidates.is_empty() && !task.next_run.catch_up;
+    let beneath = if goes_on_in_place { Vec::new() } else { task.stack.on.clone() };
+    let Some(base) = snapshot.base_with(&job.workspace, &beneath).await? else {
+        return job.edit(|board| restack::wait_for_sound_base(board, job.task, beneath)).await;
+    };
+    let context = task_context::gather(&job.workspace, &job.config, &task).await?;
     let checklist = first_checklist(&job.workspace, &task, &context).await?;
     let mut stored_runs = Vec::new();
     for (candidate, as_candidate) in candidates::still_to_run(&task) {
@@ -38,14 +45,17 @@ pub(super) async fn run(mut job: Job, id: RunId, routing: Routing) -> Result<()>
         } else {
             job.edit(|board| progress::next_run_id(&mut board.tasks, job.task)).await?
         };
-        let run = Run { candidate, checklist: checklist.clone(), ..job.new_run(id, &as_candidate, &routing) };
-        stored_runs.push(store_run(&job, run, as_candidate, &context).await?);
+        let profile =
+            holds::usable_profile(&snapshot.board, &job.config, routing.choose(&job.config, &as_candidate));
+        let run = Run { candidate, checklist: checklist.clone(), ..job.new_run(id, &as_candidate, profile) };
+        stored_runs.push(store_run(&job, run, as_candidate, context.clone(), &base).await?);
     }
+    drop(snapshot);
     let runs = stored_runs
         .into_iter()
         .map(async |stored| RunningAgent::new(&job, &routing, &stored).run(stored).await);
     let outcomes = futures::future::join_all(runs).await.into_iter().collect::<Result<_>>()?;
-    run_end::move_task_on(&job, outcomes).await
+    run_end::move_task_on(&job, &routing, outcomes).await
 }
 
 /// Goes on with the runs that an earlier server left on other machines.
@@ -60,16 +70,28 @@ pub(super) async fn rejoin(job: Job, routing: Routing) -> Result<()> {
         agent.run(stored).await
     });
     let outcomes = futures::future::join_all(leads).await.into_iter().collect::<Result<_>>()?;
-    run_end::move_task_on(&job, outcomes).await
+    run_end::move_task_on(&job, &routing, outcomes).await
 }
 
-async fn store_run(job: &Job, mut run: Run, mut task: Task, context: &TaskContext) -> Result<StoredRun> {
-    let start = starting_point(&job.workspace, &task).await?;
-    let earlier = match &task.work {
-        Some(work) => Some(job.workspace.db.read().await?.run(work.run).await?),
-        None => None,
-    };
-    run.base = start.base;
+async fn store_run(
+    job: &Job,
+    mut run: Run,
+    mut task: Task,
+    mut context: TaskContext,
+    base: &CommitId,
+) -> Result<StoredRun> {
+    let workspace = &job.workspace;
+    let start = starting_point(workspace, &task, base).await?;
+    let (mut earlier, mut failure_log) = (None, None);
+    if let Some(id) = task.work_run() {
+        let last = workspace.db.read().await?.run(id).await?;
+        if let Some((log, parts)) = task_context::failure_log(workspace, &task, &last) {
+            (failure_log, context.failing_parts) = (Some(log), parts);
+        }
+        context.clashed = task_context::clashed(workspace, &task, &start.conflicts).await?;
+        earlier = Some(workspace.db.read().await?.run(last.written_by.unwrap_or(id)).await?);
+    }
+    (run.base, run.warnings) = (start.base, task_context::missing_instructions(&job.config, &context));
     // The row is committed before the spawn, so that no agent can exist that recovery does not know of.
     let stored = job.edit_synced(|board| {
         board.save_run(run.clone());
@@ -82,7 +104,8 @@ async fn store_run(job: &Job, mut run: Run, mut task: Task, context: &TaskContex
     let list = prompt::checklist(&run.checklist, earlier.as_ref().map(|run| &run.checklist));
     let resume = earlier.filter(|it| (&it.profile, &it.model) == (&run.profile, &run.model));
     let instructions = Instructions {
-        prompt: about(&task, context, &job.config) + &list,
+        prompt: about(&task, &context, &job.config) + &list,
+        failure_log,
         start: start.commit,
         resume: resume.and_then(|Run { session, cost_usd, .. }| {
             let session = session?;
@@ -108,32 +131,9 @@ async fn first_checklist(workspace: &Workspace, task: &Task, context: &TaskConte
     Ok(checklist::for_change(&prompt::proposed_files(task, context.parent.as_ref(), planned), criteria))
 }
 
-async fn task_context(workspace: &Workspace, task: &Task) -> Result<TaskContext> {
-    const MAX_DESCRIBED: usize = 30;
-    let mut tx = workspace.db.read().await?;
-    let parent = tx.tasks(task.links.parent).await?.pop();
-    let mut earlier = tx.tasks(task.links.depends_on.clone()).await?;
-    earlier.extend(tx.steps(task, FLOW_TASKS).await?);
-    let still_merged = tx.still_merged(earlier).await?;
-    let warnings = match &task.work {
-        Some(work) => tx.run(work.run).await?.warnings,
-        None => Vec::new(),
-    };
-    drop(tx);
-    let mut merged = Vec::new();
-    for done in still_merged.into_iter().take(MAX_DESCRIBED) {
-        let changes = match &done.work {
-            Some(work) => workspace.repo.changes(&work.base, &work.commit).await?,
-            None => Vec::new(),
-        };
-        merged.push((done, changes.into_iter().map(|file| file.path).collect()));
-    }
-    Ok(TaskContext { parent, merged, warnings })
-}
-
-/// Read after the task was assigned, so that it holds every prerequisite's change.
-async fn starting_point(workspace: &Workspace, task: &Task) -> Result<StartingPoint> {
-    let tip = workspace.branches.integration_tip().await?;
+/// `base` holds every prerequisite's change, merged or not.
+async fn starting_point(workspace: &Workspace, task: &Task, base: &CommitId) -> Result<StartingPoint> {
+    let tip = base.clone();
     Ok(match &task.work {
         None => StartingPoint { base: tip.clone(), commit: tip, conflicts: Vec::new() },
         Some(work) if task.next_run.catch_up => {

@@ -49,7 +49,10 @@ pub(super) async fn allows_start(job: &mut Job) -> Result<bool> {
         return Ok(true);
     }
     if holds::waits_for_base(&board, task) {
-        return job.edit(|board| holds::wait_for_base(board, job.task)).await.map(|()| false);
+        return job
+            .edit(|board| holds::put_off_run(board, job.task, api::WaitingOn::Base))
+            .await
+            .map(|()| false);
     }
     let tip = &branches.integration.commit;
     let failed = match workspace.gates.has_passed(&job.config, tip).await? {
@@ -106,7 +109,7 @@ async fn check(
             let remedy =
                 find_remedy(workspace, &failure, config).await.or(gate.map(|_| NO_KNOWN_CAUSE.to_owned()));
             failure.detail.extend(remedy.map(|remedy| format!(" {remedy}")));
-            return Ok(Some(CheckFailure { failure, red_base_gate: failed_gate }));
+            return Ok(Some(CheckFailure { red_base_gate: failed_gate, ..failure.into() }));
         };
         let formatter = guessed[&guess.command.to_string()].as_deref();
         workspace.config.remove_gate(&guess.name, formatter).await?;

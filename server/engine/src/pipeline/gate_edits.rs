@@ -23,8 +23,8 @@ pub(super) async fn take(
     // The patch may come from a worker, so it is not trusted to stay within those files.
     let tree = repo.tree_with(&old, &repo.patched_tree(&old, edit.patch).await?, own_files).await?;
     let note = format!("Took in the {gate} gate's edits to {}", text::list(&edit.paths));
-    let commit = match run.role.is_agent() {
-        true => repo.amend(&old, &tree).await?,
+    let commit = match run.role != api::Role::Person {
+        true => repo.amend(&old, &tree, None).await?,
         false => repo.commit(&tree, &[&old], &note).await?,
     };
     let before = refs::saved(run.id, &format!("before-gate-{}", old.short()));

@@ -124,5 +124,5 @@ pub(super) async fn compare_with_base(
     if on_base.failure.is_none_or(|failure| failure.code != FailureCode::SetupFailed) {
         failure.code = FailureCode::GateFailed;
     }
-    Ok(Some(CheckFailure { failure, red_base_gate }))
+    Ok(Some(CheckFailure { red_base_gate, ..failure.into() }))
 }

@@ -6,14 +6,13 @@ use std::time::Duration;
 use anyhow::Result;
 use api::config::Config;
 use api::{CommitId, ErrorCode, Failure, FailureCode, Role, Run, RunId, TaskId};
-use domain::agents::Routing;
 use domain::board::{Board, failures};
 use domain::{Task, limits};
 use runner::{Detached, Stopped, now};
 use tokio_util::sync::CancellationToken;
 
 use crate::store::Tx;
-use crate::workspace::Workspace;
+use crate::workspace::{MachineFault, Workspace};
 
 /// How often to look for what sends no event: a new commit, an edited config, the end of a rate limit.
 pub(super) const BUSY_TICK: Duration = Duration::from_secs(1);
@@ -31,10 +30,13 @@ pub(super) struct Job {
     pub stop: CancellationToken,
 }
 
-/// The job was stopped, or its task moved on without it.
+/// The job was stopped, met a fault of the machine, or its task moved on without it.
 pub(super) fn was_stopped(error: &anyhow::Error) -> bool {
     let is_outdated = |error: &api::Error| error.code == ErrorCode::InvalidTransition;
-    error.is::<Stopped>() || error.is::<Detached>() || error.downcast_ref().is_some_and(is_outdated)
+    error.is::<Stopped>()
+        || error.is::<Detached>()
+        || error.is::<MachineFault>()
+        || error.downcast_ref().is_some_and(is_outdated)
 }
 
 pub(super) fn internal_failure(error: &anyhow::Error) -> Failure {
@@ -54,9 +56,9 @@ impl Job {
     }
 
     /// Its base is still to be filled in.
-    pub fn new_run(&self, id: RunId, task: &Task, routing: &Routing) -> Run {
+    pub fn new_run(&self, id: RunId, task: &Task, profile: (String, api::ProfileRule)) -> Run {
         let requested = task.profile.name().filter(|_| task.profile.rule().is_none()).map(str::to_owned);
-        let blank = self.blank_run(id, task.role(), routing.choose(&self.config, task));
+        let blank = self.blank_run(id, task.role(), profile);
         Run { attempt: task.attempts.used + 1, requested_profile: requested, ..blank }
     }
 
@@ -107,7 +109,7 @@ impl Job {
     /// An unexpected error fails the task with its cause, so that the task does not seem to be running still.
     pub async fn report_error(self, outcome: Result<()>) {
         let Err(error) = outcome else { return };
-        if was_stopped(&error) {
+        if was_stopped(&error) || self.workspace.machine.rule_out(self.task, &format!("{error:#}")).is_err() {
             return;
         }
         let failure = internal_failure(&error);

@@ -4,10 +4,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
-use api::{CommitId, Failure, FailureCode, GateResult, TaskId, Work, text};
+use api::{CommitId, Failure, FailureCode, GateResult, State, TaskId, Work, text};
 use domain::Task;
+use domain::board::clashes::{self, Clash};
 use domain::board::failures::CheckFailure;
 use domain::board::{failures, merge_queue};
+use domain::flaky::Reruns;
+use domain::risk::ChangedFile;
 use domain::task::Kind;
 use git::refs::Update;
 use git::{Repo, refs};
@@ -18,9 +21,6 @@ use super::job::{Job, was_stopped};
 use super::{rebuild, reverts};
 use crate::person_commits;
 use crate::workspace::Flakes;
-use api::State;
-use domain::flaky::Reruns;
-use domain::risk::ChangedFile;
 
 /// One task's merge, on top of those before it.
 struct PendingMerge<'a> {
@@ -69,22 +69,37 @@ async fn chain<'a>(jobs: &'a [Job], tasks: Vec<Task>, tip: &CommitId) -> Result<
     for (job, task) in jobs.iter().zip(tasks) {
         let repo = &job.workspace.repo;
         let work = task.work.clone().context("The task has no commit to merge")?;
+        if !task.stack.tasks().all(|beneath| merges.iter().any(|pending| pending.task.id == beneath)) {
+            continue;
+        }
         let parent = merges.last().map_or(tip, |pending| &pending.commit).clone();
         let merged = repo.merge_onto(&parent, &work.base, &work.commit).await?;
         match &merged.conflicts {
             Some(files) if merges.is_empty() => {
-                let (at, files) = (tip.short(), text::list(files));
-                let detail = format!("It conflicts with sdlc/integration ({at}) in {files}.");
-                send_back(job, &work, Vec::new(), Failure::new(FailureCode::MergeConflict, detail).into())
-                    .await?;
+                let detail =
+                    format!("It conflicts with sdlc/integration ({}) in {}.", tip.short(), text::list(files));
+                let failure = Failure::new(FailureCode::MergeConflict, detail);
+                send_back(
+                    job,
+                    &work,
+                    Vec::new(),
+                    CheckFailure { is_clash: true, ..failure.into() },
+                    files.clone(),
+                )
+                .await?;
                 break;
             }
             // It stays in the queue, since the merge that it conflicts with may yet fail its gates.
             Some(_) => continue,
             None => {}
         }
-        let parents =
-            Vec::from_iter(std::iter::once(&parent).chain(merged.shares_history.then_some(&work.commit)));
+        let own_commit = match merged.shares_history {
+            true => Some(work.commit.clone()),
+            false if task.kind.is_system() => None,
+            // Its base was built for it alone, or has been rewritten, and must not come into the history.
+            false => Some(repo.amend(&work.commit, &merged.tree, Some(&parent)).await?),
+        };
+        let parents = Vec::from_iter(std::iter::once(&parent).chain(&own_commit));
         // A sync is the user's own work, so it does not count among the changes to land.
         let is_sync = task.kind.sync_commit().is_some();
         let message = if is_sync { task.title.clone() } else { Repo::merge_message(task.id, &task.title) };
@@ -145,7 +160,10 @@ async fn send_back_failed(
     if failure.code == FailureCode::GateFailed {
         failure.code = FailureCode::MergeGateFailed;
     }
-    send_back(job, work, report.results, checked).await
+    let has_moved = job.workspace.repo.tree(parent).await? != job.workspace.repo.tree(&work.base).await?;
+    checked.is_clash =
+        has_moved && checked.red_base_gate.is_none() && failure.code == FailureCode::MergeGateFailed;
+    send_back(job, work, report.results, checked, Vec::new()).await
 }
 
 /// Moves the branch to the last merge, whose tree has passed. Returns whether it moved.
@@ -261,12 +279,27 @@ async fn record_merged(job: &Job, merges: Vec<(TaskId, CommitId)>) -> Result<()>
     workspace.db.store(tx, board).await
 }
 
-async fn send_back(job: &Job, work: &Work, results: Vec<GateResult>, checked: CheckFailure) -> Result<()> {
+async fn send_back(
+    job: &Job,
+    work: &Work,
+    results: Vec<GateResult>,
+    checked: CheckFailure,
+    conflicts: Vec<String>,
+) -> Result<()> {
     let mut run = job.workspace.db.read().await?.run(work.run).await?;
     (run.merge_gates, run.failure) = (results, Some(checked.failure.clone()));
     job.edit(|board| {
         board.save_run(run);
-        failures::fail(board, job.task, checked, job.config.execution.max_attempts)
+        let max_attempts = job.config.execution.max_attempts;
+        match checked.is_clash {
+            true => clashes::send_back(
+                board,
+                job.task,
+                Clash { failure: checked.failure, with: Vec::new(), conflicts },
+                max_attempts,
+            ),
+            false => failures::fail(board, job.task, checked, max_attempts),
+        }
     })
     .await
 }

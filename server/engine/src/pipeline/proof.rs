@@ -23,8 +23,8 @@ struct Checks<'a> {
 }
 
 /// For a change that has passed its gates.
-pub(super) async fn check(job: &Job, work: &Work, change: &Change) -> Result<Proof> {
-    let Plan { gates, old_tests, new_tests } = Plan::of(change, &job.config);
+pub(super) async fn check(job: &Job, work: &Work, change: &Change, plan: Plan) -> Result<Proof> {
+    let Plan { gates, old_tests, new_tests } = plan;
     let checks = Checks { job, work, change, test_gates: &gates };
     // `try_join` would drop the other check while its gate still runs.
     let (old, new) = tokio::join!(checks.old_tests(old_tests), checks.new_tests(new_tests));

@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result};
 use api::config::Config;
-use api::{CommitId, Failure, FailureCode, Role, Run, RunId, RunStatus, TaskId};
-use domain::agents::Outage;
-use domain::board::{Board, failures, holds, planning, progress, questions};
+use api::{CommitId, Failure, FailureCode, Role, Run, RunId, RunStatus, State, TaskId, Timestamp};
+use domain::agents::{Outage, Routing};
+use domain::board::{Board, candidates, failures, holds, planning, progress, questions};
 use domain::plan::Plan;
 use domain::{Task, agents, checklist, left_out};
 use runner::{AgentReport, Ending, logs, now};
@@ -46,11 +46,14 @@ pub(super) async fn close_run(
     let Job { workspace, config, .. } = job;
     let AgentReport { ending, commit, usage, plan, last_output, left_out, warnings } = report;
     let started = workspace.db.read().await?.run(id).await?;
+    let summary =
+        logs::final_message(&workspace.run_folders.of(id))?.filter(|_| matches!(ending, Ending::Finished));
     let saved = SavedWork::read(workspace, task, &started, commit).await;
     let profile = started.profile.clone().unwrap_or_default();
     let failed = |failure: Failure| Outcome::Failed(Failure { profile: Some(profile.clone()), ..failure });
     let (saved, outcome) = match (saved, ending) {
         (Err(error), _) => {
+            workspace.machine.rule_out(task.id, &format!("{error:#}"))?;
             (SavedWork { commit: None, changes: Vec::new() }, failed(internal_failure(&error)))
         }
         (Ok(saved), Ending::Stopped) => (saved, Outcome::Stopped),
@@ -65,17 +68,27 @@ pub(super) async fn close_run(
         }
         (Ok(saved), Ending::Finished) => {
             let finished = |output| Outcome::Finished { output, profile: profile.clone(), feedback_given };
-            (saved, output(job, task, &started, plan)?.map_or_else(failed, finished))
+            (saved, output(job, task, &started, plan, summary.clone()).map_or_else(failed, finished))
         }
     };
 
     let is_discarded = workspace.db.edit_run(id, |run, board| {
         usage.charge(run, config);
-        run.warnings = left_out.iter().map(left_out::warning).chain(warnings).collect();
+        run.warnings.splice(..0, left_out.iter().map(left_out::warning).chain(warnings));
         run.left_out = left_out;
+        run.summary = summary.filter(|_| run.role != Role::Reviewer);
         run.duration_ms = Some((now() - run.started_at).max(0) as u64);
-        let is_wanted = job.is_current(board) && board.tasks.get(task.id)?.state.is_running();
-        run.status = if is_wanted { record_outcome(run, &outcome, board) } else { RunStatus::Cancelled };
+        let state = board.tasks.get(task.id)?.state;
+        let is_wanted = job.is_current(board)
+            && if run.role == Role::Reviewer { state == State::Verifying } else { state.is_running() };
+        if let Some(summary) = run.summary.as_ref().filter(|_| is_wanted && run.role != Role::Helper) {
+            questions::record_assumptions(&mut board.tasks, task.id, summary)?;
+        }
+        run.status = if is_wanted {
+            record_outcome(run, &outcome, usage.resets_at, board)
+        } else {
+            RunStatus::Cancelled
+        };
         saved.close(run, board, job.is_current(board))?;
         Ok(!job.is_current(board) || board.tasks.get(task.id)?.planning.is_discarded)
     });
@@ -86,13 +99,19 @@ pub(super) async fn close_run(
     Ok(outcome)
 }
 
-fn record_outcome(run: &mut Run, outcome: &Outcome, board: &mut Board) -> RunStatus {
+fn record_outcome(
+    run: &mut Run,
+    outcome: &Outcome,
+    resets_at: Option<Timestamp>,
+    board: &mut Board,
+) -> RunStatus {
     let profile = run.profile.clone().unwrap_or_default();
     match outcome {
         Outcome::Stopped if run.role == Role::Helper => RunStatus::Cancelled,
         Outcome::Stopped | Outcome::OverBudget(_) => RunStatus::Interrupted,
-        Outcome::TryLater(_) => {
-            board.workspace.usage_limits.record_limit(&profile, board.now);
+        Outcome::TryLater(cause) => {
+            let resets_at = resets_at.filter(|_| *cause == Outage::UsageLimit);
+            board.workspace.usage_limits.record_limit(&profile, board.now, resets_at);
             RunStatus::Interrupted
         }
         Outcome::Failed(failure) | Outcome::OutOfCredit(failure) => {
@@ -109,19 +128,24 @@ fn record_outcome(run: &mut Run, outcome: &Outcome, board: &mut Board) -> RunSta
     }
 }
 
-fn output(job: &Job, task: &Task, run: &Run, plan: Option<String>) -> Result<Result<Output, Failure>> {
+fn output(
+    job: &Job,
+    task: &Task,
+    run: &Run,
+    plan: Option<String>,
+    said: Option<String>,
+) -> Result<Output, Failure> {
     let silent = || Failure::new(FailureCode::NoChanges, "The agent finished without saying anything.");
-    Ok(match run.role {
+    let is_answer = run.role == Role::Reviewer || (run.role == Role::Worker && task.spec.is_report());
+    match run.role {
         Role::Architect => read_plan(plan, &job.config).map(Output::Plan),
-        Role::Worker if task.spec.is_report() => {
-            logs::final_message(&job.workspace.run_folders.of(run.id))?.map(Output::Report).ok_or_else(silent)
-        }
+        _ if is_answer => said.map(Output::Report).ok_or_else(silent),
         _ => Ok(Output::Change),
-    })
+    }
 }
 
 /// Moves the task on, once each of its runs is closed.
-pub(super) async fn move_task_on(job: &Job, outcomes: Vec<Outcome>) -> Result<()> {
+pub(super) async fn move_task_on(job: &Job, routing: &Routing, outcomes: Vec<Outcome>) -> Result<()> {
     let id = job.task;
     let decisive = outcomes.into_iter().min_by_key(|outcome| match outcome {
         Outcome::Stopped => 0,
@@ -145,7 +169,10 @@ pub(super) async fn move_task_on(job: &Job, outcomes: Vec<Outcome>) -> Result<()
             // A candidate finished before an interruption.
             (_, Some(profile)) => take_output(board, id, Output::Change, &profile),
             (Some(Outcome::OverBudget(limit)), _) => progress::over_budget(board, id, &limit),
-            (Some(Outcome::TryLater(cause)), _) => progress::try_later(board, id, cause),
+            (Some(Outcome::TryLater(cause)), _) => {
+                let profiles = candidates::possible_profiles(task, routing, &job.config);
+                progress::try_later(board, id, cause, &profiles)
+            }
             (Some(Outcome::OutOfCredit(failure)), _) => holds::ran_out_of_credit(board, id, failure),
             (Some(Outcome::Failed(failure)), _) => {
                 failures::fail(board, id, failure, job.config.execution.max_attempts)

@@ -8,21 +8,23 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use api::config::Config;
-use api::{CommitId, Role, Run, RunId, State, TaskId, WaitingOn};
+use api::config::{Config, SecondOpinions};
+use api::{CommitId, Role, Run, State, TaskId};
 use domain::agents::Routing;
-use domain::board::{Board, Lane, candidates, holds, merge_queue, schedule};
+use domain::board::person_commits::is_awaited;
+use domain::board::proposed::{self as waiting_changes, Need};
+use domain::board::{Board, Lane, merge_queue, restack, schedule};
 use domain::{Task, limits};
-use runner::host;
+use runner::{KeepAwake, host};
 use tokio::task;
 use tokio::task::JoinSet;
 use tracing::Instrument;
 
-use super::job::{BUSY_TICK, Job};
-use super::{attempt, base_check, merge, run_end, verify};
-use crate::workspace::{BranchTips, Workspace};
+use super::job::{BUSY_TICK, Job, was_stopped};
+use super::{attempt, merge, proposed, run_end, schedules, slots, verify};
+use crate::shared::Mode;
+use crate::workspace::Workspace;
 use crate::{bootstrap, detection, forge_repository, person_commits, sync};
-use domain::board::person_commits::is_awaited;
 
 const IDLE_TICK: Duration = Duration::from_secs(15);
 /// While jobs run, a new tip is searched for gates no more often than this.
@@ -31,15 +33,14 @@ const BETWEEN_SEARCHES: Duration = Duration::from_secs(10);
 const BETWEEN_LOOKS_FOR_COMMITS: Duration = Duration::from_secs(2);
 const BETWEEN_PRUNINGS: Duration = Duration::from_secs(3600);
 
-/// Tasks that wait for a usage limit, the base or credit are loaded with every board. Once there are this many, no
-/// further ones are taken from the queue.
-const MAX_HELD: usize = 200;
-
 struct Scheduler {
     workspace: Arc<Workspace>,
     running: JoinSet<()>,
     jobs: HashMap<task::Id, Vec<Job>>,
     merging: Option<task::Id>,
+    /// Locked by the round of `sdlc/proposed` that is under way.
+    proposed: Arc<tokio::sync::Mutex<proposed::Chain>>,
+    keep_awake: Option<KeepAwake>,
     has_recovered: bool,
     /// The integration commit that was last searched for new gates, and when.
     examined: Option<(CommitId, Instant)>,
@@ -53,6 +54,8 @@ pub(crate) async fn run(workspace: Arc<Workspace>) {
         running: JoinSet::new(),
         jobs: HashMap::new(),
         merging: None,
+        proposed: Arc::default(),
+        keep_awake: None,
         has_recovered: false,
         examined: None,
         pruned_at: None,
@@ -97,9 +100,56 @@ impl Scheduler {
             )
         };
         for job in self.jobs.values().flatten() {
-            if !job.is_current(&board) || board.tasks.get(job.task)?.state == State::Cancelled {
+            let task = board.tasks.get(job.task)?;
+            let is_set_aside = matches!(task.state, State::Cancelled | State::Blocked)
+                || restack::has_lost_its_base(&board.tasks, task);
+            if is_set_aside || !job.is_current(&board) {
                 job.stop.cancel();
             }
+        }
+        let is_working = board.tasks.open().any(|task| task.progress().is_in_flight())
+            || lanes.contains_key(&Lane::AwaitingSlot);
+        self.keep_awake = is_working.then(|| self.keep_awake.take().unwrap_or_else(KeepAwake::begin));
+        if workspace.machine.fault().is_some() {
+            return Ok(BUSY_TICK);
+        }
+        self.recover(&board, &unfinished_runs, &busy).await?;
+
+        let mut pause = IDLE_TICK;
+        if bootstrap::is_done(&workspace).await? {
+            let config = workspace.config.load()?;
+            if board.workspace.work_ahead != config.execution.work_ahead {
+                return slots::set_work_ahead(&workspace, config.execution.work_ahead)
+                    .await
+                    .map(|()| Duration::ZERO);
+            }
+            let has_queue = lanes.contains_key(&Lane::AwaitingSlot) || lanes.contains_key(&Lane::Paused);
+            self.start_jobs(&board, &config, &busy, has_queue).await?;
+            if workspace.shared.mode == Mode::Schedule {
+                self.take_person_commits(&board).await?;
+                pause = schedules::start_due(&workspace, &config, &board.workspace).await?.unwrap_or(pause);
+            }
+        }
+        let is_waiting =
+            board.tasks.open().any(|task| task.progress().is_in_flight() && !busy.contains(&task.id));
+        Ok(pause.min(match is_waiting || lanes.contains_key(&Lane::AwaitingSlot) {
+            true => BUSY_TICK,
+            false if board.tasks.open().any(is_awaited) => 2 * BETWEEN_LOOKS_FOR_COMMITS,
+            false => IDLE_TICK,
+        }))
+    }
+
+    /// Takes up the runs that have no job: those of an earlier process, and those that met a fault of the machine.
+    async fn recover(
+        &mut self,
+        board: &Board,
+        unfinished_runs: &[Run],
+        busy: &BTreeSet<TaskId>,
+    ) -> Result<()> {
+        let workspace = self.workspace.clone();
+        // A short command may lack the server's token and its workers, so it leaves all of this to the server.
+        if workspace.shared.mode != Mode::Schedule {
+            return Ok(());
         }
         if !self.has_recovered {
             // What a crash left in worktrees can be saved only once the repository is found again.
@@ -107,35 +157,26 @@ impl Scheduler {
             workspace.executor.recover_worktrees().await?;
             forge_repository::find(&workspace).await?;
             self.has_recovered = true;
+        } else if workspace.machine.take_ended_pause() {
+            workspace.executor.recover_worktrees().await?;
         }
         let running = board.tasks.open().filter(|task| task.state.is_running()).map(|task| task.id);
         let abandoned: BTreeSet<_> = running.chain(unfinished_runs.iter().map(|run| run.id.task)).collect();
-        for &task in abandoned.difference(&busy) {
+        for &id in abandoned.difference(busy) {
             let is_elsewhere = |run: &Run| {
-                run.id.task == task && run.role != Role::Helper && workspace.executor.still_runs(run.id)
+                run.id.task == id && run.role != Role::Helper && workspace.executor.still_runs(run.id)
             };
             match board
                 .tasks
-                .get(task)
+                .get(id)
                 .ok()
-                .filter(|it| it.state.is_running() && unfinished_runs.iter().any(is_elsewhere))
+                .filter(|task| task.state.is_running() && unfinished_runs.iter().any(is_elsewhere))
             {
                 Some(task) => self.rejoin(task)?,
-                None => run_end::recover(&workspace, task).await?,
+                None => run_end::recover(&workspace, id).await?,
             }
         }
-        if bootstrap::is_done(&workspace).await? {
-            let has_queue = lanes.contains_key(&Lane::AwaitingSlot) || lanes.contains_key(&Lane::Paused);
-            self.start_jobs(&board, &busy, has_queue).await?;
-            self.take_person_commits(&board).await?;
-        }
-        let is_waiting =
-            board.tasks.open().any(|task| task.progress().is_in_flight() && !busy.contains(&task.id));
-        Ok(match is_waiting || lanes.contains_key(&Lane::AwaitingSlot) {
-            true => BUSY_TICK,
-            false if board.tasks.open().any(is_awaited) => 2 * BETWEEN_LOOKS_FOR_COMMITS,
-            false => IDLE_TICK,
-        })
+        Ok(())
     }
 
     async fn take_person_commits(&mut self, board: &Board) -> Result<()> {
@@ -157,16 +198,25 @@ impl Scheduler {
         Ok(())
     }
 
-    async fn start_jobs(&mut self, board: &Board, busy: &BTreeSet<TaskId>, has_queue: bool) -> Result<()> {
-        let workspace = self.workspace.clone();
-        let config = workspace.config.load()?;
-        let branches = sync::run(&workspace, &config).await?;
+    async fn start_jobs(
+        &mut self,
+        board: &Board,
+        config: &Config,
+        busy: &BTreeSet<TaskId>,
+        has_queue: bool,
+    ) -> Result<()> {
+        let (workspace, starts_agents) =
+            (self.workspace.clone(), self.workspace.shared.mode == Mode::Schedule);
+        let branches = sync::run(&workspace, config).await?;
         let in_flight: Vec<_> =
             board.tasks.open().filter(|task| task.progress().is_in_flight()).map(|task| task.id).collect();
-        let job = |task: &Task| Job::new(&workspace, task, &config, &in_flight);
+        let job = |task: &Task| Job::new(&workspace, task, config, &in_flight);
 
+        let may_call_reviewer = |task: &Task| {
+            config.review.second_opinion != SecondOpinions::Off && task.review.approved.is_none()
+        };
         let is_unverified =
-            |task: &&Task| task.state == State::Verifying && !task.progress().waits_for_review();
+            |task: &&Task| task.is_being_checked() && (starts_agents || !may_call_reviewer(task));
         for job in board.tasks.open().filter(is_unverified).filter(|task| !busy.contains(&task.id)).map(job) {
             self.spawn(vec![job.clone()], verify::run(job));
         }
@@ -183,21 +233,49 @@ impl Scheduler {
             self.merging = Some(self.spawn(batch.clone(), merge::run(batch)));
         }
 
+        self.propose(board, &branches.integration.commit, config);
+
         if has_queue || schedule::is_needed(&board.tasks, is_held) {
-            let routing = Routing::of(&config, host::installed_agent);
-            let launches = assign(&workspace, &config, routing.as_ref(), &branches).await?;
+            let routing = Routing::of(config, host::installed_agent).filter(|_| starts_agents);
+            let launches = slots::assign(&workspace, config, routing.as_ref(), &branches).await?;
             for ((run, task), routing) in launches.into_iter().zip(routing.iter().cycle().cloned()) {
                 let job = job(&task);
                 self.spawn(vec![job.clone()], attempt::run(job, run, routing));
             }
         }
-        self.start_upkeep(branches.integration.commit, config, in_flight.is_empty());
+        if starts_agents {
+            self.start_upkeep(branches.integration.commit, config.clone(), in_flight.is_empty());
+        }
         Ok(())
+    }
+
+    /// A round that no change waits for is put off while gates run for any task, since it would soon be outdated.
+    fn propose(&mut self, board: &Board, tip: &CommitId, config: &Config) {
+        let Ok(mut chain) = self.proposed.clone().try_lock_owned() else { return };
+        let is_gating = || {
+            board.tasks.open().any(Task::is_being_checked)
+                || merge_queue::members(&board.tasks).any(|task| task.waiting_on.is_none())
+        };
+        let need = waiting_changes::need(board, tip);
+        if need == Need::Awaited || (need == Need::Outdated && !is_gating()) {
+            let (workspace, config) = (self.workspace.clone(), config.clone());
+            let round = async move {
+                if let Err(error) = proposed::run(workspace, config, &mut chain).await
+                    && !was_stopped(&error)
+                {
+                    tracing::warn!("Cannot check sdlc/proposed: {error:#}");
+                    tokio::time::sleep(BUSY_TICK).await;
+                }
+            };
+            self.running.spawn(round.in_current_span());
+        }
     }
 
     /// Prunes worktrees and looks for new gates. Both run beside the tick, so that no task waits for them.
     fn start_upkeep(&mut self, tip: CommitId, config: Config, is_idle: bool) {
-        if self.pruned_at.is_none_or(|time| time.elapsed() > BETWEEN_PRUNINGS) {
+        // A round of `sdlc/proposed` that a restart has begun would leave its worktree behind.
+        let is_proposing = self.proposed.try_lock().is_err();
+        if !is_proposing && self.pruned_at.is_none_or(|time| time.elapsed() > BETWEEN_PRUNINGS) {
             self.pruned_at = Some(Instant::now());
             let (workspace, age) = (self.workspace.clone(), limits::worktree_retention(&config.execution));
             self.running
@@ -231,45 +309,4 @@ impl Scheduler {
         self.jobs.insert(id, jobs);
         id
     }
-}
-
-async fn assign(
-    workspace: &Workspace,
-    config: &Config,
-    routing: Option<&Routing>,
-    branches: &BranchTips,
-) -> Result<Vec<(RunId, Task)>> {
-    let workers = workspace.executor.agent_slots(config);
-    let mut tx = workspace.db.write_unsynced().await?;
-    let mut board = tx.board(&[]).await?;
-    if board.workspace.red_base.is_some() {
-        holds::forget_outdated_red_base(
-            &mut board.workspace,
-            &base_check::key(&workspace.repo.root, config, branches),
-        );
-    }
-    let is_held = |task: &&Task| {
-        matches!(task.waiting_on, Some(WaitingOn::RateLimit | WaitingOn::Base | WaitingOn::Credit))
-    };
-    let next = if board.tasks.open().filter(is_held).count() < MAX_HELD { workers } else { 0 };
-    // A pause, and its end, change what every waiting task waits for.
-    let mut waiting =
-        tx.first_in(Lane::AwaitingSlot, if board.workspace.paused { u32::MAX } else { next }).await?;
-    if !board.workspace.paused {
-        waiting.extend(tx.first_in(Lane::Paused, u32::MAX).await?);
-    }
-    tx.extend(&mut board, waiting).await?;
-
-    merge_queue::set_held(&mut board.tasks, branches.integration.checkout.is_some());
-    let mut launches = Vec::new();
-    if let Some(routing) = routing {
-        let profile = |(_, task)| routing.choose(config, &task).0;
-        for run in schedule::assign(&mut board, workers, |task| {
-            candidates::still_to_run(task).into_iter().map(profile).collect()
-        })? {
-            launches.push((run, board.tasks.get(run.task)?.clone()));
-        }
-    }
-    workspace.db.store(tx, board).await?;
-    Ok(launches)
 }

@@ -1,44 +1,98 @@
-//! From a run's commit, or from each candidate's, to ACCEPTED, a review, or a failure.
+//! From a run's commit, or from each candidate's, to its acceptance, a review, or a failure.
 
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use api::{Risk, Role, Run, Work, text};
+use api::config::{Gate, SecondOpinions};
+use api::{Risk, Role, Run, RunId, Work, text};
 use domain::board::candidates::{self, CheckedRun};
 use domain::board::failures::{self, CheckFailure};
-use domain::board::progress;
+use domain::board::verification::{self, Checks};
+use domain::board::{progress, verdict};
+use domain::proof::Plan;
 use domain::risk::{self, Assessment, Change, ChangedFile};
 use domain::{Task, acceptance, checklist, left_out};
 
 use super::gates::{self, GateRun};
 use super::job::Job;
-use super::{gate_edits, proof, reverts};
-use api::config::Gate;
+use super::{gate_edits, proof, restack, reverts, second_opinion};
+use crate::versions;
 
 pub(super) async fn run(job: Job) -> Result<()> {
     let (policy, max_attempts) = (job.config.review.auto_accept_up_to, job.config.execution.max_attempts);
     let task = job.workspace.db.read().await?.task(job.task).await?;
     if task.spec.is_report() {
-        return job.edit(|board| progress::verified(board, task.id, &[], policy, &[])).await;
+        return job.edit(|board| verification::verified(board, task.id, Checks::default(), policy)).await;
     }
+    let Some(task) = restack::move_if_needed(&job, task).await? else { return Ok(()) };
     let mut checked_runs = Vec::new();
     for work in candidates::finished_work(&task) {
         checked_runs.push(check_run(&job, &task, work).await?);
     }
-    checked_runs.first().context("The task has no commit to verify")?;
+    if !task.candidates.is_empty() {
+        checked_runs.first().context("No candidate has a commit to verify")?;
+        let ranked = job.edit(|board| {
+            checked_runs.iter().for_each(|its| board.save_run(its.run.clone()));
+            candidates::rank(board, task.id, checked_runs, max_attempts)
+        });
+        return ranked.await;
+    }
+    conclude(&job, &task, checked_runs.pop().context("The task has no commit to verify")?).await
+}
+
+async fn conclude(job: &Job, task: &Task, checked: CheckedRun) -> Result<()> {
+    let (policy, max_attempts) = (job.config.review.auto_accept_up_to, job.config.execution.max_attempts);
+    let CheckedRun { mut run, assessment, failed, unplanned, is_unchanged } = checked;
+    if let Some(failed) = failed {
+        // A change that was only moved had passed where it stood before.
+        let failed = CheckFailure { is_clash: run.written_by.is_some(), ..failed };
+        let recorded = job.edit(|board| {
+            board.save_run(run);
+            progress::set_assessment(&mut board.tasks, task.id, assessment)?;
+            failures::fail(board, task.id, failed, max_attempts)
+        });
+        return recorded.await;
+    }
+
+    let (same, gates) = (runs_with_same_change(job, task, &run).await?, run.gates.clone());
+    let checks = Checks { gates: &gates, unplanned: &unplanned, is_unchanged, second_opinion: None };
+    let needs_person = verification::reason_for_verdict(task, assessment.risk, checks, policy).is_some();
+    let is_settled = is_unchanged
+        || run.second_opinion.is_some()
+        || task.review.approved.is_some_and(|it| same.contains(&it));
+    if !is_settled && domain::second_opinion::is_wanted(job.config.review.second_opinion, needs_person) {
+        let work = Work {
+            run: run.id,
+            base: run.base.clone(),
+            commit: run.commit.clone().context("The run has no commit")?,
+        };
+        run.second_opinion = Some(second_opinion::ask(job, task, &work).await?);
+    }
     job.edit(|board| {
-        checked_runs.iter().for_each(|its| board.save_run(its.run.clone()));
-        if !task.candidates.is_empty() {
-            return candidates::rank(board, task.id, checked_runs, max_attempts);
-        }
-        let CheckedRun { run, assessment, failed, unplanned } = checked_runs.remove(0);
+        board.save_run(run.clone());
         progress::set_assessment(&mut board.tasks, task.id, assessment)?;
-        match failed {
-            Some(checked) => failures::fail(board, task.id, checked, max_attempts),
-            None => progress::verified(board, task.id, &run.gates, policy, &unplanned),
-        }
+        verdict::keep_for_same_change(&mut board.tasks, task.id, &same)?;
+        verification::verified(
+            board,
+            task.id,
+            Checks { second_opinion: run.second_opinion.as_ref(), ..checks },
+            policy,
+        )
     })
     .await
+}
+
+/// Those of the runs that a reviewer has marked whose change equals that of `latest`.
+async fn runs_with_same_change(job: &Job, task: &Task, latest: &Run) -> Result<Vec<RunId>> {
+    let mut same = Vec::new();
+    for id in task.review.marked_runs() {
+        let marked = job.workspace.db.read().await?.run(id).await?;
+        same.extend(
+            (id == latest.id || versions::are_same(&job.workspace.repo, &marked, latest).await?)
+                .then_some(id),
+        );
+    }
+    Ok(same)
 }
 
 async fn check_run(job: &Job, task: &Task, mut work: Work) -> Result<CheckedRun> {
@@ -50,7 +104,10 @@ async fn check_run(job: &Job, task: &Task, mut work: Work) -> Result<CheckedRun>
     if work.commit != first_commit {
         files = repo.changed_files(&work.base, &work.commit).await?;
     }
-    run.warnings.extend(run.gates.iter().filter_map(acceptance::dropped_edits_warning));
+    let warnings = run.gates.iter().filter_map(acceptance::dropped_edits_warning);
+    let warnings = Vec::from_iter(warnings.filter(|warning| !run.warnings.contains(warning)));
+    run.warnings.extend(warnings);
+    let is_unchanged = acceptance::found_nothing_to_change(task, &run, &files);
     let unplanned = acceptance::outside_paths(task, &files);
     let change = sort(job, &work, files).await?;
     if let Some(CheckFailure { failure, .. }) = &mut failed {
@@ -61,10 +118,18 @@ async fn check_run(job: &Job, task: &Task, mut work: Work) -> Result<CheckedRun>
         if run.gates.iter().any(|result| !result.unaffected) {
             checklist::record_check(&mut run.checklist, Ok(()));
         }
-        run.proof = Some(proof::check(job, &work, &change).await?);
+        let plan = Plan::of(&change, &job.config);
+        let is_slow = plan.old_tests.is_none()
+            || plan.new_tests.is_none()
+            || job.config.review.second_opinion != SecondOpinions::Off;
+        if is_slow && task.candidates.is_empty() {
+            job.edit(|board| verification::gates_passed(&mut board.tasks, task.id)).await?;
+            job.workspace.db.wake_scheduler.notify_one();
+        }
+        run.proof = Some(proof::check(job, &work, &change, plan).await?).filter(|_| !is_unchanged);
     }
     let assessment = assess(job, task, &run, &work, change).await?;
-    Ok(CheckedRun { run, assessment, failed, unplanned })
+    Ok(CheckedRun { run, assessment, failed, unplanned, is_unchanged })
 }
 
 /// Runs the gates, and again for as long as they edit the change's own files. `work` and `run` follow those edits.
@@ -78,6 +143,9 @@ async fn run_gates(job: &Job, task: &Task, run: &mut Run, work: &mut Work) -> Re
             true => repo.listed_files(&work.base, &work.commit).await?,
             false => repo.changed_files(&work.base, &work.commit).await?,
         };
+        if acceptance::found_nothing_to_change(task, run, &files) {
+            return Ok(None);
+        }
         if let Some(failure) = acceptance::inspect(task, &files) {
             return Ok(Some(failure.into()));
         }

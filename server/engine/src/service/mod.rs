@@ -4,6 +4,7 @@
 mod actions;
 mod doctor;
 mod land;
+mod notifier;
 mod overview;
 mod pins;
 mod plan_files;
@@ -11,10 +12,12 @@ mod planner;
 mod planner_agent;
 mod registry;
 mod remotes;
+mod report;
 mod reviews;
 mod settings;
 mod tasks;
 mod upkeep;
+mod verdicts;
 mod workspaces;
 
 pub(crate) use pins::PinService;

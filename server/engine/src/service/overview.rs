@@ -12,7 +12,7 @@ use api::{
 use domain::Task;
 use domain::agents::Routing;
 use domain::board::next_action::WorkspaceFacts;
-use domain::board::{Board, Lane, loading, next_action, pull_requests, schedule};
+use domain::board::{Board, Lane, holds, loading, next_action, proposed, pull_requests, schedule};
 use runner::host;
 
 use crate::store::Tx;
@@ -45,6 +45,7 @@ async fn read_overview(workspace: &Workspace) -> Result<Overview> {
     let base_check = Some(workspace.gates.base_check_output.read(None)).filter(|check| check.step.is_some());
     facts.base_check_step = base_check.as_ref().and_then(|check| check.step.clone());
     facts.scheduler_error = workspace.scheduler_error.lock().clone();
+    facts.machine_fault = workspace.machine.fault().map(str::to_owned);
     facts.max_attempts = config.execution.max_attempts;
 
     let integration_commit = match workspace.branches.tips(&config).await {
@@ -79,9 +80,10 @@ async fn read_overview(workspace: &Workspace) -> Result<Overview> {
     })
 }
 
-async fn status_in(workspace: &Workspace, tx: &mut Tx, overview: Overview) -> Result<(Status, Board)> {
+async fn status_in(workspace: &Workspace, tx: &mut Tx, mut overview: Overview) -> Result<(Status, Board)> {
     let counts = tx.counts().await?;
     let mut board = board_for_now(tx, counts.by_lane).await?;
+    overview.facts.checked_again = proposed::count_to_check_again(&board, &overview.integration_commit);
     let Overview { config, facts, .. } = &overview;
     board.workspace.proposal = board.workspace.proposal.take().and_then(|found| found.missing_from(config));
     let (next_action, needs_you) = next_action::next_action(&board, facts);
@@ -91,7 +93,8 @@ async fn status_in(workspace: &Workspace, tx: &mut Tx, overview: Overview) -> Re
     let totals = Totals {
         tasks: by_state.values().sum(),
         by_state,
-        in_flight: next_action::count_in_flight(&board.tasks),
+        in_flight: next_action::count_in_flight(&board.tasks) + facts.checked_again,
+        checked_again: facts.checked_again,
         in_review: board.tasks.open().filter(|task| task.progress().waits_for_review()).count(),
         needs_you,
         spend: Spend { list_price_usd: board.workspace.list_price_usd, ..tx.total_spend().await? },
@@ -106,7 +109,7 @@ async fn status_in(workspace: &Workspace, tx: &mut Tx, overview: Overview) -> Re
     let is_configured = |flaky: &&api::FlakyGate| config.gates.iter().any(|gate| gate.name == flaky.gate);
     let project = Project {
         id: workspace.id.clone(),
-        name: workspace.repo.root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        name: workspace.name(),
         path: workspace.path.clone(),
         base_branch: facts.base_branch.clone(),
         integration_commit: overview.integration_commit.clone(),
@@ -116,6 +119,7 @@ async fn status_in(workspace: &Workspace, tx: &mut Tx, overview: Overview) -> Re
         routing: overview.routing.as_ref().map(|routing| routing.routes(config)).unwrap_or_default(),
         gates: config.gates.clone(),
         flaky_gates: board.workspace.flaky_gates.recent(board.now).filter(is_configured).cloned().collect(),
+        usage_limits: holds::limited_profiles(&board, config),
         auto_accept_up_to: config.review.auto_accept_up_to,
         max_attempts: config.execution.max_attempts,
         review_in_browser: config.review.in_browser,

@@ -9,6 +9,7 @@ use api::{Error, ErrorCode, Result, TaskId};
 use git::Repo;
 use tokio::sync::RwLock;
 
+use super::notifier;
 use super::pins::PinService;
 use crate::bootstrap::Toolchain;
 use crate::directories::{expand_path, repository};
@@ -168,8 +169,11 @@ fn free_id(root: &Path, taken: &[WorkspaceRow]) -> String {
 fn start(shared: &Arc<Shared>, row: WorkspaceRow) -> Arc<Workspace> {
     let workspace = Arc::new(Workspace::new(shared.clone(), row));
     workspace.repo.note_location();
-    if shared.mode == Mode::Schedule {
+    if shared.mode != Mode::RecordOnly {
         workspace.spawn_loop(scheduler::run(workspace.clone()));
+    }
+    if shared.mode == Mode::Schedule {
+        workspace.spawn_loop(notifier::run(workspace.clone()));
         workspace.spawn_loop(forge_sync::run(workspace.clone()));
     }
     workspace

@@ -5,22 +5,32 @@ use std::sync::Arc;
 use anyhow::Context;
 use api::services::{Caller, Reviews};
 use api::{
-    ActionOutcome, CommitId, CompareQuery, Comparison, DiffPage, DiffQuery, Draft, DraftEdit, Error, Result,
-    Review, Run, RunId,
+    ActionOutcome, Approvals, CommitId, CompareQuery, Comparison, DiffPage, DiffQuery, Draft, DraftEdit,
+    Error, ReadChange, Result, Review, Run, RunId, Verdict,
 };
 use async_trait::async_trait;
-use domain::board::{candidates, verdict};
+use domain::board::verdict;
 use domain::{access, compare};
 use render::{Highlighter, RowRequest};
 
 use super::registry::Registry;
-use crate::person_commits;
+use super::verdicts;
+use crate::versions;
+use crate::workspace::Workspace;
 
 const FILES_PER_PAGE: usize = 500;
 
 pub(crate) struct ReviewService {
     pub registry: Arc<Registry>,
     pub highlighter: Arc<Highlighter>,
+}
+
+impl ReviewService {
+    async fn for_reviewer(&self, caller: &Caller, workspace: &str) -> Result<Arc<Workspace>> {
+        let workspace = self.registry.bootstrapped_to_change(caller, workspace).await?;
+        access::may_review(caller, workspace.config.load()?.review.in_browser)?;
+        Ok(workspace)
+    }
 }
 
 fn commit_of(run: &Run) -> Result<CommitId> {
@@ -36,7 +46,11 @@ impl Reviews for ReviewService {
         let run = workspace.db.read().await?.run(query.run).await?;
         let commit = commit_of(&run)?;
         let base = match query.against {
-            Some(other) => commit_of(&workspace.db.read().await?.run(other).await?)?,
+            Some(other) => {
+                let other = workspace.db.read().await?.run(other).await?;
+                commit_of(&other)?;
+                versions::on_base_of(&workspace.repo, &other, &run).await?
+            }
             None => run.base,
         };
         let mut files = workspace.repo.changes(&base, &commit).await?;
@@ -78,7 +92,9 @@ impl Reviews for ReviewService {
             (tx.run(query.a).await?, tx.run(query.b).await?, tx.events_of(query.task, 5000).await?);
         drop(tx);
         let files = match (&a.commit, &b.commit) {
-            (Some(a), Some(b)) => workspace.repo.changes(a, b).await?,
+            (Some(_), Some(newer)) => {
+                workspace.repo.changes(&versions::on_base_of(&workspace.repo, &a, &b).await?, newer).await?
+            }
             _ => Vec::new(),
         };
         Ok(compare::runs(a, b, &events, files))
@@ -107,24 +123,32 @@ impl Reviews for ReviewService {
         Ok(draft)
     }
 
-    async fn review(&self, caller: &Caller, workspace: &str, mut review: Review) -> Result<ActionOutcome> {
+    async fn mark_viewed(&self, caller: &Caller, workspace: &str, run: RunId, viewed: bool) -> Result<()> {
         let workspace = self.registry.bootstrapped_to_change(caller, workspace).await?;
-        access::may_review(caller, workspace.config.load()?.review.in_browser)?;
-        // A rejection keeps the branch, with whatever is on it.
-        if review.verdict != api::Verdict::Reject
-            && let Some(news) = person_commits::take_before_acting(&workspace, review.task_id).await?
-        {
-            return Err(Error::refused(news));
+        Ok(workspace.db.edit(&[run.task], |board| verdict::mark_viewed(board, run, viewed)).await?)
+    }
+
+    async fn review(&self, caller: &Caller, workspace: &str, review: Review) -> Result<ActionOutcome> {
+        verdicts::record(&*self.for_reviewer(caller, workspace).await?, vec![review]).await
+    }
+
+    async fn approve(&self, caller: &Caller, workspace: &str, approvals: Approvals) -> Result<ActionOutcome> {
+        let (workspace, Approvals { reviewer, mut changes }) =
+            (self.for_reviewer(caller, workspace).await?, approvals);
+        if changes.is_empty() {
+            return Err(Error::bad_request(
+                "There is nothing to approve. List the `changes` that you have read.",
+            ));
         }
-        let mut tx = workspace.db.write().await?;
-        let mut board = tx.board(&[review.task_id]).await?;
-        let reviewed = candidates::finished_work(board.tasks.get(review.task_id)?);
-        if let Some(work) = reviewed.iter().find(|work| work.commit == review.commit) {
-            let mut drafted = tx.draft(work.run).await?.comments;
-            drafted.retain(|comment| !review.comments.contains(comment));
-            review.comments.extend(drafted);
-        }
-        let message = verdict::review(&mut board, &review)?;
-        Ok(workspace.db.store_action(tx, board, message).await?)
+        changes.sort_by_key(|change| change.task_id);
+        changes.dedup();
+        let review = |ReadChange { task_id, commit }| Review {
+            task_id,
+            commit,
+            verdict: Verdict::Approve,
+            reviewer: reviewer.clone(),
+            comments: Vec::new(),
+        };
+        verdicts::record(&workspace, changes.into_iter().map(review).collect()).await
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use api::config::{Command, Config, Gate};
 use api::services::{Caller, Settings};
 use api::{
-    Changes, CommitId, ConfigChanges, ConfigFile, Error, ErrorCode, GateStatus, GateTrial, Host, Result,
-    SetupAnswer, config, text,
+    Changes, CommitId, ConfigChanges, ConfigFile, Error, ErrorCode, GateStatus, GateTrial, Host,
+    NotificationTrial, Result, SetupAnswer, config, text,
 };
 use async_trait::async_trait;
 use domain::access;
@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use tracing::Instrument;
 
+use super::notifier;
 use super::pins::PinService;
 use super::registry::Registry;
 use crate::bootstrap;
@@ -132,6 +133,10 @@ impl Settings for SettingsService {
             None => (GateStatus::Pass, format!("Passed on {} in {took}.", tip.short())),
         };
         Ok(GateTrial { status, summary, html: render::ansi_html(&output) })
+    }
+
+    async fn try_notifications(&self, caller: &Caller, workspace: &str) -> Result<NotificationTrial> {
+        notifier::try_channels(&*self.registry.bootstrapped_to_change(caller, workspace).await?).await
     }
 
     async fn answer_setup(&self, caller: &Caller, workspace: &str, answer: SetupAnswer) -> Result<()> {

@@ -7,8 +7,8 @@ use anyhow::Context;
 use api::services::{Caller, Tasks};
 use api::{
     Action, ActionOutcome, BoardQuery, Columns, EarlierPlan, EntryKind, Error, Event, ExportQuery, Exported,
-    FLOW_EVENTS, FLOW_TASKS, Flow, FlowQuery, Goal, Import, Imported, Launched, LogPage, LogQuery, Result,
-    Run, RunStatus, State, Status, TaskDetail, TaskId, TaskLink,
+    FLOW_EVENTS, FLOW_TASKS, Flow, FlowQuery, Goal, Import, Imported, Launched, LogPage, LogQuery, Report,
+    ReportQuery, Result, Run, RunStatus, State, Status, TaskDetail, TaskId, TaskLink,
 };
 use async_trait::async_trait;
 use domain::agents;
@@ -17,7 +17,7 @@ use runner::{host, logs};
 
 use super::pins::PinService;
 use super::registry::Registry;
-use super::{actions, overview, plan_files};
+use super::{actions, overview, plan_files, report};
 use crate::store::Page;
 
 const EVENTS_PER_TASK: usize = 500;
@@ -73,8 +73,15 @@ impl Tasks for TaskService {
                 notes: tx.plan_notes(id, version).await?,
             });
         }
+        let runs = tx.runs(id).await?;
+        let summary_html = |work: api::Work| {
+            let run = runs.iter().find(|run| run.id == work.run)?;
+            Some((run.id, render::markdown_html(run.summary.as_ref()?)))
+        };
+        let summaries_html = candidates::finished_work(&task).into_iter().filter_map(summary_html).collect();
         Ok(TaskDetail {
-            runs: tx.runs(id).await?,
+            runs,
+            summaries_html,
             events: tx.events_of(id, EVENTS_PER_TASK).await?,
             escalations: tx.escalations_of(id).await?,
             steps: of_plan(None),
@@ -141,6 +148,14 @@ impl Tasks for TaskService {
 
     async fn import(&self, caller: &Caller, workspace: &str, import: Import) -> Result<Imported> {
         plan_files::import(&*self.registry.bootstrapped_to_change(caller, workspace).await?, import).await
+    }
+
+    async fn report(&self, _: &Caller, workspace: &str, query: ReportQuery) -> Result<Report> {
+        Ok(report::asked_for(&*self.registry.bootstrapped(workspace).await?, query).await?)
+    }
+
+    async fn record_visit(&self, _: &Caller, workspace: &str, has_read: bool) -> Result<Report> {
+        Ok(report::for_visit(&*self.registry.bootstrapped(workspace).await?, has_read).await?)
     }
 
     async fn export(&self, _: &Caller, workspace: &str, query: ExportQuery) -> Result<Exported> {

@@ -13,6 +13,15 @@ use super::database::Tx;
 use super::task_row::TaskRow;
 use super::values::{named, numbers, task_rows};
 
+const DEPENDENTS: &str = "SELECT number FROM prerequisites CROSS JOIN tasks USING (workspace)
+    WHERE workspace = ? AND prerequisite IN (SELECT value FROM json_each(?))
+    AND number = task AND +state IN ('BACKLOG', 'BLOCKED', 'READY')";
+const DOWNSTREAM: &str = "WITH RECURSIVE reached (id) AS (
+        SELECT value FROM json_each(?2)
+        UNION SELECT number FROM reached CROSS JOIN prerequisites CROSS JOIN tasks USING (workspace)
+        WHERE workspace = ?1 AND prerequisite = id AND number = task AND +state IN ('BACKLOG', 'BLOCKED', 'READY')
+    ) SELECT id FROM reached";
+
 impl Tx {
     pub async fn workspace_state(&mut self) -> Result<WorkspaceState> {
         let query = sqlx::query_scalar("SELECT doc FROM workspaces WHERE id = ?").bind(&self.workspace);
@@ -49,14 +58,6 @@ impl Tx {
 
     /// Loads the tasks that a change affects and moves them too, until no further one is affected.
     pub async fn propagate(&mut self, board: &mut Board) -> Result<()> {
-        const DEPENDENTS: &str = "SELECT number FROM prerequisites CROSS JOIN tasks USING (workspace)
-            WHERE workspace = ? AND prerequisite IN (SELECT value FROM json_each(?))
-            AND number = task AND +state IN ('BACKLOG', 'BLOCKED')";
-        const DOWNSTREAM: &str = "WITH RECURSIVE reached (id) AS (
-                SELECT value FROM json_each(?2)
-                UNION SELECT number FROM reached CROSS JOIN prerequisites CROSS JOIN tasks USING (workspace)
-                WHERE workspace = ?1 AND prerequisite = id AND number = task AND +state IN ('BACKLOG', 'BLOCKED')
-            ) SELECT id FROM reached";
         loop {
             let affected = changes::affected(board);
             let mut reached = affected.parents;
@@ -66,6 +67,22 @@ impl Tx {
                 return Ok(());
             }
         }
+    }
+
+    /// Loads the tasks that may come to start, or no longer, when the limit on working ahead changes.
+    pub async fn extend_to_dependents_of_proven(&mut self, board: &mut Board) -> Result<()> {
+        let proven = Vec::from_iter(board.tasks.open().filter(|task| task.is_proven()));
+        let mut reached = Vec::from_iter(proven.iter().filter_map(|task| task.links.parent));
+        reached.extend(self.related(DEPENDENTS, &Vec::from_iter(proven.iter().map(|task| task.id))).await?);
+        self.extend(board, reached).await.map(drop)
+    }
+
+    /// The tasks that have not started since they wait for this one, directly or not.
+    pub async fn held_up_by(&mut self, task: TaskId) -> Result<Vec<TaskId>> {
+        let mut held = self.related(DOWNSTREAM, &[task]).await?;
+        held.retain(|&other| other != task);
+        held.sort();
+        Ok(held)
     }
 
     async fn load_tasks(&mut self, board: &mut Board, ids: impl IntoIterator<Item = TaskId>) -> Result<bool> {
@@ -112,7 +129,11 @@ impl Tx {
             ) END";
         let query = sqlx::query_scalar(query).bind(&self.workspace).bind(parent.0).bind(numbers(loaded));
         let cancelled: Option<u32> = query.fetch_one(&mut *self.sql).await?;
-        Ok(StepCounts { open: cancelled.is_none().into(), cancelled: cancelled.unwrap_or(0) as usize })
+        Ok(StepCounts {
+            open: cancelled.is_none().into(),
+            proven: 0,
+            cancelled: cancelled.unwrap_or(0) as usize,
+        })
     }
 
     async fn related(&mut self, query: &'static str, ids: &[TaskId]) -> Result<Vec<TaskId>> {

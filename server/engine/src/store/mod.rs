@@ -9,6 +9,7 @@ mod migrations;
 #[cfg(test)]
 mod query_plans_test;
 mod reads;
+mod report;
 mod save;
 mod task_row;
 #[cfg(test)]

@@ -35,7 +35,7 @@ impl Tx {
         Ok(docs(query.fetch_all(&mut *self.sql).await?))
     }
 
-    async fn select_tasks(&mut self, sql: &'static str, numbers: &[i64]) -> Result<Vec<Task>> {
+    pub(super) async fn select_tasks(&mut self, sql: &'static str, numbers: &[i64]) -> Result<Vec<Task>> {
         self.select(sql, numbers).await?.into_iter().map(TaskRow::into_task).collect()
     }
 
@@ -141,15 +141,23 @@ impl Tx {
         })
     }
 
+    /// The part of [`Self::spend_since`] that is the list price of runs on a subscription.
+    pub async fn list_price_since(&mut self, start: Timestamp) -> Result<Option<f64>> {
+        let query = "SELECT sum(cost_usd) FROM runs WHERE workspace = ? AND started_at >= ? AND doc ->> 'isListPrice'";
+        Ok(sqlx::query_scalar(query).bind(&self.workspace).bind(start).fetch_one(&mut *self.sql).await?)
+    }
+
     pub async fn escalations_of(&mut self, task: TaskId) -> Result<Vec<Escalation>> {
         let query = "SELECT doc FROM escalations WHERE workspace = ? AND task = ? ORDER BY +number";
         self.select(query, &[task.0.into()]).await
     }
 
-    pub async fn has_open_escalation(&mut self, task: TaskId) -> Result<bool> {
-        let query =
-            "SELECT EXISTS (SELECT 1 FROM escalations WHERE workspace = ? AND task = ? AND is_open = 1)";
-        Ok(sqlx::query_scalar(query).bind(&self.workspace).bind(task.0).fetch_one(&mut *self.sql).await?)
+    pub async fn open_escalations_of(&mut self, task: TaskId) -> Result<Vec<Escalation>> {
+        self.select(
+            "SELECT doc FROM escalations WHERE workspace = ? AND task = ? AND is_open = 1",
+            &[task.0.into()],
+        )
+        .await
     }
 
     pub async fn escalations_changed_after(&mut self, event: i64) -> Result<Vec<Escalation>> {

@@ -11,8 +11,8 @@ use api::{
 use domain::Task;
 use domain::risk::Assessment;
 use domain::task::{
-    Attempts, Kind, Links, Merge, NextRun, OpenedPull, Origin, Planning, ProfileChoice, PullRequest, Runs,
-    Scope, Shape, Start,
+    Attempts, Kind, Links, Merge, NextRun, OpenedPull, Origin, Planning, ProfileChoice, PullRequest,
+    ReviewRecord, Runs, Scope, Shape, Stack, Stage, Start,
 };
 use serde::{Deserialize, Serialize};
 
@@ -69,13 +69,27 @@ pub(super) struct TaskRow {
     not_before: Option<Timestamp>,
     catch_up: bool,
     conflicts: Vec<String>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "is_default")]
     needs_approval: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    findings: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    is_unchanged: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    stage: Stage,
+    #[serde(default, skip_serializing_if = "is_default")]
+    stack: Stack,
+    #[serde(default, skip_serializing_if = "is_default")]
+    review: ReviewRecord,
     fixes_base: bool,
     sync_commit: Option<CommitId>,
     merge_commit: Option<CommitId>,
     created_at: Timestamp,
     updated_at: Timestamp,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl From<Task> for TaskRow {
@@ -126,6 +140,11 @@ impl From<Task> for TaskRow {
             candidates: task.candidates,
             report: task.report,
             needs_approval: task.needs_approval,
+            findings: task.next_run.findings,
+            is_unchanged: task.is_unchanged,
+            stage: task.stage,
+            stack: task.stack,
+            review: task.review,
             fixes_base: task.kind == Kind::FixBase,
             sync_commit: task.kind.sync_commit().cloned(),
             merge_commit: task.merge.commit().cloned(),
@@ -187,12 +206,21 @@ impl TaskRow {
                 rate_limits: self.rate_limits,
                 not_before: self.not_before,
             },
-            next_run: NextRun { feedback: self.feedback, catch_up: self.catch_up, conflicts: self.conflicts },
+            next_run: NextRun {
+                feedback: self.feedback,
+                catch_up: self.catch_up,
+                conflicts: self.conflicts,
+                findings: self.findings,
+            },
             failure: self.failure,
             work: self.work,
             candidates: self.candidates,
             report: self.report,
             needs_approval: self.needs_approval,
+            is_unchanged: self.is_unchanged,
+            stage: self.stage,
+            stack: self.stack,
+            review: self.review,
             created_at: self.created_at,
             updated_at: self.updated_at,
         })

@@ -144,7 +144,8 @@ impl Database {
         tx.propagate(&mut board).await?;
         let changes = changes::finish(board);
         // Written before the commit, so that a run's files are never older than its row.
-        for run in changes.runs.iter().filter(|run| run.role != api::Role::System) {
+        for run in changes.runs.iter().filter(|run| run.role != api::Role::System || run.written_by.is_some())
+        {
             if let Err(error) = self.run_folders.write_files(run) {
                 tracing::warn!("{error:#}");
             }

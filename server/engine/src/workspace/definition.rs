@@ -13,6 +13,8 @@ use super::config::ConfigOnDisk;
 use super::database::Database;
 use super::executor::WorkspaceExecutor;
 use super::gate_runs::Gates;
+use super::job_limit::JobLimit;
+use super::machine_watch::MachineWatch;
 use super::run_folders::RunFolders;
 use crate::shared::Shared;
 use crate::store::WorkspaceRow;
@@ -26,6 +28,9 @@ pub(crate) struct Workspace {
     pub branches: Branches,
     pub executor: Arc<WorkspaceExecutor>,
     pub gates: Gates,
+    /// Limits the second opinions that are given at once.
+    pub reviewers: JobLimit,
+    pub machine: Arc<MachineWatch>,
     pub run_folders: RunFolders,
     pub shared: Arc<Shared>,
     /// Why the scheduler's ticks keep failing, for Now.
@@ -44,10 +49,16 @@ impl Workspace {
         let run_folders = RunFolders::new(shared.data.dir.clone(), id.clone());
         let db = Arc::new(Database::new(shared.store.clone(), id.clone(), repo.clone(), run_folders.clone()));
         let executor = Arc::new(WorkspaceExecutor::new(&shared, &id, repo.clone(), stopping.clone()));
+        let written_in =
+            [shared.data.dir.path(), &shared.data.worktree_root, &repo.git_dir, &std::env::temp_dir()]
+                .map(ToOwned::to_owned);
+        let machine = Arc::new(MachineWatch::new(written_in.into()));
         Self {
             config: ConfigOnDisk::new(&repo.root, shared.data.dir.last_config(&id), db.clone()),
             branches: Branches::new(repo.clone(), db.clone()),
-            gates: Gates::new(executor.clone(), db.clone(), repo.clone()),
+            gates: Gates::new(executor.clone(), db.clone(), repo.clone(), machine.clone()),
+            reviewers: JobLimit::default(),
+            machine,
             scheduler_error: Mutex::default(),
             span: tracing::error_span!(parent: None, "workspace", %path),
             loops: TaskTracker::new(),
@@ -60,6 +71,11 @@ impl Workspace {
             shared,
             stopping,
         }
+    }
+
+    /// Its folder's name.
+    pub fn name(&self) -> String {
+        self.repo.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     /// Starts a loop that ends on `stopping`. Both [`Self::stop`] and the server's shutdown wait for it.

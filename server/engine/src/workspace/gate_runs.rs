@@ -14,13 +14,15 @@ use tokio_util::sync::CancellationToken;
 
 use super::database::Database;
 use super::executor::WorkspaceExecutor;
-use super::gate_limit::GateLimit;
+use super::job_limit::JobLimit;
+use super::machine_watch::MachineWatch;
 
 pub(crate) struct Gates {
     executor: Arc<WorkspaceExecutor>,
     db: Arc<Database>,
     repo: Repo,
-    limit: GateLimit,
+    machine: Arc<MachineWatch>,
+    limit: JobLimit,
     /// Held while the base is checked, so that tasks that start together share one check.
     pub base_check_lock: tokio::sync::Mutex<()>,
     pub base_check_output: LiveOutput,
@@ -40,12 +42,18 @@ impl Flakes {
 }
 
 impl Gates {
-    pub fn new(executor: Arc<WorkspaceExecutor>, db: Arc<Database>, repo: Repo) -> Self {
+    pub fn new(
+        executor: Arc<WorkspaceExecutor>,
+        db: Arc<Database>,
+        repo: Repo,
+        machine: Arc<MachineWatch>,
+    ) -> Self {
         Self {
             executor,
             db,
             repo,
-            limit: GateLimit::default(),
+            machine,
+            limit: JobLimit::default(),
             base_check_lock: Default::default(),
             base_check_output: LiveOutput::default(),
         }
@@ -59,7 +67,10 @@ impl Gates {
     pub async fn run(&self, job: GateJob, config: &Config, stop: &CancellationToken) -> Result<GateReport> {
         let most = self.executor.gate_slots(config);
         let _permit = stop.run_until_cancelled(self.limit.take(most)).await.ok_or(Stopped)?;
-        self.executor.run_gates(job, stop).await
+        let logs = job.artifacts.display().to_string();
+        let report = self.executor.run_gates(job, stop).await?;
+        report.failure.iter().try_for_each(|failure| self.machine.rule_out_for(&logs, failure))?;
+        Ok(report)
     }
 
     /// A later gate may need what an earlier one built, so a pass is remembered for the list as a whole.

@@ -6,8 +6,10 @@ mod config;
 mod database;
 mod definition;
 mod executor;
-mod gate_limit;
+
 mod gate_runs;
+mod job_limit;
+mod machine_watch;
 mod run_folders;
 
 pub(crate) use branches::BranchTips;
@@ -15,4 +17,5 @@ pub(crate) use config::{WHILE_AWAY, config_changes, config_view};
 pub(crate) use database::Database;
 pub(crate) use definition::Workspace;
 pub(crate) use gate_runs::Flakes;
+pub(crate) use machine_watch::MachineFault;
 pub(crate) use run_folders::checklist_json;

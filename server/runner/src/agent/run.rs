@@ -33,6 +33,15 @@ pub(crate) async fn run(
         job.env.insert("SDLC_PLAN_FILE".to_owned(), file);
     }
     tokio::fs::create_dir_all(&job.result.artifacts).await?;
+    if let Some(log) = job.failure_log.take() {
+        let file = job.result.artifacts.join("last-failure.log");
+        crate::write_whole(&file, &log)?;
+        let file = file.display().to_string();
+        job.prompt += &format!(
+            "\n## The whole log of that failure\n\nIn this file, which $SDLC_FAILURE_LOG also names:\n\n{file}\n"
+        );
+        job.env.insert("SDLC_FAILURE_LOG".to_owned(), file);
+    }
     let (mut lease, mut checkout) =
         match prepare_and_lease(environment, context, &job, claimed.warm.take()).await {
             Ok(Ok(leased)) => leased,

@@ -148,7 +148,10 @@ impl GateRunner<'_> {
             result.dropped_edits = others;
             if !own.is_empty() {
                 let patch = self.worktree.patch(&edits, &own).await?;
-                return Ok(GateEnd::EditedOwnFiles(GateEdit { paths: own, patch }, failed));
+                return Ok(GateEnd::EditedOwnFiles(
+                    GateEdit { paths: own, patch, has_passed: failed.is_none() },
+                    failed,
+                ));
             }
             self.worktree.undo(&edits, |_| true).await?;
             let Some(failed) = failed else { return Ok(GateEnd::Passed) };

@@ -27,6 +27,9 @@ pub struct AgentJob {
     pub wants_plan: bool,
     #[serde(default)]
     pub format: Vec<Command>,
+    /// The whole log of the gate that the last attempt failed. The agent gets it as a file.
+    #[serde(default)]
+    pub failure_log: Option<String>,
     pub result: RunCommit,
 }
 

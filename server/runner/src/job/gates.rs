@@ -76,6 +76,9 @@ pub struct GateEdit {
     pub paths: Vec<String>,
     /// Applies to the job's commit.
     pub patch: Vec<u8>,
+    /// The gate's command itself succeeded.
+    #[serde(default)]
+    pub has_passed: bool,
 }
 
 impl GateReport {

@@ -13,6 +13,9 @@ pub struct Usage {
     /// The agent runs on a subscription, so the cost is a list price and is not billed.
     #[serde(default)]
     pub is_list_price: bool,
+    /// When the usage limit that it has reached ends.
+    #[serde(default)]
+    pub resets_at: Option<api::Timestamp>,
 }
 
 impl Usage {

@@ -14,6 +14,7 @@ use super::transcript::{TRANSCRIPT, fold};
 const MAX_REPORT_BYTES: usize = 32 * 1024;
 const DEFAULT_PAGE_BYTES: u64 = 64 * 1024;
 const MAX_PAGE_BYTES: u64 = 1024 * 1024;
+const MAX_PLAIN_BYTES: u64 = 16 * 1024 * 1024;
 const MAX_LINE_BYTES: u64 = 128 * 1024;
 
 pub fn page(path: &Path, query: &LogQuery, live: bool) -> Result<LogPage> {
@@ -86,6 +87,13 @@ pub fn final_message(run_dir: &Path) -> Result<Option<String>> {
             start => format!("(The start is cut off here. The transcript has it.)\n\n{}", &text[start..]),
         }
     }))
+}
+
+/// A log without its colours. One that is larger than an agent could read loses its end.
+pub fn plain_text(log: &Path) -> Result<String> {
+    let file = open(log)?;
+    let bytes = read(&file, 0, file.metadata()?.len().min(MAX_PLAIN_BYTES))?;
+    Ok(strip_ansi_escapes::strip_str(String::from_utf8_lossy(&bytes).replace('\t', "    ")))
 }
 
 pub fn tail(log: &Path) -> Result<String> {

@@ -2,7 +2,6 @@
 
 use std::io::PipeReader;
 use std::process::Stdio;
-use std::time::Duration;
 
 use anyhow::Result;
 use git::Stopped;
@@ -13,7 +12,7 @@ use super::environment::JobEnvironment;
 use super::output::record_output;
 use super::supervised::{Supervised, describe_failure};
 use super::{programs, supervisor};
-use crate::logs;
+use crate::{clock, logs};
 
 pub(crate) struct CommandFailure {
     /// How the command ended, such as "timed out after 60 s".
@@ -67,7 +66,7 @@ impl JobEnvironment {
     ) -> Result<Option<CommandFailure>> {
         let (mut process, output) = self.spawn(argv, Stdio::null())?;
         let work = async {
-            let limit = tokio::time::sleep(Duration::from_secs(seconds.into()));
+            let limit = clock::count_awake_seconds(seconds);
             let outcome = tokio::select! {
                 status = process.0.wait() => Ok(describe_failure(status?)),
                 () = limit => Ok(Some(format!("timed out after {seconds} s"))),

@@ -69,12 +69,12 @@ impl RunningServices {
                 &start,
                 &log(&service.name),
             )?);
-            let limit = Duration::from_secs(service.start_limit().into());
+            let limit = service.start_limit();
             let waited = stop
-                .run_until_cancelled(tokio::time::timeout(limit, started.await_ready(&environment, ready)));
+                .run_until_cancelled(crate::clock::within(limit, started.await_ready(&environment, ready)));
             let how = match waited.await {
-                Some(Ok(outcome)) => outcome?,
-                Some(Err(_)) => Some(format!("was not ready after {} s", limit.as_secs())),
+                Some(Some(outcome)) => outcome?,
+                Some(None) => Some(format!("was not ready after {limit} s")),
                 None => {
                     running.stop().await;
                     return Err(Stopped.into());

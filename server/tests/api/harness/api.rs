@@ -6,7 +6,7 @@ use reqwest::Method;
 use reqwest::blocking::{Client, RequestBuilder};
 use reqwest::redirect::Policy;
 
-use super::{Value, WAIT_TIMEOUT, assert_mentions, includes, items, json, text, wait_until};
+use super::{Value, WAIT_TIMEOUT, assert_mentions, each, includes, items, json, text, wait_until};
 
 #[derive(Clone)]
 pub struct Api {
@@ -145,13 +145,39 @@ impl Api {
     #[track_caller]
     pub fn verdict(&self, id: &str, verdict: &str) -> Value {
         let detail = self.wait_on(id, "review");
-        let commit = &items(&detail["runs"]).last().unwrap()["commit"];
+        let commit = &detail["task"]["work"]["commit"];
         json!({"taskId": id, "commit": commit, "verdict": verdict, "reviewer": "Grace"})
     }
 
     #[track_caller]
     pub fn approve(&self, id: &str) {
         self.post("review", self.verdict(id, "approve"));
+    }
+
+    /// Waits until nothing is in flight.
+    #[track_caller]
+    pub fn settle(&self) {
+        self.wait_for_answer("status", json!({"totals": {"inFlight": 0}}));
+    }
+
+    /// Imports the plan and runs all of it.
+    #[track_caller]
+    pub fn run_plan(&self, plan: &Value) {
+        self.import(plan);
+        self.act_on_all("dispatch");
+    }
+
+    #[track_caller]
+    pub fn request_changes(&self, id: &str, comment: &str) {
+        let mut verdict = self.verdict(id, "changes");
+        verdict["comments"] = json!([{"text": comment}]);
+        self.post("review", verdict);
+    }
+
+    /// The role of each of the task's runs.
+    #[track_caller]
+    pub fn roles(&self, id: &str) -> Vec<String> {
+        each(&self.detail(id)["runs"], "role").into_iter().map(|role| text(role).to_owned()).collect()
     }
 
     /// The task with its runs, events and escalations.

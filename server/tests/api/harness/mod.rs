@@ -1,6 +1,7 @@
 //! A scratch repository, the real `sdlc` binary beside it, and the verbs that tests speak in.
 
 mod api;
+mod http;
 mod project;
 mod sandbox;
 mod server;
@@ -9,6 +10,7 @@ mod tools;
 use std::time::{Duration, Instant};
 
 pub use api::{Api, Refusal};
+pub use http::{Request, stand_in};
 pub use project::{INTEGRATION, Project};
 pub use sandbox::Sandbox;
 pub use serde_json::{Value, json};

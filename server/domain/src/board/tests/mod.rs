@@ -2,4 +2,5 @@
 
 mod examples;
 mod properties;
+mod stacks;
 mod support;

@@ -11,6 +11,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use super::support::{plan, planned};
 use crate::Task;
 use crate::board::failures::CheckFailure;
+use crate::board::verification::{self, Checks};
 use crate::board::{
     Board, failures, merge_queue, planning, progress, propagate, questions, schedule, verdict,
 };
@@ -65,10 +66,11 @@ fn apply(board: &mut Board, op: &Op, a: usize, b: usize) -> Result<()> {
             board.done(&Action::decide(open.id, open.dispositions[b % open.dispositions.len()], None))
         }
         Op::Review(verdict) => {
-            let comments = vec![Comment { path: None, line: None, removed: false, text: "Hm".into() }];
+            let comments = vec![Comment::general("Hm".into())];
             verdict::review(
                 board,
                 &Review { task_id: id, commit, verdict, reviewer: "A reviewer".into(), comments },
+                None,
             )
             .map(drop)
         }
@@ -79,7 +81,7 @@ fn apply(board: &mut Board, op: &Op, a: usize, b: usize) -> Result<()> {
             failures::fail(
                 board,
                 id,
-                CheckFailure { failure: Failure::new(code, "It broke"), red_base_gate },
+                CheckFailure { red_base_gate, ..Failure::new(code, "It broke").into() },
                 2,
             )
         }
@@ -110,7 +112,7 @@ fn advance(board: &mut Board, id: TaskId, commit: CommitId, risk: Risk) -> Resul
         State::Verifying if !board.tasks.get(id)?.progress().waits_for_review() => {
             progress::set_assessment(&mut board.tasks, id, Assessment { risk, reasons: Vec::new() })?;
             let gate = GateResult::cached_pass("t".into());
-            progress::verified(board, id, &[gate], AutoAccept::R1, &[])
+            verification::verified(board, id, Checks { gates: &[gate], ..Checks::default() }, AutoAccept::R1)
         }
         State::Accepted => merge_queue::begin(board, id),
         State::Merging => merge_queue::merged(board, id, commit, &[]),

@@ -64,7 +64,7 @@ impl RunningAgent {
         match event {
             AgentEvent::Said(entry) => transcript.write(&logs::transcript_lines(entry)?)?,
             AgentEvent::Starts(go) => {
-                if self.has_started.set(()).is_ok() {
+                if self.has_started.set(()).is_ok() && self.role != Role::Reviewer {
                     self.job
                         .edit(|board| progress::agent_started(board, self.id.task, &self.profile))
                         .await?;
@@ -129,12 +129,29 @@ impl RunningAgent {
             answer.send(true).ok();
             return Ok(Some(format!("Allowed by policy: {title}")));
         }
+        if self.role == Role::Reviewer {
+            answer.send(false).ok();
+            return Ok(Some(format!("Denied, since a second opinion only reads: {title}")));
+        }
         let asked = job.edit(|board| questions::ask_permission(board, *id, request)).await?;
         let Some(answered) = self.answered(|it| it.id == asked).await? else { return Ok(None) };
-        let disposition = answered.into_iter().find_map(|it| it.resolution?.disposition);
+        let resolution = answered.into_iter().find_map(|it| it.resolution);
+        let (disposition, timed_out) = resolution.map_or((None, false), |it| (it.disposition, it.timed_out));
         let is_allowed = matches!(disposition, Some(Disposition::Allow | Disposition::AllowAlways));
+        let note = match (timed_out, is_allowed) {
+            (true, _) => format!("Denied, since nobody answered in time: {title}"),
+            (_, true) => format!("A person allowed: {title}"),
+            (_, false) => format!("A person denied: {title}"),
+        };
+        if timed_out {
+            let warned = self.edit_run(|run| {
+                run.warnings.push(note.clone());
+                Ok(())
+            });
+            warned.await?;
+        }
         answer.send(is_allowed).ok();
-        Ok(Some(format!("A person {}: {title}", if is_allowed { "allowed" } else { "denied" })))
+        Ok(Some(note))
     }
 
     /// Waits until all of the task's escalations that match are resolved. `None` if the run stops first.

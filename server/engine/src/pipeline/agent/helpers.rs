@@ -3,7 +3,7 @@
 
 use anyhow::{Result, ensure};
 use api::{Error, Role, Run, RunId, RunStatus};
-use domain::board::progress;
+use domain::board::{holds, progress};
 use domain::tools::MAX_HELPERS;
 use domain::{Task, checklist, prompt};
 use runner::logs;
@@ -13,6 +13,7 @@ use tracing::Instrument;
 use super::launch::Instructions;
 use super::running::{RunningAgent, StoredRun};
 use crate::pipeline::job::was_stopped;
+use crate::pipeline::task_context;
 
 impl RunningAgent {
     pub(super) async fn spawn_helper(&self, brief: String, request: Option<String>) -> Result<Value> {
@@ -34,6 +35,7 @@ impl RunningAgent {
         }
         let start = job.workspace.executor.checkpoint(self.id, &job.stop).await?;
         let stored = job.edit_synced(|board| {
+            let choice = holds::usable_profile(board, &job.config, choice);
             let run = Run {
                 base: start.clone(),
                 requested_profile: request,
@@ -48,12 +50,10 @@ impl RunningAgent {
         helpers.push(run.id);
 
         let answer = describe(&run, None);
-        let prompt = prompt::helper(&task, &brief) + &prompt::checklist(&run.checklist, None);
-        self.start_helper(StoredRun {
-            run,
-            task,
-            instructions: Some(Instructions { start, prompt, resume: None }),
-        });
+        let instructions = task_context::instructions(&job.workspace, &job.config).await?;
+        let prompt = prompt::helper(&task, &brief, &instructions, &job.config)
+            + &prompt::checklist(&run.checklist, None);
+        self.start_helper(StoredRun { run, task, instructions: Some(Instructions::new(start, prompt)) });
         Ok(answer)
     }
 

@@ -13,6 +13,14 @@ pub(in crate::pipeline) struct Instructions {
     pub start: CommitId,
     pub prompt: String,
     pub resume: Option<AgentSession>,
+    pub failure_log: Option<String>,
+}
+
+impl Instructions {
+    /// For a run that goes on from no other.
+    pub fn new(start: CommitId, prompt: String) -> Self {
+        Self { start, prompt, resume: None, failure_log: None }
+    }
 }
 
 pub(super) fn agent_job(
@@ -22,7 +30,7 @@ pub(super) fn agent_job(
     instructions: &Instructions,
     tools: ToolServer,
 ) -> AgentJob {
-    let (id, profile, Instructions { start, prompt, resume }) =
+    let (id, profile, Instructions { start, prompt, resume, failure_log }) =
         (run.id, run.profile.as_deref().unwrap_or_default(), instructions);
     let variables = [
         ("SDLC_TASK_ID", task.id.to_string()),
@@ -54,6 +62,7 @@ pub(super) fn agent_job(
         env: BTreeMap::from(variables.map(|(name, value)| (name.to_owned(), value))),
         tools,
         resume: resume.clone(),
+        failure_log: failure_log.clone(),
         result: RunCommit {
             run: id,
             parents: std::iter::once(run.base.clone()).chain(brought_in).collect(),

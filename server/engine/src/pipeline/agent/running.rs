@@ -1,5 +1,6 @@
 //! A run while its agent lives: its token, its time limit, and whatever it has started.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -8,6 +9,7 @@ use anyhow::Result;
 use api::{Failure, FailureCode, Role, Run, RunId, State};
 use domain::Task;
 use domain::agents::Routing;
+use domain::board::questions;
 use parking_lot::Mutex;
 use runner::{AgentReport, Detached, Ending, Stopped, ToolServer, new_secret};
 use serde_json::Value;
@@ -96,7 +98,7 @@ impl RunningAgent {
         let handling = async {
             let handled = tokio::select! {
                 handled = self.handle_events(incoming) => handled,
-                Err(error) = self.enforce_time_limit() => Err(error),
+                Err(error) = self.enforce_time_limits() => Err(error),
             };
             handled.inspect_err(|_| job.stop.cancel())
         };
@@ -117,6 +119,9 @@ impl RunningAgent {
         };
         if let (Ending::Stopped, Some(cause)) = (&report.ending, self.stopped_because.get()) {
             report.ending = cause.clone();
+        }
+        if let (Ending::Failed(failure), None) = (&report.ending, self.stopped_because.get()) {
+            workspace.machine.rule_out(self.id.task, &format!("{failure:?}\n{}", report.last_output))?;
         }
         report.plan = std::fs::read_to_string(self.submitted_plan()).ok().or(report.plan);
         run_end::close_run(job, &stored.task, self.id, report, self.feedback_given.load(Ordering::Relaxed))
@@ -141,17 +146,22 @@ impl RunningAgent {
         self.job.stop.cancel();
     }
 
-    /// Time in which the task waits for a person or a worker does not count.
-    async fn enforce_time_limit(&self) -> Result<()> {
-        let limit = self.job.config.execution.run_timeout_seconds;
+    /// Counts the seconds in which this process is awake: those of the run, and those of each wait for an answer.
+    /// Time in which the task waits for a person or a worker does not count for the run.
+    async fn enforce_time_limits(&self) -> Result<()> {
+        let (workspace, execution) = (&self.job.workspace, &self.job.config.execution);
         self.has_started.wait().await;
-        let mut seconds = 0;
-        while seconds < limit {
+        let (mut seconds, mut unanswered) = (0, BTreeMap::<_, u32>::new());
+        while seconds < execution.run_timeout_seconds {
             tokio::time::sleep(Duration::from_secs(1)).await;
-            let workspace = &self.job.workspace;
-            let waits = workspace.executor.awaits_worker(self.id)
-                || workspace.db.read().await?.has_open_escalation(self.id.task).await?;
-            seconds += u32::from(!waits);
+            let open = workspace.db.read().await?.open_escalations_of(self.id.task).await?;
+            seconds += u32::from(open.is_empty() && !workspace.executor.awaits_worker(self.id));
+            for asked in open.into_iter().filter(|asked| asked.run_id == Some(self.id)) {
+                let waited = unanswered.entry(asked.id).and_modify(|waited| *waited += 1).or_default();
+                if *waited >= execution.wait_for_person_seconds {
+                    self.job.edit(|board| questions::time_out(board, asked.id)).await?;
+                }
+            }
         }
         let detail = format!("The agent was stopped after {seconds} s (execution.runTimeoutSeconds).");
         self.stop_with(Ending::Failed(Failure::new(FailureCode::Timeout, detail)));

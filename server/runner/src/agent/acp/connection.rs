@@ -3,7 +3,6 @@
 use std::process::Stdio;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use agent_client_protocol::v1::schema::{
     ContentBlock, PromptRequest, RequestPermissionRequest, SessionNotification, TextContent,
@@ -26,7 +25,7 @@ use crate::agent::session::Session;
 use crate::job::Ending;
 
 /// Real agents have taken up to a minute to start on a busy machine.
-const START_TIMEOUT: Duration = Duration::from_secs(180);
+const START_SECONDS: u32 = 180;
 
 pub(crate) async fn run(session: &Session<'_>, stop: &CancellationToken) -> Result<Ending> {
     let mut command = session.command(session.input.prompt)?;
@@ -104,6 +103,9 @@ async fn connect((stdin, stdout): (ChildStdin, ChildStdout), session: &Session<'
         }
     };
     let (turn, hidden_error) = tokio::join!(turn, listen(incoming, session, &stalled));
+    if let Turn::Failed(Error { data: Some(data), .. }) = &turn {
+        listener::note_usage_limit(session, data);
+    }
     let message = match &turn {
         Turn::NotStarted(error) | Turn::Failed(error) => ending::cause(error),
         Turn::Stalled(message) => message.clone(),
@@ -131,8 +133,8 @@ async fn take_turns(
     is_replaying: &AtomicBool,
     turn_events: mpsc::Sender<Incoming>,
 ) -> Turn {
-    let too_slow = |_| Err(Error::new(-32603, "it gave no answer in three minutes"));
-    let opened = tokio::time::timeout(START_TIMEOUT, opening::open(agent, session, is_replaying));
+    let too_slow = || Err(Error::new(-32603, "it gave no answer in three minutes"));
+    let opened = crate::clock::within(START_SECONDS, opening::open(agent, session, is_replaying));
     let id = match opened.await.unwrap_or_else(too_slow) {
         Ok(id) => id,
         Err(error) => return Turn::NotStarted(error),

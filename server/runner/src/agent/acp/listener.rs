@@ -164,6 +164,8 @@ impl Listener<'_> {
                 return session.send(AgentEvent::Planned(to_dos(plan, session))).await;
             }
             SessionUpdate::UsageUpdate(update) => {
+                let limit = update.meta.as_ref().and_then(|meta| meta.get("_claude/rateLimit"));
+                limit.into_iter().for_each(|limit| note_usage_limit(session, limit));
                 let cost = update.cost.filter(|cost| cost.currency == "USD").map(|cost| cost.amount);
                 // A cost below the session's earlier cost means that the agent has restarted its count.
                 let earlier = session.state().earlier_cost_usd;
@@ -196,6 +198,14 @@ fn is_model_output(update: &SessionUpdate) -> bool {
             tools::text(&chunk.content).is_some_and(|it| !it.is_empty() && it != COPILOT_CANCELLED)
         }
         update => matches!(update, SessionUpdate::ToolCall(_)),
+    }
+}
+
+/// Claude reports each window of its limits with a `status`, and the second at which it `resetsAt`.
+pub(super) fn note_usage_limit(session: &Session<'_>, limit: &Value) {
+    if let Some(seconds) = limit["resetsAt"].as_f64() {
+        let is_reached = limit["status"].as_str().is_none_or(|status| status == "rejected");
+        session.state().usage.resets_at = is_reached.then_some((seconds * 1000.0) as api::Timestamp);
     }
 }
 

@@ -1,0 +1,93 @@
+//! What happened since the person last looked.
+
+use api::{Report, ReportedTask, text};
+use leptos::prelude::*;
+
+use crate::boxed::view;
+use crate::control_flow::when;
+use crate::detail::Collapsible;
+use crate::load::load;
+use crate::navigation::Navigation;
+use crate::panel::Panel;
+use crate::server_fns;
+use crate::snapshot::Snapshot;
+use crate::widgets::{Button, Command, CommandError, TimeAgo, inline_code};
+
+#[component]
+pub(super) fn Summary() -> impl IntoView {
+    let (snapshot, nav, command) = (Snapshot::current(), Navigation::current(), Command::new());
+    // Opening the panel is a look. After that, the report only follows the work, from the same start.
+    let since = StoredValue::new(None);
+    let counts =
+        Memo::new(move |_| snapshot.totals.with(|all| (all.by_state.clone(), all.needs_you, all.spend.runs)));
+    let report = load(None, move || {
+        counts.with(|_| ());
+        async move {
+            let report = match since.try_get_value().flatten() {
+                Some(start) => server_fns::report(nav.workspace(), start).await?,
+                None => server_fns::record_visit(nav.workspace(), false).await?,
+            };
+            since.try_update_value(|start| *start = (*start).max(Some(report.since)));
+            Ok(report)
+        }
+    });
+    let mark_as_read = move || {
+        command.send(server_fns::record_visit(nav.workspace(), true), move |read: Report| {
+            since.set_value(Some(read.since));
+            report.value.set(Some(read));
+        });
+    };
+    let card = move |report: Report| {
+        let figure =
+            |(name, value): (&'static str, String)| view! { <div><dt>{name}</dt><dd>{value}</dd></div> };
+        let heading = match report.since {
+            0 => "So far".into_any(),
+            at => view! { "Since you last looked, " <TimeAgo at /> },
+        };
+        let to_review =
+            report.waiting.iter().filter(|task| task.waiting_on == Some(api::WaitingOn::Review)).count();
+        let review = (to_review > 0).then(|| {
+            let label = format!("Read {} in order", text::count(to_review, "change"));
+            view! { <a class="button primary" href=nav.href(Panel::Review)>{label}</a> }
+        });
+        view! {
+            <section class="card stack summary" aria-label="Summary">
+                <h2>{heading}</h2>
+                <dl class="figures">{report.figures().map(figure).collect_view()}</dl>
+                <div class="folds">
+                    {list("Stuck", report.stuck, true)}
+                    {list("Waiting", report.waiting, false)}
+                    {list("Merged", report.merged, false)}
+                    {list("Not started", report.not_started, false)}
+                </div>
+                <div class="actions">
+                    {review}
+                    <Button command on_press=mark_as_read>"Mark as read"</Button>
+                    <CommandError command />
+                </div>
+            </section>
+        }
+    };
+    // One run's outcome is told by its own card.
+    let has_news = |report: &Report| report.spend.runs.max(report.counts.merged) > 1;
+    when(move || report.value.get().filter(has_news), move |report| report.map(card))
+}
+
+fn list(title: &'static str, tasks: Vec<ReportedTask>, open: bool) -> Option<AnyView> {
+    let nav = Navigation::current();
+    let row = move |task: &ReportedTask| {
+        let id = task.id;
+        view! {
+            <li>
+                <a href=move || nav.task_href(id) data-noscroll><span class="id">{id.to_string()}</span> " " {task.title.clone()}</a>
+                <p class="muted">{inline_code(&task.remark())}</p>
+            </li>
+        }
+    };
+    let summary = move || view! { <span class="title">{title}</span> };
+    (!tasks.is_empty()).then(|| {
+        view! {
+            <Collapsible open summary><ul class="plain">{tasks.iter().map(row).collect_view()}</ul></Collapsible>
+        }
+    })
+}

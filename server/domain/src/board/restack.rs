@@ -1,0 +1,84 @@
+//! Keeps each change on top of the latest version of those beneath it.
+
+use api::{Result, Run, RunId, State, TaskId, WaitingOn, Work, text};
+
+use super::definition::Board;
+use super::dependencies::blocks_dependents;
+use super::holds;
+use super::stacks::Stacks;
+use super::tasks::Tasks;
+use crate::Task;
+use crate::lifecycle::{Actor, Move};
+use crate::task::Stage;
+
+/// Takes the changes that have ended out of every stack. A task that only clashed with a stuck one lets go of it.
+pub(super) fn forget_ended(tasks: &mut Tasks) {
+    for id in Vec::from_iter(tasks.open().filter(|task| task.is_stacked()).map(|task| task.id)) {
+        let mut stack = tasks.loaded[&id].stack.clone();
+        for run in std::mem::take(&mut stack.on) {
+            match tasks.loaded.get(&run.task).filter(|beneath| beneath.state.is_final()) {
+                Some(ended) => stack.is_stale |= ended.state != State::Done || ended.work_run() != Some(run),
+                None => stack.on.push(run),
+            }
+        }
+        let is_over = |state: State| state.is_final() || blocks_dependents(state);
+        stack.clashed_with.retain(|&other| !tasks.state_of(other).is_some_and(is_over));
+        if let Some(task) = tasks.loaded.get_mut(&id).filter(|task| task.stack != stack) {
+            task.stack = stack;
+            tasks.changed.insert(id);
+        }
+    }
+}
+
+/// Records the base of the run that is about to start. Earlier work is merged onto it first.
+pub(super) fn put_on(task: &mut Task, base: Vec<RunId>) {
+    let is_same = base.len() == task.stack.on.len() && base.iter().all(|run| task.stack.on.contains(run));
+    task.next_run.catch_up |= task.work.is_some() && (task.stack.is_stale || !is_same);
+    (task.stack.on, task.stack.is_stale, task.stack.unsound_base) = (base, false, Vec::new());
+}
+
+/// Sends finished work back to its gates. The job that runs them moves it first.
+pub(super) fn begin(board: &mut Board, id: TaskId, why: &str) -> Result<()> {
+    let task = board.tasks.get(id)?;
+    let offered = task.offered_run();
+    board.move_task(id, Move::Restack, Actor::Engine, why)?.review.offered = offered;
+    Ok(())
+}
+
+/// The changes that the task's work should be moved onto before its gates run, lowest first.
+pub fn new_base(board: &Board, id: TaskId) -> Result<Option<Vec<RunId>>> {
+    Ok(Stacks::of(board).move_for(&board.tasks, board.tasks.get(id)?))
+}
+
+/// Makes `run`, which holds the same change on top of `base`, the task's work.
+pub fn moved(board: &mut Board, run: Run, base: Vec<RunId>) -> Result<()> {
+    let id = run.id.task;
+    Move::Accept.check(id, board.tasks.get(id)?.state, Actor::Engine)?;
+    let onto = if base.is_empty() { "sdlc/integration".to_owned() } else { text::list(&base) };
+    let message = format!("Moved onto {onto} with no agent, as {}", run.id);
+    board.events.add(api::EventKind::GatesRan, Some(id), message);
+    let task = board.tasks.get_mut(id)?;
+    put_on(task, base);
+    task.work = run.commit.clone().map(|commit| Work { run: run.id, base: run.base.clone(), commit });
+    (task.runs.lead, task.next_run.catch_up, task.stage) = (Some(run.id), false, Stage::AsItsState);
+    board.save_run(run);
+    Ok(())
+}
+
+/// The changes of `base` conflict with each other, so the task is not moved onto them.
+pub fn avoid_base(tasks: &mut Tasks, id: TaskId, base: Vec<RunId>) -> Result<()> {
+    tasks.get_mut(id)?.stack.unsound_base = base;
+    Ok(())
+}
+
+/// The same, for a task whose agent was about to start.
+pub fn wait_for_sound_base(board: &mut Board, id: TaskId, base: Vec<RunId>) -> Result<()> {
+    holds::put_off_run(board, id, WaitingOn::Prerequisites)?;
+    avoid_base(&mut board.tasks, id, base)
+}
+
+/// Whether a running agent builds on a change that will not merge. It is then stopped, and its work is kept.
+pub fn has_lost_its_base(tasks: &Tasks, task: &Task) -> bool {
+    let is_lost = |&id: &TaskId| matches!(tasks.state_of(id), Some(State::Cancelled | State::Blocked));
+    task.state.is_running() && !task.is_with_architect() && task.links.depends_on.iter().any(is_lost)
+}

@@ -1,0 +1,4 @@
+//! The conflicts that can be resolved with no agent.
+
+pub mod changelogs;
+pub mod lock_files;

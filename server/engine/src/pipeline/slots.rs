@@ -1,0 +1,64 @@
+//! Gives the free slots to the tasks that wait for one.
+
+use anyhow::Result;
+use api::config::Config;
+use api::{RunId, WaitingOn};
+use domain::Task;
+use domain::agents::Routing;
+use domain::board::{Lane, candidates, holds, merge_queue, schedule};
+
+use super::base_check;
+use crate::workspace::{BranchTips, Workspace};
+
+/// Tasks that wait for a usage limit, the base or credit are loaded with every board. Once there are this many, no
+/// further ones are taken from the queue.
+const MAX_HELD: usize = 200;
+
+pub(super) async fn assign(
+    workspace: &Workspace,
+    config: &Config,
+    routing: Option<&Routing>,
+    branches: &BranchTips,
+) -> Result<Vec<(RunId, Task)>> {
+    let workers = workspace.executor.agent_slots(config);
+    let mut tx = workspace.db.write_unsynced().await?;
+    let mut board = tx.board(&[]).await?;
+    if board.workspace.red_base.is_some() {
+        holds::forget_outdated_red_base(
+            &mut board.workspace,
+            &base_check::key(&workspace.repo.root, config, branches),
+        );
+    }
+    let is_held = |task: &&Task| {
+        matches!(task.waiting_on, Some(WaitingOn::RateLimit | WaitingOn::Base | WaitingOn::Credit))
+    };
+    let next = if board.tasks.open().filter(is_held).count() < MAX_HELD { workers } else { 0 };
+    // A pause, and its end, change what every waiting task waits for.
+    let mut waiting =
+        tx.first_in(Lane::AwaitingSlot, if board.workspace.paused { u32::MAX } else { next }).await?;
+    if !board.workspace.paused {
+        waiting.extend(tx.first_in(Lane::Paused, u32::MAX).await?);
+    }
+    tx.extend(&mut board, waiting).await?;
+
+    merge_queue::set_held(&mut board.tasks, branches.integration.checkout.is_some());
+    let mut launches = Vec::new();
+    if let Some(routing) = routing {
+        for run in schedule::assign(&mut board, workers, |task| {
+            candidates::possible_profiles(task, routing, config)
+        })? {
+            launches.push((run, board.tasks.get(run.task)?.clone()));
+        }
+    }
+    workspace.db.store(tx, board).await?;
+    Ok(launches)
+}
+
+/// Copies the config's limit to where the rules read it, and lets the tasks that it concerns follow.
+pub(super) async fn set_work_ahead(workspace: &Workspace, limit: u32) -> Result<()> {
+    let mut tx = workspace.db.write_unsynced().await?;
+    let mut board = tx.board(&[]).await?;
+    board.workspace.work_ahead = limit;
+    tx.extend_to_dependents_of_proven(&mut board).await?;
+    workspace.db.store(tx, board).await
+}

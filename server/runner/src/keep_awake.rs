@@ -1,0 +1,32 @@
+//! Keeps the machine from going to sleep by itself.
+
+use std::process::Stdio;
+
+use tokio::process::{Child, Command};
+
+#[cfg(target_os = "macos")]
+const INHIBITOR: &[&str] = &["caffeinate", "-i", "-s"];
+#[cfg(not(target_os = "macos"))]
+const INHIBITOR: &[&str] =
+    &["systemd-inhibit", "--what=idle:sleep", "--who=SDLC Flow", "--why=Agents are at work"];
+
+/// Lasts until it is dropped. The inhibitor runs `cat` on a pipe from this process, so it also ends with a crash.
+pub struct KeepAwake {
+    _inhibitor: Option<Child>,
+}
+
+impl KeepAwake {
+    /// A machine without the program, such as a container, is left as it is.
+    pub fn begin() -> Self {
+        let mut command = Command::new(INHIBITOR[0]);
+        command
+            .args(&INHIBITOR[1..])
+            .arg("cat")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        let started =
+            command.spawn().inspect_err(|error| tracing::debug!("Cannot keep the machine awake: {error}"));
+        Self { _inhibitor: started.ok() }
+    }
+}
