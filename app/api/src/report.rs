@@ -45,6 +45,8 @@ camel_case_types! {
         pub state: State,
         pub waiting_on: Option<WaitingOn>,
         pub risk: Option<Risk>,
+        /// Approving it means picking one of them.
+        pub has_candidates: bool,
         /// Why it waits or is stuck.
         pub cause: Option<String>,
         /// For a task that is stuck: those that are blocked by it, directly or not.

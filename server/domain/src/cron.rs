@@ -9,6 +9,9 @@ impl CronLine {
     /// The error is a sentence for the person who wrote the line.
     pub fn parse(line: &str) -> Result<Self, String> {
         let example = "Give minute, hour, day, month and weekday, such as `0 2 * * 1`.";
+        if line.split_whitespace().count() > 6 {
+            return Err(format!("It has too many fields. {example}"));
+        }
         let cron = line.parse().map(Self).map_err(|error| format!("{error} {example}"))?;
         match cron.next_after(0, &TimeZone::UTC) {
             Some(_) => Ok(cron),
@@ -53,7 +56,9 @@ mod tests {
         assert_eq!(mondays.next_after(at("2026-03-01T12:00Z"), &zone), Some(at("2026-03-02T00:00Z")));
         assert_eq!(mondays.next_after(at("2026-03-02T00:00:00.5Z"), &zone), Some(at("2026-03-09T00:00Z")));
         assert!(
-            ["every night", "0 25 * * *", "0 0 30 2 *"].iter().all(|line| CronLine::parse(line).is_err())
+            ["every night", "0 25 * * *", "0 0 30 2 *", "0 0 0 1 1 * 2020"]
+                .iter()
+                .all(|line| CronLine::parse(line).is_err())
         );
     }
 

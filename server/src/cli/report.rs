@@ -19,7 +19,10 @@ pub(super) fn markdown(report: &Report) -> String {
             lines.extend((total > tasks.len()).then(|| format!("- and {} more", total - tasks.len())));
         }
     }
-    let to_review = report.waiting.iter().filter(|task| task.waiting_on == Some(WaitingOn::Review));
+    let to_review = report
+        .waiting
+        .iter()
+        .filter(|task| task.waiting_on == Some(WaitingOn::Review) && !task.has_candidates);
     let ids = Vec::from_iter(to_review.map(|task| task.id.to_string()));
     if let Some(first) = ids.first() {
         lines.push(format!(

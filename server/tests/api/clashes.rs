@@ -158,3 +158,68 @@ fn a_lock_file_that_conflicts_is_written_again_by_npm_with_no_agent() {
     let lock: Value = project.show("refs/sdlc/proposed", "package-lock.json").parse().unwrap();
     assert_includes(&lock["packages"], json!({"node_modules/left": {}, "node_modules/right": {}}));
 }
+
+#[test]
+fn a_repair_must_pass_the_gate_that_it_failed_in_proposed_and_is_not_repeated_for_ever() {
+    let project = Project::new();
+    let gates = json!([{"name": "any", "command": ":"}, {"name": "web", "command": "[ ! -e lib.sh ]", "paths": ["web"]}]);
+    project.configure(json!({"gates": gates}));
+    project.script("a", "mkdir web; echo : > web/a.sh");
+    project.script("b", "echo : $SDLC_RUN_ID > lib.sh");
+    let server = project.serve();
+
+    server.run_plan(&plan(&[("a", &[]), ("b", &["a"])]));
+
+    server.wait_for_escalation("T3", "repeated_failure");
+    assert_eq!(server.roles("T3").len(), 3);
+    assert_mentions(&server.prompt("T3-2"), "It fails together with T2.");
+}
+
+#[test]
+fn a_base_that_fails_a_gate_which_proposed_never_runs_is_escalated() {
+    let project = Project::new();
+    let gates = json!([{"name": "any", "command": ":"}, {"name": "web", "command": "[ ! -e lib.sh ]", "paths": ["web"]}]);
+    project.configure(json!({"gates": gates}));
+    project.script("a", "echo : > lib.sh");
+    project.script("b", "mkdir -p web; echo : > web/b.sh");
+    let server = project.serve();
+
+    server.run_plan(&plan(&[("a", &[]), ("b", &["a"])]));
+
+    server.wait_for_escalation("T3", "red_base");
+}
+
+#[test]
+fn a_fix_that_another_change_made_needless_is_done_again_if_that_one_is_rejected() {
+    let project = Project::new();
+    project.script("T1", "echo : one > fix.sh");
+    project.script("T2", "echo : two > fix.sh");
+    project.script("T2-2", "echo : one > fix.sh; echo T1 has fixed it.");
+    let server = project.serve();
+    server.wait_on(&server.run("Fix it"), "review");
+    assert_eq!(server.wait_on(&server.run("Fix it too"), "review")["task"]["isUnchanged"], true);
+    server.approve("T2");
+    server.wait_on("T2", "prerequisites");
+
+    server.post("review", server.verdict("T1", "reject"));
+
+    server.approve("T2");
+    server.wait_for("T2", "DONE");
+    assert_eq!(project.show(INTEGRATION, "fix.sh"), ": two");
+}
+
+#[test]
+fn a_change_lets_go_of_one_that_it_only_clashed_with_when_that_is_replanned() {
+    let project = Project::new();
+    project.gate("[ ! -e T1.sh ] || ! grep -s T2-1 T2.sh");
+    project.script("any", "echo : $SDLC_RUN_ID > $SDLC_TASK_ID.sh");
+    project.script("T1-2", "await never");
+    let server = project.serve();
+    server.wait_on(&server.run("One"), "review");
+    server.approve(&server.run("Two"));
+    server.wait_on("T2", "prerequisites");
+
+    project.sdlc(&["replan", "T1", "--language", "sh", "--framework", "none"]).exits(0);
+
+    server.wait_for("T2", "DONE");
+}

@@ -200,3 +200,32 @@ fn a_persons_commit_on_a_stacked_change_brings_in_nothing_from_beneath() {
 
     assert_eq!(each(&server.get("diff?run=T4-2")["files"], "path"), ["c.sh", "mine.sh"]);
 }
+
+#[test]
+fn unblocking_keeps_a_change_on_what_lay_beneath_the_one_that_was_rejected() {
+    let project = with_chain(json!({}));
+    let server = project.serve();
+    run_chain(&server);
+    let low_risk = server.detail("T3")["task"]["work"]["commit"].take();
+
+    server.post(
+        "review",
+        json!({"taskId": "T3", "commit": low_risk, "verdict": "reject", "reviewer": "Grace"}),
+    );
+    server.act("unblock", "T4");
+
+    server.wait_for_detail("T4", json!({"task": {"waitingOn": "review", "stackedOn": ["T2"]}}));
+    assert_eq!(project.files("sdlc/task/T4"), ["README.md", "a.sh", "c.sh"]);
+}
+
+#[test]
+fn a_low_risk_change_that_waits_in_a_stack_takes_a_message() {
+    let project = with_chain(json!({}));
+    let server = project.serve();
+    run_chain(&server);
+
+    server.message("T3", "Spell it out");
+
+    server.wait_on("T3", "review");
+    assert_mentions(&server.prompt("T3-2"), "Spell it out");
+}

@@ -1,6 +1,6 @@
 //! A change that conflicts with other work, or fails the gates together with it.
 
-use api::{Failure, Result, TaskId};
+use api::{Failure, GateResult, GateStatus, Result, TaskId};
 
 use super::definition::Board;
 use super::failures::{self, CheckFailure};
@@ -11,11 +11,25 @@ use crate::Task;
 use crate::conflicts::lock_files;
 use crate::task::Merge;
 
+/// Beyond these, a clash counts as an ordinary failure, so that one which no repair can end does not go on all night.
+/// Each conflict means that another change got in first, so many of those can be in order.
+const FREE_GATE_FAILURES: usize = 3;
+const FREE_CLASHES: u32 = 100;
+
 pub struct Clash {
     pub failure: Failure,
     /// The waiting changes that it clashes with. Empty if that is `sdlc/integration`.
     pub with: Vec<TaskId>,
     pub conflicts: Vec<String>,
+    pub failed_gate: Option<String>,
+}
+
+impl Clash {
+    pub fn new(failure: Failure, conflicts: Vec<String>, results: &[GateResult]) -> Self {
+        let failed_gate =
+            results.iter().find(|result| result.status == GateStatus::Fail).map(|it| it.gate.clone());
+        Self { failure, with: Vec::new(), conflicts, failed_gate }
+    }
 }
 
 /// Has the change repaired on top of what it clashed with. That costs no attempt, since it had passed alone.
@@ -31,8 +45,12 @@ pub fn send_back(board: &mut Board, id: TaskId, clash: Clash, max_attempts: u32)
 
 /// For a clash that nothing mechanical can mend.
 pub fn call_agent(board: &mut Board, id: TaskId, clash: Clash, max_attempts: u32) -> Result<()> {
-    add_new(&mut board.tasks.get_mut(id)?.stack.contested_files, clash.conflicts);
-    failures::fail(board, id, CheckFailure { is_clash: true, ..clash.failure.into() }, max_attempts)
+    let task = board.tasks.get_mut(id)?;
+    add_new(&mut task.stack.contested_files, clash.conflicts);
+    let has_failed_often = clash.failed_gate.is_some() && task.stack.failed_gates.len() >= FREE_GATE_FAILURES;
+    task.stack.failed_gates.extend(clash.failed_gate);
+    let is_clash = !has_failed_often && task.attempts.merge_failures < FREE_CLASHES;
+    failures::fail(board, id, CheckFailure { is_clash, ..clash.failure.into() }, max_attempts)
 }
 
 pub(super) fn share_a_contested_file(a: &Task, b: &Task) -> bool {

@@ -76,7 +76,12 @@ pub(super) fn unblock(board: &mut Board, id: TaskId) -> Result<String> {
             "{id} waits for no cancelled task. `sdlc show {id}` says what it needs."
         )));
     }
-    board.tasks.get_mut(id)?.links.depends_on.retain(|other| !dropped.contains(other));
+    let Task { links, stack, .. } = board.tasks.get_mut(id)?;
+    links.depends_on.retain(|other| !dropped.contains(other));
+    // Its work was also built on what lay beneath the cancelled change, and stays there.
+    let is_implied =
+        |other: &TaskId| !links.depends_on.contains(other) && !stack.clashed_with.contains(other);
+    links.depends_on.extend(Vec::from_iter(stack.tasks().filter(is_implied)));
     let message = format!("{id} goes on without {}", text::list(dropped));
     board.events.decision(id, &message);
     Ok(message + ".")

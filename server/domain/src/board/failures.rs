@@ -1,6 +1,6 @@
 //! What follows from a failure: a repair, an escalation, or a wait for a person to retry.
 
-use api::{EscalationKind, Failure, FailureCode, Result, TaskId};
+use api::{EscalationKind, Failure, FailureCode, Result, RunId, TaskId};
 
 use super::definition::Board;
 use crate::Task;
@@ -28,6 +28,10 @@ pub(super) fn attempt_limit(task: &Task, configured: u32) -> u32 {
     if task.is_with_architect() { 2 } else { configured }
 }
 
+fn proposed_holds(board: &Board, runs: &[RunId]) -> bool {
+    runs.iter().all(|run| board.workspace.proposed.as_ref().is_some_and(|last| last.changes.contains(run)))
+}
+
 pub fn fail(board: &mut Board, id: TaskId, failed: impl Into<CheckFailure>, max_attempts: u32) -> Result<()> {
     let CheckFailure { failure, red_base_gate, is_clash } = failed.into();
     let is_repairable = !matches!(
@@ -36,12 +40,13 @@ pub fn fail(board: &mut Board, id: TaskId, failed: impl Into<CheckFailure>, max_
     );
     let is_from_merging = matches!(failure.code, FailureCode::MergeConflict | FailureCode::MergeGateFailed);
 
+    let is_checked_together = proposed_holds(board, &board.tasks.get(id)?.stack.on);
     let task = board.move_task(id, Move::Fail, Actor::Engine, &failure.detail)?;
     let is_repeat =
         !is_clash && task.failure.as_ref().is_some_and(|earlier| is_same_failure(earlier, &failure));
     let red_base_gate = red_base_gate.filter(|_| task.kind != Kind::FixBase);
-    // A prerequisite's change is no part of the base branch, so `sdlc/proposed` has it repaired.
-    let has_unsound_base = red_base_gate.is_some() && !task.stack.on.is_empty();
+    // The changes beneath it may clash with each other, which `sdlc/proposed` is about to find and have repaired.
+    let has_unsound_base = red_base_gate.is_some() && !is_checked_together;
     let is_free = is_clash || (is_from_merging && task.attempts.merge_failures == 0);
     task.attempts.used += u32::from(is_repairable && !is_free && red_base_gate.is_none());
     task.attempts.merge_failures += u32::from(is_from_merging);

@@ -13,7 +13,7 @@ use crate::task::Stage;
 /// them.
 pub(super) fn takes_messages(task: &Task) -> bool {
     let is_past_its_agent = matches!(task.state, State::Verifying | State::Accepted | State::Merging);
-    task.progress().waits_for_review() || !(task.state.is_final() || is_past_its_agent)
+    task.progress().is_waiting_change() || !(task.state.is_final() || is_past_its_agent)
 }
 
 pub(super) fn send(board: &mut Board, id: TaskId, message: &str) -> Result<String> {
@@ -53,7 +53,7 @@ pub(super) fn send(board: &mut Board, id: TaskId, message: &str) -> Result<Strin
         State::Assigned | State::InProgress => {
             return Ok(format!("The agent on {id} gets it when its turn ends."));
         }
-        State::Verifying => {
+        State::Verifying | State::Accepted => {
             let task = queue::run_again(board, id, Move::Reopen, None)?;
             task.needs_approval = true;
             candidates::restart(task);

@@ -96,7 +96,8 @@ fn update_written(board: &mut Board, stacks: &Stacks, id: TaskId) -> Result<()> 
     if task.is_being_checked() {
         return Ok(());
     }
-    if task.state == State::Accepted && task.is_unchanged && prerequisites_are_done(tasks, task) {
+    let stands_alone = !task.is_stacked() && !task.stack.is_stale && prerequisites_are_done(tasks, task);
+    if task.state == State::Accepted && task.is_unchanged && stands_alone {
         return board
             .move_task(id, Move::FinishUnchanged, Actor::Engine, "Done, with nothing to change")
             .map(drop);

@@ -96,6 +96,13 @@ pub fn checked(board: &mut Board, tip: CommitId, changes: Vec<RunId>) -> Result<
             verification::accept_or_ask(board, run.task)?;
         }
     }
+    // A task that has waited for this check tries its base again. If that still fails, a person is asked.
+    let has_waited = |task: &&Task| {
+        !task.stack.unsound_base.is_empty() && task.stack.unsound_base.iter().all(|run| changes.contains(run))
+    };
+    for id in Vec::from_iter(board.tasks.open().filter(has_waited).map(|task| task.id)) {
+        board.tasks.get_mut(id)?.stack.unsound_base.clear();
+    }
     board.workspace.proposed = Some(LastProposed { on: tip, changes });
     Ok(())
 }

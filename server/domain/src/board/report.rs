@@ -16,6 +16,7 @@ pub fn entry(task: &Task, cause: Option<String>) -> ReportedTask {
         waiting_on,
         risk: task.risk(),
         cause,
+        has_candidates: !task.candidates.is_empty(),
         holds_up: Vec::new(),
     }
 }
@@ -43,6 +44,9 @@ fn why_stuck(board: &Board, task: &Task) -> Option<String> {
         Some(asked.title.clone())
     } else if task.state == State::Failed {
         Some(task.failure.as_ref().map_or("It failed", |failure| &failure.detail).to_owned())
+    } else if task.waiting_on == Some(WaitingOn::Prerequisites) && !task.stack.unsound_base.is_empty() {
+        let beneath = text::list(task.stack.unsound_base.iter().map(|run| run.task));
+        Some(format!("It needs {beneath}, which do not work together yet"))
     } else if !cancelled.is_empty() && !task.is_parent() {
         Some(format!("It needs {}, which was cancelled", text::list(cancelled)))
     } else {

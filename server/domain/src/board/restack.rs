@@ -1,6 +1,6 @@
 //! Keeps each change on top of the latest version of those beneath it.
 
-use api::{Result, Run, RunId, State, TaskId, WaitingOn, Work, text};
+use api::{Failure, FailureCode, Result, Run, RunId, State, TaskId, WaitingOn, Work, text};
 
 use super::definition::Board;
 use super::dependencies::blocks_dependents;
@@ -11,7 +11,8 @@ use crate::Task;
 use crate::lifecycle::{Actor, Move};
 use crate::task::Stage;
 
-/// Takes the changes that have ended out of every stack. A task that only clashed with a stuck one lets go of it.
+/// Takes the changes that have ended out of every stack. A task that only clashed with one that is stuck or
+/// replanned lets go of it.
 pub(super) fn forget_ended(tasks: &mut Tasks) {
     for id in Vec::from_iter(tasks.open().filter(|task| task.is_stacked()).map(|task| task.id)) {
         let mut stack = tasks.loaded[&id].stack.clone();
@@ -22,7 +23,11 @@ pub(super) fn forget_ended(tasks: &mut Tasks) {
             }
         }
         let is_over = |state: State| state.is_final() || blocks_dependents(state);
-        stack.clashed_with.retain(|&other| !tasks.state_of(other).is_some_and(is_over));
+        let is_replanned =
+            |other| tasks.loaded.get(&other).is_some_and(|task| task.work.is_none() || task.is_parent());
+        stack
+            .clashed_with
+            .retain(|&other| !tasks.state_of(other).is_some_and(is_over) && !is_replanned(other));
         if let Some(task) = tasks.loaded.get_mut(&id).filter(|task| task.stack != stack) {
             task.stack = stack;
             tasks.changed.insert(id);
@@ -62,6 +67,16 @@ pub fn moved(board: &mut Board, run: Run, base: Vec<RunId>) -> Result<()> {
     task.work = run.commit.clone().map(|commit| Work { run: run.id, base: run.base.clone(), commit });
     (task.runs.lead, task.next_run.catch_up, task.stage) = (Some(run.id), false, Stage::AsItsState);
     board.save_run(run);
+    Ok(())
+}
+
+/// "Nothing to change" was an answer about one base, so it cannot be moved onto another.
+pub fn ask_again(board: &mut Board, id: TaskId) -> Result<()> {
+    let detail =
+        "It had nothing to change, but what it stood on has changed since. So it must be looked at again.";
+    let task = board.move_task(id, Move::Revise, Actor::Engine, detail)?;
+    (task.failure, task.review.approved, task.review.viewed) =
+        (Some(Failure::new(FailureCode::NoChanges, detail)), None, None);
     Ok(())
 }
 

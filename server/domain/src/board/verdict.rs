@@ -1,6 +1,6 @@
 //! A reviewer's verdict, which is on a diff: it holds for every commit of the task that makes the same change.
 
-use api::{Error, EventKind, Result, Review, RunId, State, TaskId, Verdict, is_offered, text};
+use api::{Error, ErrorCode, EventKind, Result, Review, RunId, State, TaskId, Verdict, is_offered, text};
 
 use super::candidates;
 use super::definition::Board;
@@ -21,7 +21,13 @@ pub fn review(board: &mut Board, review: &Review, same_as: Option<RunId>) -> Res
         Verdict::Reject => (Move::Reject, "rejected"),
     };
     step.check(id, task.state, Actor::Reviewer)?;
-    let is_moving = !task.progress().waits_for_review();
+    let is_moving = !task.progress().is_waiting_change();
+    if is_moving && task.state == State::Accepted {
+        let detail = format!(
+            "{id} is in the merge queue, so it is too late for a verdict. Cancel it, or revert it later."
+        );
+        return Err(ErrorCode::InvalidTransition.because(detail));
+    }
     let can_be_judged = task.offered_run().is_some() && !(is_moving && review.verdict == Verdict::Changes);
     let Some(work) = task.work.as_ref().filter(|_| can_be_judged) else {
         return Err(Error::refused(format!(

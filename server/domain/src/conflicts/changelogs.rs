@@ -16,6 +16,11 @@ pub fn is_changelog(path: &str) -> bool {
     is_listed(NAMES, stem) && (stem == name || is_listed(EXTENSIONS, &extension))
 }
 
+/// A blank line, a Markdown heading, or the rule under a heading. What follows it may be part of an entry.
+fn ends_heading(line: &[u8]) -> bool {
+    line.starts_with(b"#") || line.trim_ascii().iter().all(|byte| b"=-~^".contains(byte))
+}
+
 /// `marked` is a merge in the diff3 style. `None` if either side of a conflict edits or removes a line.
 pub fn keep_both(marked: &[u8]) -> Option<Vec<u8>> {
     let is_marker = |line: &[u8], sign: u8| line.starts_with(&[sign; MARKER_SIZE]);
@@ -32,7 +37,8 @@ pub fn keep_both(marked: &[u8]) -> Option<Vec<u8>> {
             return None;
         }
         // Both sides may have opened the same section, such as "Unreleased".
-        let shared = ours.iter().zip(&theirs).take_while(|(a, b)| a == b).count();
+        let equal = ours.iter().zip(&theirs).take_while(|(a, b)| a == b).count();
+        let shared = ours[..equal].iter().rposition(|line| ends_heading(line)).map_or(0, |last| last + 1);
         let is_blank = |line: Option<&&[u8]>| line.is_some_and(|line| line.trim_ascii().is_empty());
         let has_one_ending = shared > 0 && is_blank(ours.last()) && is_blank(theirs.last());
         merged.extend(&ours[..ours.len() - usize::from(has_one_ending)]);
@@ -60,6 +66,9 @@ mod tests {
             merge(&section("- a\n"), "", &section("- b\n")).unwrap(),
             format!("Changes\n=======\n{}Old\n", section("- a\n- b\n"))
         );
+        let entry = |place: &str| format!("- Fix a crash\n  in {place}\n");
+        let both = merge(&format!("### Fixed\n{}", entry("a")), "", &format!("### Fixed\n{}", entry("b")));
+        assert_eq!(both.unwrap(), format!("Changes\n=======\n### Fixed\n{}{}Old\n", entry("a"), entry("b")));
         assert_eq!(merge("## 2.0\n", "## Next\n", "## 1.9\n"), None);
     }
 

@@ -142,7 +142,7 @@ impl Task {
 
     /// The run on which a reviewer can give a verdict.
     pub fn offered_run(&self) -> Option<RunId> {
-        if self.progress().waits_for_review() { self.work_run() } else { self.review.offered }
+        if self.progress().is_waiting_change() { self.work_run() } else { self.review.offered }
     }
 
     /// The role of its next run.

@@ -15,6 +15,8 @@ pub struct Stack {
     pub clashed_with: Vec<TaskId>,
     /// The files in which it has conflicted. Tasks that share one are repaired one after another.
     pub contested_files: Vec<String>,
+    /// The gate of each clash in which it failed. Its own check then runs those too, whatever their `paths`.
+    pub failed_gates: Vec<String>,
     /// Changes that made no sound base together. It waits until `sdlc/proposed` has had one of them repaired.
     pub unsound_base: Vec<RunId>,
 }

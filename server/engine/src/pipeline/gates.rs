@@ -53,6 +53,12 @@ impl<'a> GateRun<'a> {
         Ok(Self::new(job, run, label, commit, |gate| acceptance::gate_applies(gate, &changed)))
     }
 
+    /// Adds these gates of the job's config, if they are not among those to run.
+    pub fn and_also(self, names: &[String], run: RunId) -> Self {
+        let is_wanted = |gate: &Gate| self.config.gates.contains(gate) || names.contains(&gate.name);
+        Self::new(self.job, run, &self.request.label, &self.request.commit, is_wanted)
+    }
+
     pub fn with_own_files(mut self, files: BTreeSet<String>) -> Self {
         self.request.own_files = files;
         self

@@ -287,17 +287,13 @@ async fn send_back(
     conflicts: Vec<String>,
 ) -> Result<()> {
     let mut run = job.workspace.db.read().await?.run(work.run).await?;
+    let clash = Clash::new(checked.failure.clone(), conflicts, &results);
     (run.merge_gates, run.failure) = (results, Some(checked.failure.clone()));
     job.edit(|board| {
         board.save_run(run);
         let max_attempts = job.config.execution.max_attempts;
         match checked.is_clash {
-            true => clashes::send_back(
-                board,
-                job.task,
-                Clash { failure: checked.failure, with: Vec::new(), conflicts },
-                max_attempts,
-            ),
+            true => clashes::send_back(board, job.task, clash, max_attempts),
             false => failures::fail(board, job.task, checked, max_attempts),
         }
     })

@@ -15,7 +15,7 @@ use super::job::Job;
 use super::stacked_base::Snapshot;
 use crate::versions;
 
-/// Returns the task as it is afterwards, or `None` if a conflict has sent it back to an agent.
+/// Returns the task as it is afterwards, or `None` if it had to go back to an agent.
 pub(super) async fn move_if_needed(job: &Job, task: Task) -> Result<Option<Task>> {
     if task.links.depends_on.is_empty() && !task.is_stacked() && !task.stack.is_stale {
         return Ok(Some(task));
@@ -28,6 +28,9 @@ pub(super) async fn move_if_needed(job: &Job, task: Task) -> Result<Option<Task>
         return Ok(Some(task));
     };
     let work = task.work.as_ref().context("The task has no commit to move")?;
+    if workspace.repo.changes(&work.base, &work.commit).await?.is_empty() {
+        return job.edit(|board| restack::ask_again(board, task.id)).await.map(|()| None);
+    }
     let merged = workspace.repo.merge_onto(&base, &work.base, &work.commit).await?;
     let mut commit = workspace.repo.amend(&work.commit, &merged.tree, Some(&base)).await?;
     if let Some(conflicts) = merged.conflicts {
@@ -36,11 +39,7 @@ pub(super) async fn move_if_needed(job: &Job, task: Task) -> Result<Option<Task>
                 "It conflicts with the new version of what it stands on in {}.",
                 text::list(&conflicts)
             );
-            let clash = Clash {
-                failure: Failure::new(FailureCode::MergeConflict, detail),
-                with: Vec::new(),
-                conflicts,
-            };
+            let clash = Clash::new(Failure::new(FailureCode::MergeConflict, detail), conflicts, &[]);
             job.edit(|board| clashes::call_agent(board, task.id, clash, job.config.execution.max_attempts))
                 .await?;
             return Ok(None);

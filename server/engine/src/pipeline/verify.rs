@@ -151,7 +151,8 @@ async fn run_gates(job: &Job, task: &Task, run: &mut Run, work: &mut Work) -> Re
         }
         let own_files = BTreeSet::from_iter(files.iter().flat_map(ChangedFile::paths).map(str::to_owned));
         let gates = GateRun::affected(job, run.id, "gate", &work.commit, &work.base).await?;
-        let mut report = gates.with_own_files(own_files.clone()).run().await?;
+        let mut report =
+            gates.and_also(&task.stack.failed_gates, run.id).with_own_files(own_files.clone()).run().await?;
         let Some(edit) = report.edit.take_if(|_| edits_left > 0) else {
             let failed = gates::compare_with_base(job, run.id, &report, &work.base).await?;
             run.gates = report.results;

@@ -53,7 +53,7 @@ pub(super) async fn run(workspace: Arc<Workspace>) {
 impl Notifier {
     async fn look(&mut self) -> Result<()> {
         let (workspace, now) = (&self.workspace.clone(), runner::now());
-        let channels = Channel::all(&workspace.config.load().unwrap_or_default());
+        let channels = Channel::all(&workspace.config.load_or_last_valid());
         if channels.is_empty() {
             self.covered_until = now;
             return Ok(());

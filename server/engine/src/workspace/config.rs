@@ -81,6 +81,12 @@ impl ConfigOnDisk {
         last.get_or_insert_with(parse).1.clone()
     }
 
+    /// For telling a person that the file is broken, through the command that it named before.
+    pub fn load_or_last_valid(&self) -> Config {
+        let last_valid = || config_file::parse(&std::fs::read_to_string(&self.last_valid).ok()?).ok();
+        self.load().ok().or_else(last_valid).unwrap_or_default()
+    }
+
     pub fn write(&self, text: &str) -> anyhow::Result<()> {
         self.path.parent().map(std::fs::create_dir_all).transpose()?;
         // If the config is a symbolic link, its target is written.

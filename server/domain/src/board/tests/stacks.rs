@@ -66,7 +66,7 @@ fn commit(run: RunId) -> CommitId {
 
 fn clash(luck: Luck) -> Clash {
     let conflicts = vec![["a.rs", "b.rs", "Cargo.lock"][luck.0 / 7 % 3].to_owned()];
-    Clash { failure: Failure::new(FailureCode::MergeConflict, "It conflicts"), with: Vec::new(), conflicts }
+    Clash::new(Failure::new(FailureCode::MergeConflict, "It conflicts"), conflicts, &[])
 }
 
 impl World {

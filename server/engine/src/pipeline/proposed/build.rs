@@ -135,8 +135,9 @@ impl<'a> Round<'a> {
         anyhow::ensure!(is_the_changes_fault, "{} It fails without the waiting changes too", failure.detail);
 
         let with = runs_of(self.blame(index).for_failure().await?);
+        let others = if with.is_empty() { &self.members[index].beneath } else { &with };
         failure.code = FailureCode::MergeGateFailed;
-        failure.detail = format!("It fails together with {}. {}", self.describe(&with), failure.detail);
+        failure.detail = format!("It fails together with {}. {}", self.describe(others), failure.detail);
         self.send_back(index, &with, failure, Vec::new(), report).await
     }
 
@@ -163,7 +164,7 @@ impl<'a> Round<'a> {
         let mut run = tx.run(work.run).await?;
         let mut board = tx.board(&Vec::from_iter(with.iter().chain([&work.run]).map(|run| run.task))).await?;
         (run.merge_gates, run.failure) = (report.results, Some(failure.clone()));
-        let clash = Clash { failure, with: Vec::new(), conflicts };
+        let clash = Clash::new(failure, conflicts, &run.merge_gates);
         if proposed::clashed(&mut board, work.run, with, clash, job.config.execution.max_attempts)? {
             board.save_run(run);
         }
