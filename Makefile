@@ -6,17 +6,20 @@ WASM := --locked --package frontend --target wasm32-unknown-unknown
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 DIST := $(abspath $(TARGET_DIR)/dist/sdlc)
 
+# Lets the compiler's allocator ask Linux for huge pages, which saves it most of its page faults.
+QUICK := MALLOC_CONF=thp:always cargo build --locked --profile quick && $(TARGET_DIR)/quick/sdlc
+
 .PHONY: run demo dist test test-corpus test-agents test-cluster trial replay survey soak bench lint screenshots watch debug-binary
 
 # Serves the dashboard. For example: make run ARGS="~/code/app --port 4000"
 run:
 	@scripts/install build
-	cargo run --locked --profile quick -- serve $(ARGS)
+	$(QUICK) serve $(ARGS)
 
 # Serves a scratch repository whose plan is worked by a scripted agent.
 demo:
 	@scripts/install build
-	cargo run --locked --profile quick -- demo $(ARGS)
+	$(QUICK) demo $(ARGS)
 
 # One binary and its manual, as a tarball.
 dist:

@@ -10,7 +10,7 @@ use crate::control_flow::when;
 use crate::load::load;
 use crate::panel::Panel;
 use crate::pin::UnlockToAdd;
-use crate::widgets::{Button, Command, CommandError, Glyph, Icon};
+use crate::widgets::{Button, Command, CommandError, Confirmation, Glyph, Icon};
 use crate::{browser, server_fns};
 
 #[component]
@@ -32,18 +32,22 @@ pub(crate) fn AddDirectory(#[prop(optional)] create: bool) -> impl IntoView {
     });
     let needs_init =
         move || !create && check.get().is_some_and(|check| check.status == PathStatus::NotARepository);
-    let add = move |event: SubmitEvent| {
-        event.prevent_default();
+    let add = move |init: bool| {
         let new = NewWorkspace {
             path: path.get(),
             protected: protected.get(),
             create,
-            init: needs_init(),
-            into: None,
+            init,
+            ..NewWorkspace::default()
         };
         let pin = Some(pin.get()).filter(|_| protected.get());
         command
             .send(server_fns::add_workspace(new, pin), |added| browser::go_to(&Panel::Now.href(&added.id)));
+    };
+    let is_confirming = RwSignal::new(false);
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        if needs_init() { is_confirming.set(true) } else { add(false) }
     };
     let completions = move || checked.value.get().map(|(_, check)| check.completions).unwrap_or_default();
     let (heading, other_href, other) = match create {
@@ -53,7 +57,7 @@ pub(crate) fn AddDirectory(#[prop(optional)] create: bool) -> impl IntoView {
     view! {
         <main class="narrow stack">
             <UnlockToAdd />
-            <form class="card stack" method="post" on:submit=add>
+            <form class="card stack" method="post" on:submit=submit>
                 <a href="/" rel="external"><img src="/icon.svg" alt="SDLC Flow" width="32" height="32" /></a>
                 <h1>{heading}</h1>
                 <p class="muted" hidden=create>
@@ -97,6 +101,10 @@ pub(crate) fn AddDirectory(#[prop(optional)] create: bool) -> impl IntoView {
                     <CommandError command />
                 </div>
             </form>
+            <Confirmation is_open=is_confirming label="Run git init" command on_confirm=move || add(true)>
+                <h2>"Make " <code>{check.get_untracked().map(|check| check.resolved)}</code> " a git repository?"</h2>
+                <p>"This runs " <code>"git init"</code> " there, and makes an empty first commit. None of its files is committed."</p>
+            </Confirmation>
         </main>
     }
 }

@@ -1,10 +1,13 @@
 //! Browser APIs. Call these only from effects and event handlers, which never run on the server.
 
 use api::Timestamp;
-use leptos::ev::KeyboardEvent;
+use leptos::ev::{KeyboardEvent, MouseEvent};
 use leptos::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{HtmlElement, Notification, NotificationOptions, NotificationPermission};
+
+/// Where the name that verdicts and hand-backs are recorded under is stored.
+pub(crate) const PERSON_NAME: &str = "reviewer";
 
 /// False on the server and until the wasm has hydrated the page. Buttons are disabled until then.
 #[derive(Clone, Copy)]
@@ -30,6 +33,11 @@ pub(crate) fn store(key: &str, value: &str) {
     if let Ok(Some(storage)) = window().local_storage() {
         storage.set_item(key, value).ok();
     }
+}
+
+/// Lasts as long as the tab, and no other tab shares it.
+pub(crate) fn tab_storage() -> Option<web_sys::Storage> {
+    window().session_storage().ok()?
 }
 
 /// The key, unless it is being typed into a field, is part of a combination, or a dialog is open.
@@ -58,6 +66,35 @@ pub(crate) fn focus(id: impl Into<String>) {
             element.unchecked_ref::<HtmlElement>().focus().ok();
         }
     });
+}
+
+/// Scrolls to the start of the block, named by `selector`, in which a button turned the page.
+pub(crate) fn scroll_to_start(click: &MouseEvent, selector: &str) {
+    if let Ok(Some(block)) = event_target::<web_sys::Element>(click).closest(selector) {
+        block.scroll_into_view();
+    }
+}
+
+pub(crate) fn host_name() -> String {
+    window().location().hostname().unwrap_or_default()
+}
+
+pub(crate) fn files_in(list: Option<web_sys::FileList>) -> Vec<web_sys::File> {
+    list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect()
+}
+
+/// Empties the input, so that choosing the same file again counts as a change.
+pub(crate) fn take_chosen_files(change: &web_sys::Event) -> Vec<web_sys::File> {
+    let input = event_target::<web_sys::HtmlInputElement>(change);
+    let files = files_in(input.files());
+    input.set_value("");
+    files
+}
+
+/// Gives the focus back to what has it now, once the calling effect's view is gone.
+pub(crate) fn restore_focus_on_cleanup() {
+    let opener = StoredValue::new_local(document().active_element());
+    on_cleanup(move || opener.try_get_value().flatten().into_iter().for_each(restore_focus));
 }
 
 pub(crate) fn exact_time(at: Timestamp) -> String {
@@ -110,7 +147,7 @@ pub(crate) fn notify(title: &str, body: &str, tag: &str) {
 }
 
 /// Focuses `element` again, unless the user has focused something else meanwhile.
-pub(crate) fn restore_focus(element: web_sys::Element) {
+fn restore_focus(element: web_sys::Element) {
     request_animation_frame(move || {
         if document().active_element().is_none_or(|active| active.tag_name() == "BODY") {
             // SVG elements have the same method.

@@ -43,7 +43,7 @@ pub(crate) fn ClonePage() -> impl IntoView {
         let typed =
             |text: RwSignal<String>| Some(text.read().trim().to_owned()).filter(|text| !text.is_empty());
         let path = typed(url).into_iter().chain(typed(branch)).collect::<Vec<_>>().join("#");
-        let new = NewWorkspace { into: typed(into), ..NewWorkspace::at(path.clone()) };
+        let new = NewWorkspace { into: typed(into), clone: true, ..NewWorkspace::at(path.clone()) };
         command
             .send(server_fns::add_workspace(new, None), |added| browser::go_to(&Panel::Now.href(&added.id)));
         spawn_local(async move {
@@ -65,7 +65,7 @@ pub(crate) fn ClonePage() -> impl IntoView {
                     "Clone only a repository that you trust: its config and its tests will run on this machine."
                 </p>
                 <Picker picked />
-                <label class="field">"URL" <input class="mono" required bind:value=url /></label>
+                <label class="field">"URL" <input class="mono" required placeholder="Or the path of a repository on this machine" bind:value=url /></label>
                 <div class="fields">
                     <label class="field">
                         "Branch" <input list="branches" placeholder="The default" bind:value=branch />

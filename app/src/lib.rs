@@ -2,7 +2,8 @@
 //!
 //! `routes` maps URLs to pages, and `frame` puts the current panel on a workspace's page. Each panel is a
 //! module. Panels read the URL through `navigation` and the workspace through `snapshot`, call the server
-//! through `server_fns`, and are built from `widgets` with the `view!` of `boxed`.
+//! through `server_fns`, keep typed text in `drafts`, and are built from `widgets` with the `view!` of
+//! `boxed`.
 
 // Leptos nests view types deeply.
 #![recursion_limit = "256"]
@@ -13,11 +14,13 @@ mod browser;
 mod clone;
 mod control_flow;
 mod detail;
+mod drafts;
 mod flow;
 mod frame;
 mod home;
 mod import;
 mod load;
+mod map;
 mod navigation;
 mod now;
 mod panel;

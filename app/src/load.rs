@@ -1,14 +1,16 @@
 //! Data that a view fetches for itself, with its loading and error states.
 
 use api::Error;
+use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::boxed::view;
 use crate::control_flow::{Data, when};
-use crate::server_fns;
-use crate::server_fns::{ApiResult, Pending};
+use crate::server_fns::{self, ApiResult, Pending};
 use crate::widgets::Notice;
+
+const RETRY_MS: u32 = 3_000;
 
 /// The last good value is kept while a newer one loads or fails.
 pub(crate) struct Loaded<T: Data> {
@@ -26,6 +28,7 @@ impl<T: Data> Clone for Loaded<T> {
 impl<T: Data> Copy for Loaded<T> {}
 
 /// Calls `fetch` in the browser, and again whenever a signal that it read has changed.
+/// After an outage or a fault of the server, it keeps trying.
 pub(crate) fn load<T: Data, F>(first: Option<T>, fetch: impl Fn() -> F + 'static) -> Loaded<T>
 where
     F: Future<Output = ApiResult<T>> + 'static,
@@ -37,19 +40,28 @@ where
 }
 
 fn run_fetches(reload: Trigger, error: RwSignal<Option<Error>>, fetch: Box<dyn Fn() -> Pending>) {
-    let newest_shown = StoredValue::new(0);
-    Effect::new(move |earlier: Option<u32>| {
+    let (newest_sent, newest_shown) = (StoredValue::new(0), StoredValue::new(0));
+    Effect::new(move || {
         reload.track();
-        let (request, number) = (fetch(), earlier.unwrap_or(0) + 1);
+        let (request, number) = (fetch(), newest_sent.get_value() + 1);
+        newest_sent.set_value(number);
         spawn_local(async move {
             let response = request.await;
             // Drop the response if a newer one is already shown, or if the view is gone.
-            if newest_shown.try_get_value().is_some_and(|newest_shown| newest_shown < number) {
-                newest_shown.set_value(number);
-                error.set(response.map(|show| show()).err().map(|error| error.0));
+            if newest_shown.try_get_value().is_none_or(|newest_shown| newest_shown > number) {
+                return;
+            }
+            newest_shown.set_value(number);
+            let failure = response.map(|show| show()).err().map(|error| error.0);
+            let may_pass = failure.as_ref().is_some_and(|error| error.code.http_status() >= 500);
+            error.set(failure);
+            if may_pass {
+                TimeoutFuture::new(RETRY_MS).await;
+                if newest_sent.try_get_value() == Some(number) {
+                    reload.notify();
+                }
             }
         });
-        number
     });
 }
 

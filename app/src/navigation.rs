@@ -74,7 +74,19 @@ impl Navigation {
 
     /// The map filtered to one plan, with its parent open beside it.
     pub fn plan_href(self, parent: TaskId) -> String {
-        format!("{}?plan={parent}&task={parent}", self.href(Panel::Flow))
+        self.step_href(parent, parent)
+    }
+
+    /// The map filtered to one plan, at one of its steps.
+    pub fn step_href(self, plan: TaskId, step: TaskId) -> String {
+        format!("{}?plan={plan}&task={step}", self.href(Panel::Flow))
+    }
+
+    /// The address of a file that a JSON route serves, such as `image`.
+    pub fn file_href(self, route: &str, query: &[(&str, &str)]) -> String {
+        let pairs =
+            String::from_iter(query.iter().map(|(name, value)| format!("&{name}={}", Url::escape(value))));
+        format!("/api/sdlc.{route}?workspace={}{pairs}", self.workspace())
     }
 
     /// Opens the task beside the current panel, or beside the list.

@@ -2,7 +2,7 @@
 
 use std::pin::pin;
 
-use api::{Error, Flow, FlowQuery, Project, TaskId, TaskView, Timestamp, Totals};
+use api::{Error, Flow, FlowQuery, Project, TaskView, Timestamp, Totals};
 use futures::future::{Either, select};
 use gloo_timers::callback::Timeout;
 use gloo_timers::future::TimeoutFuture;
@@ -68,10 +68,6 @@ impl Snapshot {
     /// Runs the calling effect again after each poll.
     pub fn track_polls(self) {
         self.now.get();
-    }
-
-    pub fn task(self, id: TaskId) -> Memo<Option<TaskView>> {
-        Memo::new(move |_| self.flow.read().task(id).cloned())
     }
 
     pub fn tasks(self, matches: impl Fn(&TaskView) -> bool) -> Vec<TaskView> {

@@ -38,6 +38,13 @@ pub(crate) fn TasksPanel() -> impl IntoView {
             move || search.with(|search| search.filter == filter && search.state.is_none()).then_some("true");
         view! { <a href=href aria-current=is_current>{label}</a> }
     };
+    let only_state = move |state: State| {
+        view! {
+            <a class="button" href=move || nav.with([("state", None), ("offset", None)]) title="Show every state">
+                "Only " {state.label()} <Icon glyph=Glyph::Cross />
+            </a>
+        }
+    };
     let filters = [
         (None, "All"),
         (Some(Filter::Active), "Active"),
@@ -50,6 +57,7 @@ pub(crate) fn TasksPanel() -> impl IntoView {
             <div class="toolbar">
                 <SearchBox />
                 <nav class="segments" aria-label="Filter">{filters.map(filter).collect_view()}</nav>
+                {when(move || search.read().state, move |state| state.map(only_state))}
                 <a class="button" href=nav.href(Panel::Import)>"Import a plan"</a>
             </div>
             {board.view(|board| view! { <Groups board /> })}
@@ -73,7 +81,7 @@ fn SearchBox() -> impl IntoView {
     );
     let search = move |event| {
         let words = Some(event_target_value(&event)).filter(|words| !words.is_empty());
-        nav.replace(nav.with([("q", words), ("offset", None)]));
+        nav.replace(nav.with([("q", words), ("state", None), ("offset", None)]));
     };
     view! {
         <label class="search">

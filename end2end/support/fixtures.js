@@ -21,6 +21,7 @@ export const test = base.extend({
 
   // Any page error, console error or request to another host fails the test.
   // `mayFail("unlock")` excuses the browser's report of a failed call to that server function.
+  // `mayFail("preview")` also lets it load a preview, which has a host name of its own.
   mayFail: [
     async ({ context, dashboard }, use) => {
       const [problems, excused] = [[], new Set()];
@@ -31,7 +32,8 @@ export const test = base.extend({
         if (message.type() === "error" && !isExcused) problems.push(`Console error at ${url}: ${text}`);
       });
       context.on("request", (request) => {
-        const isOurs = new URL(request.url()).origin === new URL(dashboard.server.url).origin;
+        const { origin, hostname } = new URL(request.url());
+        const isOurs = origin === new URL(dashboard.server.url).origin || (excused.has("preview") && hostname === "localhost");
         if (!isOurs) problems.push(`Request to another host: ${request.url()}`);
       });
       await use((...names) => names.forEach((name) => excused.add(name)));
@@ -62,3 +64,13 @@ export async function unlock(within, pin = PIN) {
   await within.getByLabel("PIN", { exact: true }).fill(pin);
   await button(within, "Unlock").click();
 }
+
+/** Holds back the tab's calls to one server function, and returns what lets them go on. */
+export async function delay(page, name) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route(`**/fn/${name}`, (route) => released.then(() => route.continue()));
+  return release;
+}
+
+export const fileCard = (page, name) => page.locator(`.file[data-path="${name}"]`);

@@ -93,6 +93,22 @@ test("one open question is answered and one left, and only the answer reaches th
   expect(prompt).not.toContain("Perhaps gre");
 });
 
+test("Enter sends an answer, and so does starting the plan", async ({ page, dashboard }) => {
+  const plan = { steps: [STORE], open_questions: ["Do cards expire?", "Which colour?"] };
+  const { api } = await startWithPlan(dashboard, writePlan(plan));
+  const [expiry, colour] = plan.open_questions.map((hasText) => step(page, "decide").filter({ hasText }));
+  await dashboard.open("now");
+
+  await field(expiry, "Your answer").fill("After a year");
+  await page.keyboard.press("Enter");
+  await expect(expiry).toBeHidden();
+  await field(colour, "Your answer").fill("Green");
+  await button(page, "Queue and run").click();
+
+  await api.waitForTask("T1", "DONE");
+  expect(await latestPrompt(api, "T2")).toMatch(/Answer: After a year[^]*Answer: Green/);
+});
+
 test("a replan stops the running step, keeps the old plan, and offers the new one", async ({
   page,
   dashboard,

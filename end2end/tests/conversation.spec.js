@@ -100,3 +100,29 @@ test("a rate-limited turn is tried again, and a slow one loses nothing typed mea
   await expect(said(page, "user")).toHaveText(["I want gift cards"]);
   await expect(button(page, "Try again")).toBeHidden();
 });
+
+test("a reply replaces no field that was edited meanwhile, and Submit waits for it", async ({ page, dashboard, model }) => {
+  let answer;
+  model.replies.push({ message: "Go on.", fields: { objective: "Sell cards" } }, new Promise((resolve) => (answer = resolve)));
+  await dashboard.start({ files: FILES });
+  await openChat(dashboard);
+  await say(page, "I want gift cards");
+  const submit = region(page, "Summary").getByRole("button");
+  await expect(submit).toBeEnabled();
+
+  await say(page, "And vouchers");
+  await expect.poll(() => model.requests.length).toBe(2);
+  await expect(submit).toBeDisabled();
+  await expect(page.getByText("The Planner is answering")).toBeVisible();
+  await field(page, "Constraints").fill("Saved");
+  await field(page, "Objective").fill("Still typing");
+  await expect(region(page, "Summary")).toContainText("Saved");
+  answer({ message: "Noted.", fields: { objective: "Theirs", constraints: ["Theirs"], acceptance_criteria: ["Vouchers pay"] } });
+
+  await expect(field(page, "Acceptance criteria")).toHaveValue("Vouchers pay");
+  await expect(field(page, "Constraints")).toHaveValue("Saved");
+  await expect(field(page, "Objective")).toHaveValue("Still typing");
+  await submit.click();
+  await expect(page).toHaveURL(/task=T1/);
+  expect((await dashboard.api.task("T1")).task.spec).toMatchObject({ objective: "Still typing", constraints: ["Saved"] });
+});

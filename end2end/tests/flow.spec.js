@@ -54,7 +54,7 @@ test("the map shows parallel work side by side, and follows it without moving a 
   await dashboard.poll();
   await expect(meter).toHaveAttribute("aria-valuenow", "2");
   await expect(card(page, "Workers")).toContainText("Every slot is taken");
-  await expect(card(page, "Progress")).toContainText("1 of 5 done");
+  await expect(card(page, "Progress")).toContainText("1 of 4 done");
   await expect(card(page, "Decisions")).toContainText("Accepted by policy");
   await expect(card(page, "Activity")).toContainText("The agent scripted started");
   await expect(card(page, "Spend")).toContainText("unknown");

@@ -127,7 +127,14 @@ test("the selector offers git init and a new project, and Settings removes a wor
   await expect(page.getByRole("status")).toContainText("is already added");
   const plain = scratch.folder("plain folder");
   await page.getByLabel("Directory").fill(plain);
+  await expect(button(page, "Run git init and add")).toBeVisible();
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("dialog")).toContainText(`Make ${plain} a git repository?`);
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  expect(existsSync(path.join(plain, ".git"))).toBe(false);
   await button(page, "Run git init and add").click();
+  await button(page, "Run git init").click();
   await button(page, "Go on without gates").click();
   await page.locator("[data-ready]").waitFor();
   expect(existsSync(path.join(plain, ".git"))).toBe(true);
@@ -143,6 +150,7 @@ test("the selector offers git init and a new project, and Settings removes a wor
   // The page polls the removed workspace once more as it leaves.
   mayFail("flow", "pin_state");
   await button(page, "Remove the workspace").click();
+  await button(page, "Stop its agents and remove it").click();
   await expect(selector).toHaveValue("project");
   await expect(selector.getByRole("option", { name: "fresh" })).toHaveCount(0);
   const cwd = path.join(scratch.home, "fresh");

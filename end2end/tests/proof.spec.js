@@ -1,9 +1,7 @@
 // What Review, Flow and Settings show of proof, flaky gates and files that are not text.
 
 import { NPM_PROJECT } from "../support/index.js";
-import { PIN, button, expect, region, test, unlock } from "../support/fixtures.js";
-
-const fileCard = (page, name) => page.locator(`.file[data-path="${name}"]`);
+import { PIN, button, expect, fileCard, region, test, unlock } from "../support/fixtures.js";
 
 test("Review says what the proof showed, names the tests and opens their logs", async ({ page, dashboard }) => {
   const { api } = await dashboard.start({

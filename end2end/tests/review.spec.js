@@ -8,6 +8,7 @@ import {
   button,
   expect,
   field,
+  fileCard,
   region,
   setPin,
   test,
@@ -16,7 +17,6 @@ import {
 
 const numbered = (name, count) =>
   Array.from({ length: count }, (_, index) => `const ${name}${index + 1} = "old text";\n`).join("");
-const fileCard = (page, name) => page.locator(`.file[data-path="${name}"]`);
 
 /** Calls a server function as the signed-in browser. */
 async function call(page, name, data) {

@@ -8,8 +8,9 @@ use axum::extract::{Request, State};
 use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
-use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::response::{AppendHeaders, Html, IntoResponse, Redirect, Response};
 use axum_extra::extract::CookieJar;
+use axum_extra::extract::cookie::Cookie;
 use engine::SignIn;
 use serde::Deserialize;
 use url::{Host, Url};
@@ -17,6 +18,8 @@ use url::{Host, Url};
 use crate::routes::{Params, Refusal};
 
 const COOKIE_SECONDS: u32 = 365 * 24 * 60 * 60;
+/// How long the page that a signed-out browser asked for is remembered.
+const WANTED_PAGE_SECONDS: u32 = 60 * 60;
 const SIGNED_OUT_PAGE: &str = include_str!("../../public/signed-out.html");
 
 pub(crate) struct Auth {
@@ -75,6 +78,15 @@ impl Auth {
             None => Ok(None),
         }
     }
+
+    fn wanted_page_name(&self) -> String {
+        format!("{}-page", self.sign_in.cookie_name())
+    }
+
+    fn wanted_page_cookie(&self, page: &str, seconds: u32) -> String {
+        let cookie = Cookie::new(self.wanted_page_name(), page.to_owned());
+        format!("{}; Path=/sign-in; HttpOnly; SameSite=Lax; Max-Age={seconds}", cookie.encoded())
+    }
 }
 
 /// Nothing inline, and nothing from another origin. `scripts` adds what one page needs to start its wasm.
@@ -117,7 +129,11 @@ pub(crate) async fn require_caller(
         return Ok(next.run(request).await);
     }
     if header(request.headers(), header::ACCEPT).is_some_and(|accepted| accepted.contains("text/html")) {
-        return Ok(signed_out());
+        let page =
+            request.uri().path_and_query().map(|page| page.as_str()).filter(|page| is_dashboard_page(page));
+        let remember =
+            page.map(|page| [(header::SET_COOKIE, auth.wanted_page_cookie(page, WANTED_PAGE_SECONDS))]);
+        return Ok((remember, signed_out()).into_response());
     }
     let detail = "Not signed in. In a browser, open the link that `sdlc open` prints. In a script, send the `token` \
                   file of the data directory as `Authorization: Bearer TOKEN`.";
@@ -140,7 +156,12 @@ pub(crate) async fn sign_in(
     let is_signed_in =
         matches!(auth.caller(&headers).await?, Some(Caller { identity: Identity::Browser { .. }, .. }));
     let id = link.workspace.filter(|id| id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'));
-    let onward = Redirect::to(&id.map_or_else(|| "/".to_owned(), |id| format!("/w/{id}/now")));
+    let wanted = CookieJar::from_headers(&headers)
+        .get(&auth.wanted_page_name())
+        .map(|cookie| cookie.value().to_owned());
+    let forget = AppendHeaders(wanted.as_ref().map(|_| (header::SET_COOKIE, auth.wanted_page_cookie("", 0))));
+    let page = wanted.filter(|page| is_dashboard_page(page)).or(id.map(|id| format!("/w/{id}/now")));
+    let onward = (forget, Redirect::to(page.as_deref().unwrap_or("/")));
     if is_signed_in {
         return Ok(onward.into_response());
     }
@@ -149,9 +170,14 @@ pub(crate) async fn sign_in(
     let (name, secure) = (auth.sign_in.cookie_name(), if is_https { "; Secure" } else { "" });
     let cookie =
         format!("{name}={session}; Path=/; HttpOnly; SameSite=Lax; Max-Age={COOKIE_SECONDS}{secure}");
-    Ok(([(header::SET_COOKIE, cookie)], onward).into_response())
+    Ok((AppendHeaders([(header::SET_COOKIE, cookie)]), onward).into_response())
 }
 
 fn signed_out() -> Response {
     (StatusCode::UNAUTHORIZED, Html(SIGNED_OUT_PAGE)).into_response()
+}
+
+/// Any port of this host can set the cookie that names a page, so it must not lead elsewhere.
+fn is_dashboard_page(page: &str) -> bool {
+    page.starts_with("/w/") && page.bytes().all(|byte| byte.is_ascii_graphic())
 }

@@ -12,6 +12,7 @@ mod demo;
 mod logging;
 mod mcp;
 mod pages;
+mod preview_proxy;
 mod routes;
 mod server;
 

@@ -21,8 +21,7 @@ pub(crate) fn router(services: Services, address: SocketAddr) -> Router {
     let context = move || {
         provide_context(services.clone());
         if let Some((response, nonce)) = use_context::<ResponseOptions>().zip(leptos::nonce::use_nonce())
-            && let Ok(policy) =
-                HeaderValue::from_str(&auth::content_policy(&format!(" 'nonce-{nonce}' 'wasm-unsafe-eval'")))
+            && let Ok(policy) = HeaderValue::from_str(&page_policy(&nonce))
         {
             response.insert_header(header::CONTENT_SECURITY_POLICY, policy);
         }
@@ -41,6 +40,18 @@ pub(crate) fn router(services: Services, address: SocketAddr) -> Router {
         .with_state(options)
         .layer(from_fn(restore_status))
         .layer(from_fn(body_limit::bound_body))
+}
+
+/// A page may start its wasm, and frame a preview. A frame on the page's own host would be sent its cookie.
+fn page_policy(nonce: &str) -> String {
+    let host = use_context::<Parts>()
+        .and_then(|request| Some(request.headers.get(header::HOST)?.to_str().ok()?.to_owned()));
+    let previews =
+        api::preview_host(host.as_deref().and_then(|host| host.split(':').next()).unwrap_or_default());
+    format!(
+        "{}; frame-src http://{previews}:*",
+        auth::content_policy(&format!(" 'nonce-{nonce}' 'wasm-unsafe-eval'"))
+    )
 }
 
 /// Leptos answers every refusal of a server function with 500.

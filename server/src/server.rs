@@ -21,6 +21,7 @@ use url::Url;
 
 use crate::auth::{self, Auth};
 use crate::cluster::{self, Cluster};
+use crate::preview_proxy::LoopbackProxy;
 use crate::{assets, mcp, pages, routes};
 
 const USUAL_PORT: u16 = 3000;
@@ -103,6 +104,7 @@ impl Server {
             public_url: public.clone(),
             executor,
             forge,
+            preview_proxy: Arc::new(LoopbackProxy),
             shutdown,
         })
         .await?;

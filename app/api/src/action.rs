@@ -1,6 +1,6 @@
 //! What a person can ask the engine to do. Approving is not among these.
 
-use crate::{CommitId, Disposition, EscalationId, ProfileRule, Risk, State, TaskId};
+use crate::{Attachment, CommitId, Disposition, EscalationId, ProfileRule, Risk, RunId, State, TaskId};
 
 string_enums! {
     pub enum ActionKind {
@@ -19,6 +19,10 @@ string_enums! {
         Resume = "resume",
         Land = "land",
         OpenPullRequest = "open_pull_request",
+        Take = "take",
+        HandBack = "hand_back",
+        Preview = "preview",
+        StopPreview = "stop_preview",
     }
 }
 
@@ -34,12 +38,21 @@ camel_case_types! {
         /// For `decide`.
         pub escalation_id: Option<EscalationId>,
         pub disposition: Option<Disposition>,
-        /// For `decide`, `retry` and `replan`: passed on to the agent.
+        /// For `decide`, `retry`, `replan` and `hand_back`: passed on to the agent.
         pub note: Option<String>,
         /// For `edit`. A `replan` or `breakdown` takes only its `languages` and `frameworks`.
         pub edit: Option<TaskEdit>,
         /// For `message`.
         pub text: Option<String>,
+        /// For `message`.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub attachments: Vec<Attachment>,
+        /// For `take` and `preview`: one of the task's candidates.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub run_id: Option<RunId>,
+        /// For `hand_back`: the name to record the run under.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub person: Option<String>,
         /// For `revert`: go on although other tasks depend on this one.
         #[serde(default)]
         pub confirm: bool,
@@ -64,12 +77,19 @@ camel_case_types! {
         pub frameworks: Option<Vec<String>>,
     }
 
+    #[derive(Default)]
     pub struct ActionOutcome {
         pub message: String,
         /// The first 200 tasks that changed.
         pub changed: Vec<ChangedTask>,
         /// For `land`: where the base branch now stands.
         pub commit: Option<CommitId>,
+        /// For `take`: the person's worktree.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub path: Option<String>,
+        /// For `preview`: where the app is served.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub url: Option<String>,
     }
 
     pub struct ChangedTask {
@@ -94,6 +114,8 @@ camel_case_types! {
         /// The folder, from the repository's root, in which the goal was given.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub folder: Option<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub attachments: Vec<Attachment>,
     }
 
     pub struct Launched {
@@ -122,12 +144,19 @@ impl Action {
             note: None,
             edit: None,
             text: None,
+            attachments: Vec::new(),
+            run_id: None,
+            person: None,
             confirm: false,
         }
     }
 
     pub fn task(&self) -> crate::Result<TaskId> {
         self.task_id.ok_or_else(|| self.action.lacks("taskId"))
+    }
+
+    pub fn note_to_pass_on(&self) -> Option<&str> {
+        self.note.as_deref().map(str::trim).filter(|note| !note.is_empty())
     }
 
     pub fn decide(escalation: EscalationId, disposition: Disposition, note: Option<String>) -> Self {

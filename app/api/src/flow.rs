@@ -19,6 +19,24 @@ pub struct FlowQuery {
     pub task: Option<TaskId>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlanPageQuery {
+    pub plan: TaskId,
+    /// If this is one of the plan's steps, its page is given.
+    pub step: Option<TaskId>,
+    /// Otherwise this page, from 0. Without either, the page of what is stuck or active.
+    pub page: Option<usize>,
+}
+
+/// The part of a plan that the map draws at once.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlanPage {
+    /// Up to [`FLOW_TASKS`] steps, and on the last page the plan's own task.
+    pub tasks: Vec<TaskView>,
+    pub page: usize,
+    pub total_steps: usize,
+}
+
 camel_case_types! {
     pub struct Flow {
         #[serde(flatten)]
@@ -55,6 +73,15 @@ pub fn window_rank(state: State) -> u8 {
         State::Backlog | State::Blocked => 2,
         State::Ready => 1,
         _ => 0,
+    }
+}
+
+/// The map opens on the first task of the lowest rank.
+pub fn attention_rank(state: State) -> u8 {
+    match state {
+        State::Failed | State::Escalated => 0,
+        _ if state.is_running() => 1,
+        _ => 2 + window_rank(state),
     }
 }
 

@@ -1,6 +1,6 @@
 //! A conversation with the Planner, which ends in a TaskSpec for the Architect.
 
-use crate::{OutputType, TaskId, TaskSpec, Timestamp};
+use crate::{Attachment, OutputType, TaskId, TaskSpec, Timestamp};
 
 string_enums! {
     pub enum SpecField {
@@ -26,6 +26,9 @@ snake_case_types! {
         pub message: String,
         pub messages: Vec<ChatMessage>,
         pub task_spec: TaskSpec,
+        /// They go with the task.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub attachments: Vec<Attachment>,
         /// Changes whenever `task_spec` does.
         pub version: String,
         pub checklist: Vec<ChecklistItem>,
@@ -76,6 +79,8 @@ snake_case_types! {
     pub struct Turn {
         pub message: Option<String>,
         pub fields: Option<SpecEdit>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub attachments: Vec<Attachment>,
     }
 
     #[serde(deny_unknown_fields)]

@@ -20,6 +20,8 @@ string_enums! {
         Base = "base",
         /// Its profile is out of credit, as another task reports.
         Credit = "credit",
+        /// A person has taken it over.
+        HandBack = "hand_back",
     }
 
 }
@@ -59,7 +61,10 @@ impl Progress {
         match self.state {
             State::Ready => {
                 self.is_requested
-                    && !matches!(self.waiting_on, Some(WaitingOn::Paused | WaitingOn::Prerequisites))
+                    && !matches!(
+                        self.waiting_on,
+                        Some(WaitingOn::Paused | WaitingOn::Prerequisites | WaitingOn::HandBack)
+                    )
             }
             State::Assigned | State::InProgress | State::Merging => true,
             State::Accepted => !self.waits_for_changes_beneath(),
@@ -93,6 +98,7 @@ impl WaitingOn {
             Self::Checkout => "Waits for the branch",
             Self::Base => "Waits for the base to pass",
             Self::Credit => "Waits for credit",
+            Self::HandBack => "Taken over",
         }
     }
 }

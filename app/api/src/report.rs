@@ -73,8 +73,10 @@ impl ReportedTask {
     /// Its cause and what it holds up, in sentences.
     pub fn remark(&self) -> String {
         let cause = self.cause.iter().map(|cause| format!("{}.", cause.trim_end_matches('.')));
-        let held =
-            (!self.holds_up.is_empty()).then(|| format!("It holds up {}.", text::list(&self.holds_up)));
-        Vec::from_iter(cause.chain(held)).join(" ")
+        Vec::from_iter(cause.chain(self.held_up())).join(" ")
+    }
+
+    pub fn held_up(&self) -> Option<String> {
+        (!self.holds_up.is_empty()).then(|| format!("It holds up {}.", text::list(&self.holds_up)))
     }
 }

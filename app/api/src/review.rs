@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CommitId, FileChange, GateStatus, Run, RunId, State, TaskId, text};
+use crate::{Attachment, CommitId, FileChange, GateStatus, Run, RunId, State, TaskId, text};
 
 string_enums! {
     pub enum Verdict { Approve = "approve", Changes = "changes", Reject = "reject" }
@@ -51,6 +51,8 @@ camel_case_types! {
         /// With the verdict, it is added to the config's standing `rules`.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub keep_as_rule: bool,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub attachments: Vec<Attachment>,
     }
 
     /// What a reviewer has noted on one run. The comments go out with a request for changes.
@@ -66,11 +68,42 @@ camel_case_types! {
         Viewed { path: String, viewed: bool },
     }
 
+    /// A comment on an earlier version of a change.
+    pub struct EarlierComment {
+        pub run: RunId,
+        pub comment: Comment,
+        /// It went to the agent with a request for changes.
+        pub was_sent: bool,
+        /// The line that it is on, as that was then.
+        pub line_text: Option<String>,
+        /// Where that line is now, if it is still the same.
+        pub line_now: Option<u32>,
+        /// Whether its line, or else its file, has changed since. Null for a comment on neither.
+        pub has_changed: Option<bool>,
+    }
+
+    /// A reviewer's edit of one line of a waiting change.
+    #[serde(deny_unknown_fields)]
+    pub struct LineEdit {
+        pub task_id: TaskId,
+        pub commit: CommitId,
+        pub reviewer: String,
+        pub path: String,
+        pub line: u32,
+        /// The line as it was shown.
+        pub old: String,
+        /// The lines to put in its place. Empty text removes it.
+        pub new: String,
+    }
+
     pub struct Comparison {
         pub a: Run,
         pub b: Run,
         pub deltas: Deltas,
         pub gates: Vec<GateChange>,
+        /// The gates that ran on either run's commit merged with the integration branch.
+        #[serde(default)]
+        pub merge_gates: Vec<GateChange>,
         pub trace: Trace,
         pub files: Vec<FileChange>,
     }
@@ -120,9 +153,13 @@ impl Draft {
 }
 
 impl Comment {
+    pub fn is_empty(&self) -> bool {
+        self.text.trim().is_empty() && self.attachments.is_empty()
+    }
+
     /// A comment on the change as a whole.
     pub fn general(text: String) -> Self {
-        Self { path: None, line: None, removed: false, text, keep_as_rule: false }
+        Self { path: None, line: None, removed: false, text, keep_as_rule: false, attachments: Vec::new() }
     }
 }
 
@@ -134,7 +171,7 @@ impl std::fmt::Display for Comment {
             (Some(path), None) => write!(f, "{path}: ")?,
             (None, _) => {}
         }
-        f.write_str(self.text.trim())
+        f.write_str(&Attachment::mention(&self.text, &self.attachments))
     }
 }
 
@@ -147,6 +184,12 @@ pub struct Measure {
 }
 
 impl Comparison {
+    /// The gates on the runs' own commits, and then those on their merges, which are named as such.
+    pub fn all_gates(&self) -> Vec<GateChange> {
+        let merged = |it: &GateChange| GateChange { gate: format!("{}, once merged", it.gate), ..it.clone() };
+        self.gates.iter().cloned().chain(self.merge_gates.iter().map(merged)).collect()
+    }
+
     pub fn measures(&self) -> [Measure; 4] {
         let measure =
             |name, read: fn(&Run) -> Option<f64>, show: fn(f64) -> String, delta: &Option<Delta>| {

@@ -77,6 +77,9 @@ camel_case_types! {
         pub session: Option<AgentSession>,
         /// With Temporal: the worker that has it, or had it last.
         pub worker: Option<String>,
+        /// For a person's run: their name, if they gave one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub person: Option<String>,
         /// What a person, and the next run's agent, should know about this run's commit.
         #[serde(default)]
         pub warnings: Vec<String>,
@@ -144,6 +147,7 @@ impl Run {
             spawned_by: None,
             session: None,
             worker: None,
+            person: None,
             warnings: Vec::new(),
             left_out: Vec::new(),
             is_list_price: false,

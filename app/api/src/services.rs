@@ -6,7 +6,10 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use crate::config::Gate;
-use crate::*;
+use crate::{
+    AttachmentQuery, EarlierComment, ImageQuery, LineEdit, PlanPage, PlanPageQuery, Preview, PreviewQuery,
+    ScreenshotQuery, Upload, Uploaded, *,
+};
 
 /// Who is asking, as the server established it. Has no `Debug`, since it may hold the PIN.
 #[derive(Clone)]
@@ -35,6 +38,7 @@ impl From<Identity> for Caller {
 pub trait Tasks: Send + Sync {
     async fn status(&self, caller: &Caller, workspace: &str) -> Result<Status>;
     async fn flow(&self, caller: &Caller, workspace: &str, query: FlowQuery) -> Result<Flow>;
+    async fn plan_page(&self, caller: &Caller, workspace: &str, query: PlanPageQuery) -> Result<PlanPage>;
     async fn columns(&self, caller: &Caller, workspace: &str, query: BoardQuery) -> Result<Columns>;
     async fn task(&self, caller: &Caller, workspace: &str, id: TaskId) -> Result<TaskDetail>;
     async fn log(&self, caller: &Caller, workspace: &str, query: LogQuery) -> Result<LogPage>;
@@ -42,6 +46,7 @@ pub trait Tasks: Send + Sync {
     async fn events(&self, caller: &Caller, workspace: &str, after: i64) -> Result<Vec<Event>>;
     async fn run(&self, caller: &Caller, workspace: &str, goal: Goal) -> Result<Launched>;
     async fn act(&self, caller: &Caller, workspace: &str, action: Action) -> Result<ActionOutcome>;
+    async fn preview(&self, caller: &Caller, workspace: &str, query: PreviewQuery) -> Result<Preview>;
     async fn import(&self, caller: &Caller, workspace: &str, import: Import) -> Result<Imported>;
     async fn export(&self, caller: &Caller, workspace: &str, query: ExportQuery) -> Result<Exported>;
     async fn report(&self, caller: &Caller, workspace: &str, query: ReportQuery) -> Result<Report>;
@@ -54,6 +59,13 @@ pub trait Reviews: Send + Sync {
     async fn diff(&self, caller: &Caller, workspace: &str, query: DiffQuery) -> Result<DiffPage>;
     async fn compare(&self, caller: &Caller, workspace: &str, query: CompareQuery) -> Result<Comparison>;
     async fn draft(&self, caller: &Caller, workspace: &str, run: RunId) -> Result<Draft>;
+    async fn earlier_comments(
+        &self,
+        caller: &Caller,
+        workspace: &str,
+        run: RunId,
+    ) -> Result<Vec<EarlierComment>>;
+    async fn edit_line(&self, caller: &Caller, workspace: &str, edit: LineEdit) -> Result<ActionOutcome>;
     async fn edit_draft(
         &self,
         caller: &Caller,
@@ -64,6 +76,14 @@ pub trait Reviews: Send + Sync {
     async fn review(&self, caller: &Caller, workspace: &str, review: Review) -> Result<ActionOutcome>;
     async fn approve(&self, caller: &Caller, workspace: &str, approvals: Approvals) -> Result<ActionOutcome>;
     async fn mark_viewed(&self, caller: &Caller, workspace: &str, run: RunId, viewed: bool) -> Result<()>;
+}
+
+#[async_trait]
+pub trait Files: Send + Sync {
+    async fn attach(&self, caller: &Caller, workspace: &str, upload: Upload) -> Result<Uploaded>;
+    async fn attachment(&self, caller: &Caller, workspace: &str, query: AttachmentQuery) -> Result<Vec<u8>>;
+    async fn screenshot(&self, caller: &Caller, workspace: &str, query: ScreenshotQuery) -> Result<Vec<u8>>;
+    async fn image(&self, caller: &Caller, workspace: &str, query: ImageQuery) -> Result<Vec<u8>>;
 }
 
 #[async_trait]
@@ -128,6 +148,7 @@ pub trait Upkeep: Send + Sync {
 pub struct Services {
     pub tasks: Arc<dyn Tasks>,
     pub reviews: Arc<dyn Reviews>,
+    pub files: Arc<dyn Files>,
     pub workspaces: Arc<dyn Workspaces>,
     pub settings: Arc<dyn Settings>,
     pub planner: Arc<dyn Planner>,

@@ -54,6 +54,7 @@ camel_case_types! {
         AutoAccept(AutoAccept),
         AddProposedGates,
         DismissProposedGates,
+        UsePreviewCommand(String),
     }
 
     pub struct PinState {

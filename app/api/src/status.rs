@@ -62,11 +62,17 @@ camel_case_types! {
         pub tier: String,
         pub profile: String,
         pub model: Option<String>,
+        /// The config key that puts this profile in place of the tier's own.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub pinned_by: Option<String>,
     }
 
     pub struct Totals {
         pub tasks: usize,
         pub by_state: BTreeMap<State, usize>,
+        /// The part of `byState` that are plans: tasks that only hold steps.
+        #[serde(default)]
+        pub plans_by_state: BTreeMap<State, usize>,
         pub in_flight: usize,
         /// The part of `inFlight` that shows as waiting, and is being checked again in `sdlc/proposed`.
         #[serde(default)]
@@ -182,6 +188,12 @@ impl NextAction {
 }
 
 impl Totals {
+    /// `byState` without the plans, which would count their steps' work a second time.
+    pub fn work_by_state(&self) -> BTreeMap<State, usize> {
+        let plans = |state| self.plans_by_state.get(&state).copied().unwrap_or(0);
+        self.by_state.iter().map(|(&state, count)| (state, count.saturating_sub(plans(state)))).collect()
+    }
+
     pub fn in_state(&self, state: State) -> usize {
         self.by_state.get(&state).copied().unwrap_or(0)
     }

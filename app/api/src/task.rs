@@ -1,8 +1,8 @@
 //! A task as the API shows it, and the values that it is made of.
 
 use crate::{
-    CommitId, Failure, Phase, ProfileRule, Progress, PullRequest, RunId, State, TaskId, Thread, Timestamp,
-    WaitingOn,
+    Attachment, CommitId, Failure, Phase, ProfileRule, Progress, PullRequest, RunId, State, TakeOver, TaskId,
+    Thread, Timestamp, WaitingOn,
 };
 
 string_enums! {
@@ -105,6 +105,13 @@ camel_case_types! {
         pub failure: Option<Failure>,
         /// What reviewers and deciders told the agent, oldest first.
         pub feedback: Vec<String>,
+        /// How many of those, counted from the end, no agent has been given yet.
+        #[serde(default)]
+        pub feedback_undelivered: usize,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub attachments: Vec<Attachment>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub take_over: Option<TakeOver>,
         pub work: Option<Work>,
         /// Its agent found nothing to change.
         #[serde(default)]

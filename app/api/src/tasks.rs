@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ActionKind, Escalation, Event, Run, State, TaskLink, TaskView};
+use crate::{ActionKind, Escalation, Event, Run, RunId, Screenshot, State, TaskLink, TaskView};
 
 string_enums! {
     pub enum Filter { Active = "active", Blocked = "blocked", Done = "done" }
@@ -57,6 +57,12 @@ camel_case_types! {
         pub dependents: Vec<TaskLink>,
         /// The first 200 of the present plan.
         pub steps: Vec<TaskLink>,
+        /// How many of its steps, and of theirs, are neither done nor cancelled.
+        #[serde(default)]
+        pub open_steps: usize,
+        /// Those of its work, or of each candidate's, by that run.
+        #[serde(default)]
+        pub screenshots: Vec<(RunId, Vec<Screenshot>)>,
         /// The actions that are legal now.
         pub actions: Vec<ActionKind>,
         /// What the present plan's file said beside the steps.

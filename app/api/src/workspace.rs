@@ -21,6 +21,9 @@ snake_case_types! {
         pub path: String,
         /// Where a clone goes. Without it, under `~/sdlc`.
         pub into: Option<String>,
+        /// Clone `path` even if it is a directory. Giving `into` does the same.
+        #[serde(default)]
+        pub clone: bool,
         /// Every change to it will need the PIN.
         #[serde(default)]
         pub protected: bool,

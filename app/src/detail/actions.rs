@@ -4,11 +4,13 @@ use api::{Action, ActionKind, TaskDetail};
 use leptos::prelude::*;
 
 use super::breakdown::{ArchitectForm, BreakdownForm};
+use super::cancel::cancel_button;
 use super::edit::EditForm;
 use super::message::MessageForm;
 use super::revert::RevertForm;
 use crate::boxed::view;
 use crate::control_flow::{each, when};
+use crate::drafts::TextDraft;
 use crate::navigation::Navigation;
 use crate::widgets::ActionButton;
 
@@ -31,13 +33,19 @@ pub(crate) fn action_label(action: ActionKind) -> &'static str {
         ActionKind::Resume => "Resume",
         ActionKind::Land => "Land",
         ActionKind::OpenPullRequest => "Open pull request",
+        ActionKind::Take => "Take over",
+        ActionKind::HandBack => "Hand back",
+        ActionKind::Preview => "Preview",
+        ActionKind::StopPreview => "Stop",
     }
 }
 
 #[component]
 pub(super) fn Actions(detail: Memo<TaskDetail>) -> impl IntoView {
     let (nav, id) = (Navigation::current(), detail.read_untracked().task.id);
-    let open_form = RwSignal::new(None);
+    // A draft, so that a half-filled form is open again when the person comes back.
+    let opened = TextDraft::new(format!("form {id}"));
+    let open_form = Memo::new(move |_| opened.get().parse::<ActionKind>().ok());
     let button = move |kind: Memo<ActionKind>| match kind.get() {
         kind @ (ActionKind::Edit
         | ActionKind::Breakdown
@@ -45,7 +53,7 @@ pub(super) fn Actions(detail: Memo<TaskDetail>) -> impl IntoView {
         | ActionKind::Message
         | ActionKind::Revert) => {
             let is_open = move || open_form.get() == Some(kind);
-            let toggle = move |_| open_form.set((!is_open()).then_some(kind));
+            let toggle = move |_| if is_open() { opened.discard() } else { opened.set(kind.to_string()) };
             view! {
                 <button type="button" class="button" aria-expanded=move || is_open().to_string()
                     on:click=toggle>
@@ -53,6 +61,9 @@ pub(super) fn Actions(detail: Memo<TaskDetail>) -> impl IntoView {
                 </button>
             }
         }
+        ActionKind::Cancel => cancel_button(id),
+        // The card of the taken worktree has this button.
+        ActionKind::HandBack => ().into_any(),
         kind => {
             let label = if kind == ActionKind::Dispatch && detail.read().task.progress().has_unstarted_plan()
             {
@@ -70,7 +81,7 @@ pub(super) fn Actions(detail: Memo<TaskDetail>) -> impl IntoView {
         let label = if waits { "Open the review" } else { "See the change" };
         has_work.then(|| view! { <a class="button" class:primary=waits href=nav.review_href(id)>{label}</a> })
     };
-    let on_done = move || open_form.set(None);
+    let on_done = move || opened.discard();
     let form = move |kind| match kind {
         Some(ActionKind::Edit) => view! { <EditForm task=detail.get().task on_done /> },
         Some(kind @ ActionKind::Replan) => view! {

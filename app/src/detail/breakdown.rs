@@ -6,15 +6,20 @@ use leptos::prelude::*;
 
 use super::edit::lines;
 use crate::boxed::view;
+use crate::drafts::TextDraft;
 use crate::navigation::Navigation;
-use crate::widgets::{Button, Command, CommandError, Select};
+use crate::server_fns;
+use crate::widgets::{Button, Command, CommandError, DraftBox, Select};
 
 #[component]
 pub(crate) fn BreakdownForm(
     #[prop(into)] candidates: Signal<Vec<TaskView>>,
     #[prop(into)] on_done: Callback<()>,
 ) -> impl IntoView {
-    let (nav, command, text) = (Navigation::current(), Command::new(), RwSignal::new(String::new()));
+    let (nav, command) = (Navigation::current(), Command::new());
+    let only_task = candidates
+        .with_untracked(|all| all.first().filter(|_| all.len() == 1).map(|task| task.id.to_string()));
+    let text = TextDraft::new(format!("steps {}", only_task.unwrap_or_default()));
     let picked = RwSignal::new(
         candidates.read_untracked().first().map(|task| task.id.to_string()).unwrap_or_default(),
     );
@@ -27,9 +32,9 @@ pub(crate) fn BreakdownForm(
     });
     let send = move |event: SubmitEvent| {
         event.prevent_default();
-        let steps = lines(&text.read()).into_iter().map(|title| Step { title, detail: None }).collect();
+        let steps = lines(&text.get()).into_iter().map(|title| Step { title, detail: None }).collect();
         let action = Action { steps, ..Action::new(ActionKind::Breakdown, picked.read().parse().ok()) };
-        command.act(nav, action, move || on_done.run(()));
+        command.announce(text.drop_after(server_fns::act(nav.workspace(), action)), move || on_done.run(()));
     };
     view! {
         <form class="inset stack" on:submit=send>
@@ -38,10 +43,10 @@ pub(crate) fn BreakdownForm(
             </label>
             <label class="field">
                 "Steps, one on each line. They run in this order."
-                <textarea rows="4" bind:value=text></textarea>
+                <DraftBox draft=text rows=4 />
             </label>
             <div class="actions">
-                <Button command primary=true disabled=Signal::derive(move || text.read().trim().is_empty())>
+                <Button command primary=true disabled=Signal::derive(move || text.get().trim().is_empty())>
                     "Create the steps"
                 </Button>
                 <CommandError command />
@@ -65,34 +70,37 @@ pub(super) fn ArchitectForm(
     on_done: Callback<()>,
 ) -> impl IntoView {
     let (nav, command) = (Navigation::current(), Command::new());
-    let [note, languages, frameworks] = [(); 3].map(|()| RwSignal::new(String::new()));
+    let key = |field| {
+        format!("{kind} {field} {}", task.get_untracked().map(|id| id.to_string()).unwrap_or_default())
+    };
+    let fields @ [note, languages, frameworks] =
+        ["note", "languages", "frameworks"].map(key).map(TextDraft::new);
     // Ask for languages and frameworks only after the server has failed to detect them.
     let needs_languages = Memo::new(move |was_shown: Option<&bool>| {
         command.error.get().is_some_and(|error| error.code == ErrorCode::NotReady) || was_shown == Some(&true)
     });
     let send = move || {
-        let named = |text: RwSignal<String>| {
-            Some(lines(&text.read().replace(',', "\n"))).filter(|names| !names.is_empty())
-        };
+        let named =
+            |text: TextDraft| Some(lines(&text.get().replace(',', "\n"))).filter(|names| !names.is_empty());
         let edit = Some(TaskEdit {
             languages: named(languages),
             frameworks: named(frameworks),
             ..TaskEdit::default()
         });
-        command.act(
-            nav,
-            Action { note: Some(note.get()), edit, ..Action::new(kind, task.get()) },
-            move || on_done.run(()),
-        );
+        let action = Action { note: Some(note.get()), edit, ..Action::new(kind, task.get()) };
+        let request = note
+            .drafts
+            .drop_after(fields.map(TextDraft::key).into(), server_fns::act(nav.workspace(), action));
+        command.announce(request, move || on_done.run(()));
     };
     view! {
         <div class="inset stack">
             <label class="field">
-                "A note for the Architect (optional)" <textarea rows="2" bind:value=note></textarea>
+                "A note for the Architect (optional)" <DraftBox draft=note rows=2 />
             </label>
             <Show when=move || needs_languages.get()>
-                <label class="field">"Languages" <input bind:value=languages /></label>
-                <label class="field">"Frameworks" <input bind:value=frameworks placeholder="none" /></label>
+                <label class="field">"Languages" <DraftBox draft=languages /></label>
+                <label class="field">"Frameworks" <DraftBox draft=frameworks attr:placeholder="none" /></label>
             </Show>
             <div class="actions"><Button command on_press=send>{label}</Button><CommandError command /></div>
         </div>

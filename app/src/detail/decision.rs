@@ -1,21 +1,39 @@
 //! The form that answers an escalation.
 
 use api::{Action, Disposition, Escalation, EscalationKind};
+use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
+use super::cancel::CancelButton;
 use crate::boxed::view;
+use crate::drafts::TextDraft;
 use crate::navigation::Navigation;
 use crate::panel::Panel;
-use crate::widgets::{Button, Command, CommandError, Output};
+use crate::server_fns;
+use crate::widgets::{Button, Command, CommandError, DraftBox, Output, decision_note};
 
 /// An escalation's evidence, and a button for each answer that it offers.
 #[component]
 pub(crate) fn DecisionForm(escalation: Escalation) -> impl IntoView {
-    let (nav, command, note) = (Navigation::current(), Command::new(), RwSignal::new(String::new()));
-    let Escalation { id, kind, evidence, dispositions, .. } = escalation;
-    let button = move |(index, disposition): (usize, Disposition)| {
-        let decide = move || command.act(nav, Action::decide(id, disposition, Some(note.get())), || ());
-        view! { <Button command primary=index == 0 on_press=decide>{disposition.label()}</Button> }
+    let Escalation { id, task_id, kind, evidence, dispositions, .. } = escalation;
+    let (nav, command, note) = (Navigation::current(), Command::new(), TextDraft::new(decision_note(id)));
+    let decide = move |disposition| {
+        let action = Action::decide(id, disposition, Some(note.get()));
+        command.announce(note.drop_after(server_fns::act(nav.workspace(), action)), || ());
+    };
+    let button = move |(index, disposition): (usize, Disposition)| match disposition {
+        Disposition::Cancel => {
+            view! { <CancelButton task=task_id command action=Action::decide(id, disposition, None) /> }
+        }
+        _ => {
+            view! { <Button command primary=index == 0 on_press=move || decide(disposition)>{disposition.label()}</Button> }
+        }
+    };
+    let takes_answer = dispositions.contains(&Disposition::Answer);
+    let on_key = move |event: KeyboardEvent| {
+        if takes_answer && event.key() == "Enter" && !event.is_composing() {
+            decide(Disposition::Answer);
+        }
     };
     let note_label = match kind {
         EscalationKind::RepeatedFailure | EscalationKind::RedBase | EscalationKind::StepsCancelled => {
@@ -32,7 +50,7 @@ pub(crate) fn DecisionForm(escalation: Escalation) -> impl IntoView {
             EscalationKind::Permission => view! { <pre class="output" tabindex="0">{text}</pre> },
             _ => view! { <Output text /> },
         })}
-        {note_label.map(|label| view! { <label class="field">{label} <input bind:value=note /></label> })}
+        {note_label.map(|label| view! { <label class="field">{label} <DraftBox draft=note on:keydown=on_key /></label> })}
         <div class="actions">
             {dispositions.into_iter().enumerate().map(button).collect_view()}
             {has_setting.then(|| view! { <a class="button" href=nav.href(Panel::Settings)>{edit}</a> })}

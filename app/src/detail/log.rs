@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use api::{EntryKind, LogEntry, LogPage, LogQuery, RunId};
+use leptos::html::Div;
 use leptos::prelude::*;
 
 use crate::boxed::view;
@@ -46,6 +47,18 @@ pub(super) fn Log(run: RunId, file: Option<String>) -> impl IntoView {
         false,
     );
     page.view(move |page| {
+        // The box starts at its end, but a page that was reached by going forward is read from its start.
+        let (scroller, start) = (NodeRef::<Div>::new(), Memo::new(move |_| page.read().start));
+        let scroll = move || {
+            let top =
+                if matches!(position.try_get_untracked(), Some(Position::From(_))) { i32::MIN } else { 0 };
+            scroller
+                .try_get_untracked()
+                .flatten()
+                .into_iter()
+                .for_each(|scroller| scroller.set_scroll_top(top));
+        };
+        Effect::watch(move || start.get(), move |_, _, _| request_animation_frame(scroll), false);
         let page_button =
             move |name: &'static str, to: fn(&LogPage) -> Position, is_possible: fn(&LogPage) -> bool| {
                 view! {
@@ -55,7 +68,7 @@ pub(super) fn Log(run: RunId, file: Option<String>) -> impl IntoView {
             };
         let nothing = move || if page.read().live { "Waiting for output…" } else { "There was no output." };
         view! {
-            <div class="output from-end log" role="group" aria-label=label tabindex="0">
+            <div node_ref=scroller class="output from-end log" role="group" aria-label=label tabindex="0">
                 <div data-empty=nothing>
                     {each(move || keyed(&page.read()), |(key, _)| key.clone(), entry)}
                 </div>

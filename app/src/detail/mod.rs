@@ -2,6 +2,7 @@
 
 mod actions;
 mod breakdown;
+mod cancel;
 mod checklist;
 mod collapsible;
 mod decision;
@@ -20,9 +21,11 @@ mod revert;
 mod runs;
 mod status_line;
 mod stepper;
+mod take_over;
 
 pub(crate) use actions::{QUEUE_AND_RUN, action_label};
 pub(crate) use breakdown::BreakdownForm;
+pub(crate) use cancel::cancel_button;
 pub(crate) use checklist::Checklist;
 pub(crate) use collapsible::Collapsible;
 pub(crate) use decision::DecisionForm;
@@ -33,3 +36,4 @@ pub(crate) use panel::TaskPanel;
 pub(crate) use proof::proof;
 pub(crate) use report::Report;
 pub(crate) use status_line::StatusLine;
+pub(crate) use take_over::{TakenOver, TakenOverCard};

@@ -13,20 +13,20 @@ use super::report::Report;
 use super::runs::Runs;
 use super::status_line::StatusLine;
 use super::stepper::{Progress, Stepper};
+use super::take_over::TakenOverCard;
 use crate::boxed::view;
 use crate::browser;
 use crate::control_flow::{each, when};
 use crate::navigation::Navigation;
-use crate::widgets::{Glyph, History, Icon, Output, bullets, inline_code};
+use crate::widgets::{ClickGuard, Glyph, History, Icon, Output, attached_files, bullets, inline_code};
 
 #[component]
 pub(crate) fn TaskPanel(id: TaskId) -> impl IntoView {
     let nav = Navigation::current();
     // Focus moves in on opening, and back to what opened it on closing.
     Effect::new(move || {
-        let opener = StoredValue::new_local(document().active_element());
+        browser::restore_focus_on_cleanup();
         browser::focus("task-detail");
-        on_cleanup(move || opener.try_get_value().flatten().into_iter().for_each(browser::restore_focus));
     });
     view! {
         <aside id="task-detail" class="detail stack" aria-label=format!("Task {id}") tabindex="-1">
@@ -45,7 +45,7 @@ pub(crate) fn TaskPanel(id: TaskId) -> impl IntoView {
 #[component]
 fn Detail(detail: Memo<TaskDetail>) -> impl IntoView {
     let task = Memo::new(move |_| detail.read().task.clone());
-    let open = move || {
+    let open = move || -> Vec<Escalation> {
         detail
             .read()
             .escalations
@@ -53,6 +53,18 @@ fn Detail(detail: Memo<TaskDetail>) -> impl IntoView {
             .filter(|escalation| escalation.resolution.is_none())
             .cloned()
             .collect()
+    };
+    let guard = ClickGuard::new();
+    guard.hold_on_change(move || (detail.read().actions.clone(), open()));
+
+    let feedback = move || {
+        let mut told = task.read().feedback.clone();
+        let untold = told.split_off(told.len().saturating_sub(task.read().feedback_undelivered));
+        (told, untold, task.read().state.is_final())
+    };
+    let feedback_lists = |(told, untold, is_final)| {
+        let heading = if is_final { "Never reached an agent" } else { "Waits for the agent's next turn" };
+        (bullets("Told to the agent", told), bullets(heading, untold))
     };
     let question = |escalation: Memo<Escalation>| {
         let escalation = escalation.get();
@@ -73,7 +85,7 @@ fn Detail(detail: Memo<TaskDetail>) -> impl IntoView {
     let failure = move || task.with(|task| task.failure.clone().filter(|_| task.state != State::Escalated));
     let objective =
         move || task.with(|task| (task.spec.objective != task.title).then(|| task.spec.objective.clone()));
-    view! {
+    guard.over(move || view! {
         <h2 class="headline">{move || task.read().title.clone()}</h2>
         <StatusLine task />
         {when(move || task.with(|task| (task.issue.clone(), task.pull_request.clone())), forge_links)}
@@ -81,11 +93,13 @@ fn Detail(detail: Memo<TaskDetail>) -> impl IntoView {
             <Stepper progress />
         }))}
         {each(open, |escalation| escalation.id, question)}
+        <TakenOverCard task />
         {when(failure, |failure| failure.map(last_failure))}
         <Actions detail />
         {when(objective, |text| text.map(|text| view! {
             <section><h3>"Objective"</h3><p class="prose">{text}</p></section>
         }))}
+        {when(move || task.read().attachments.clone(), |files| attached_files(&files))}
         <Report detail />
         {when(move || task.read().spec.clone(), spec)}
         {when(move || task.read().paths.clone(), move |paths| {
@@ -93,7 +107,7 @@ fn Detail(detail: Memo<TaskDetail>) -> impl IntoView {
             bullets(if are_guessed { "Expected to change" } else { "May change only" }, paths)
         })}
         {when(move || task.read().risk_reasons.clone(), |reasons| bullets("Why this risk", reasons))}
-        {when(move || task.read().feedback.clone(), |feedback| bullets("Told to the agent", feedback))}
+        {when(feedback, feedback_lists)}
         {when(move || detail.read().prerequisites.clone(), |tasks| links("Prerequisites", tasks))}
         {when(move || detail.read().dependents.clone(), |tasks| links("Needed by", tasks))}
         <Plan detail />
@@ -101,7 +115,7 @@ fn Detail(detail: Memo<TaskDetail>) -> impl IntoView {
         <section>
             <h3>"History"</h3><History events=Signal::derive(move || detail.read().events.clone()) limit=50 />
         </section>
-    }
+    })
 }
 
 fn spec(spec: TaskSpec) -> impl IntoView {

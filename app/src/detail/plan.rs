@@ -13,8 +13,9 @@ use crate::widgets::{Glyph, Icon, bullets};
 #[component]
 pub(super) fn Plan(detail: Memo<TaskDetail>) -> impl IntoView {
     let (nav, id) = (Navigation::current(), detail.read_untracked().task.id);
-    let download =
-        |format| format!("/api/sdlc.download?workspace={}&id={id}&format={format}", nav.workspace());
+    let download = |format| nav.file_href("download", &[("id", &id.to_string()), ("format", format)]);
+    let on_map =
+        move |plan| view! { <p><a href=nav.step_href(plan, id)>"Show it on the map of its plan"</a></p> };
     let earlier = |(index, EarlierPlan { steps, notes: plan_notes }): (usize, EarlierPlan)| {
         view! {
             <details>
@@ -24,6 +25,7 @@ pub(super) fn Plan(detail: Memo<TaskDetail>) -> impl IntoView {
         }
     };
     view! {
+        {when(move || detail.with(|it| it.task.parent_id.filter(|_| it.task.earlier_plan.is_none())), move |plan| plan.map(on_map))}
         {when(move || detail.read().steps.clone(), |tasks| links("Steps", tasks))}
         <p class="actions" hidden=move || detail.read().steps.is_empty()>
             <a href=nav.plan_href(id)>"Show this plan as a graph"</a>

@@ -39,7 +39,9 @@ fn RunCard(run: Memo<Run>, is_latest: bool) -> impl IntoView {
     let name = move || match (spawned_by, candidate) {
         (Some(spawner), _) => format!("Helper of {spawner}"),
         (_, Some(_)) => format!("Candidate {}", run.read().profile.as_deref().unwrap_or_default()),
-        _ if role == Role::Person => "A person's commit".to_owned(),
+        _ if role == Role::Person => {
+            format!("{}'s commit", run.read().person.as_deref().unwrap_or("A person"))
+        }
         _ if role == Role::Reviewer => "Second opinion".to_owned(),
         _ if written_by.is_some() => "Moved onto a new base".to_owned(),
         _ => format!("Attempt {attempt}"),

@@ -43,12 +43,13 @@ pub(super) fn Figures() -> impl IntoView {
 }
 
 fn progress(totals: Totals) -> impl IntoView {
-    let present: Vec<_> =
-        totals.by_state.iter().rev().map(|(&state, &count)| (state, count)).filter(|row| row.1 > 0).collect();
+    let work = totals.work_by_state();
+    let (all, in_state) = (work.values().sum::<usize>(), |state| work.get(&state).copied().unwrap_or(0));
+    let present = Vec::from_iter(work.clone().into_iter().rev().filter(|row| row.1 > 0));
     // SVG, because the content policy allows no inline style.
     let mut start = 0.0;
     let share = |&(state, count): &(State, usize)| {
-        let width = 100.0 * count as f64 / totals.tasks as f64;
+        let width = 100.0 * count as f64 / all as f64;
         start += width;
         view! {
             <rect class=state_class(state) x=format!("{}%", start - width) width=format!("{width}%")
@@ -56,9 +57,9 @@ fn progress(totals: Totals) -> impl IntoView {
         }
     };
     let legend = |&(state, count): &(State, usize)| view! { <li><StateBadge state />{count}</li> };
-    let wanted = totals.tasks - totals.in_state(State::Cancelled);
+    let wanted = all - in_state(State::Cancelled);
     view! {
-        <p class="figure">{format!("{} of {wanted} done", totals.in_state(State::Done))}</p>
+        <p class="figure">{format!("{} of {wanted} done", in_state(State::Done))}</p>
         <svg class="meter shares" aria-hidden="true">{present.iter().map(share).collect_view()}</svg>
         <ul class="legend">{present.iter().map(legend).collect_view()}</ul>
     }

@@ -55,6 +55,8 @@ pub(super) fn Setup() -> impl IntoView {
         let gates = gates
             .into_iter()
             .map(|gate| view! { <dt>{gate.name}</dt><dd><code>{gate.command.to_string()}</code></dd> });
+        let pin = routing.first().and_then(|route| route.pinned_by.clone());
+        let pin = pin.map(|key| view! { <p class="muted"><code>{key}</code> " overrides the tiers."</p> });
         let routes = routing.into_iter().map(|route| {
             view! {
                 <dt>{route.tier}</dt><dd>{route.profile}{route.model.map(|model| format!(", {model}"))}</dd>
@@ -75,6 +77,7 @@ pub(super) fn Setup() -> impl IntoView {
             </dl>
             <h2>"Routing"</h2>
             <dl class="facts" data-empty="No agent is installed.">{routes.collect_view()}</dl>
+            {pin}
         }
     };
     view! { <section class="card">{when(move || project.get(), lists)}</section> }

@@ -5,12 +5,13 @@ use leptos::prelude::*;
 
 use crate::boxed::view;
 use crate::navigation::Navigation;
+use crate::settings::RemoveWorkspace;
 use crate::widgets::{Button, Command, CommandError, inline_code};
 use crate::{browser, pin, server_fns};
 
 #[component]
-pub(super) fn CannotOpen(error: Error) -> impl IntoView {
-    let (command, nav) = (Command::new(), Navigation::current());
+pub(super) fn CannotOpen(error: Error, is_known: bool) -> impl IntoView {
+    let (command, removal, nav) = (Command::new(), Command::new(), Navigation::current());
     let has_no_marker = error.code == ErrorCode::NoProject;
     let go_on = move || {
         command.send(server_fns::answer_setup(nav.workspace(), SetupAnswer::GoOnWithoutGates), |()| {
@@ -20,7 +21,10 @@ pub(super) fn CannotOpen(error: Error) -> impl IntoView {
     let pin_state = crate::load::load(None, server_fns::pin_state);
     let needs_pin = move || {
         let is_locked = pin_state.value.get().is_some_and(|pin| pin.unlocked_until.is_none());
-        is_locked && command.error.get().is_some_and(|error| error.code == ErrorCode::PinRequired)
+        is_locked
+            && [command, removal]
+                .iter()
+                .any(|it| it.error.get().is_some_and(|error| error.code == ErrorCode::PinRequired))
     };
     let offer = has_no_marker.then(|| {
         view! { <Button command primary=true on_press=go_on>"Go on without gates"</Button> }
@@ -40,6 +44,7 @@ pub(super) fn CannotOpen(error: Error) -> impl IntoView {
                 <div class="actions">
                     {offer}
                     <Button command on_press=browser::reload>"Check again"</Button>
+                    {is_known.then(|| view! { <RemoveWorkspace command=removal /> })}
                     <CommandError command />
                 </div>
                 <Show when=needs_pin><pin::PinForm state=pin_state is_new=false /></Show>

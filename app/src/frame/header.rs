@@ -77,6 +77,7 @@ pub(super) fn Tabs() -> impl IntoView {
             <Icon glyph=Glyph::Lock />
         </span>
         <nav class="tabs" aria-label="Panels">{Panel::ALL[..4].iter().copied().map(tab).collect_view()}</nav>
+        <a class="tag paused" href=nav.href(Panel::Now) hidden=move || !snapshot.project.read().paused>"Paused"</a>
         <span class="pulse" class:stale=is_stale role="status">
             {move || if is_stale() { "Stale" } else { "Live" }}
         </span>

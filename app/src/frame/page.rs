@@ -10,23 +10,24 @@ use super::header::{Header, Tabs};
 use super::notifications::notify_of_new_steps;
 use super::shortcuts::Shortcuts;
 use crate::boxed::view;
+use crate::browser;
 use crate::control_flow::when;
 use crate::detail::TaskPanel;
+use crate::drafts::Drafts;
 use crate::flow::FlowPanel;
 use crate::home::NoSuchPage;
 use crate::import::ImportPanel;
 use crate::navigation::Navigation;
 use crate::now::NowPanel;
 use crate::panel::Panel;
-use crate::pin::LockedBar;
+use crate::pin::{self, LockedBar};
 use crate::planner::PlannerPanel;
 use crate::preloaded::Preloaded;
 use crate::review::ReviewPanel;
 use crate::settings::SettingsPanel;
 use crate::snapshot::Snapshot;
-use crate::tasks::TasksPanel;
+use crate::tasks::{self, TasksPanel};
 use crate::widgets::Notice;
-use crate::{browser, pin, tasks};
 
 #[component]
 pub(crate) fn WorkspacePage() -> impl IntoView {
@@ -40,7 +41,10 @@ pub(crate) fn WorkspacePage() -> impl IntoView {
             let FirstPage { workspaces, flow, preloaded } = first.await;
             match flow {
                 Ok(flow) => view! { <Dashboard workspaces flow preloaded /> },
-                Err(error) => view! { <Header workspaces /> <CannotOpen error=error.0 /> },
+                Err(error) => {
+                    let is_known = workspaces.iter().any(|entry| entry.id == nav.workspace());
+                    view! { <Header workspaces /> <CannotOpen error=error.0 is_known /> }
+                }
             }
         })
     };
@@ -53,6 +57,7 @@ fn Dashboard(workspaces: Vec<WorkspaceEntry>, flow: Flow, preloaded: Preloaded) 
     let (snapshot, nav, is_hydrated) =
         (Snapshot::provide(flow), Navigation::current(), browser::Hydrated::signal());
     pin::provide();
+    Drafts::provide(&nav.workspace());
     notify_of_new_steps(snapshot);
     let title = move || {
         let count = Some(snapshot.totals.read().needs_you)

@@ -1,25 +1,18 @@
 //! Reads the files that the user chose in the browser.
 
 use api::{Error, PlanFile, Result};
-use js_sys::{Array, Reflect};
-use wasm_bindgen::{JsCast, JsValue};
+use js_sys::Reflect;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, HtmlInputElement};
 
-fn field(object: &JsValue, name: &str) -> JsValue {
-    Reflect::get(object, &name.into()).unwrap_or_default()
-}
-
-pub(super) async fn read(input: HtmlInputElement) -> Result<Vec<PlanFile>> {
-    let chosen = Array::from(&field(&input, "files"));
+pub(super) async fn read(chosen: Vec<web_sys::File>) -> Result<Vec<PlanFile>> {
     let (mut files, mut size) = (Vec::new(), 0.0);
-    for file in chosen.iter() {
-        let in_folder = field(&file, "webkitRelativePath").as_string().filter(|path| !path.is_empty());
+    for file in chosen {
+        let in_folder = Reflect::get(&file, &"webkitRelativePath".into()).unwrap_or_default();
+        let in_folder = in_folder.as_string().filter(|path| !path.is_empty());
         if in_folder.as_deref().is_some_and(|path| !PlanFile::is_candidate(path)) {
             continue;
         }
-        let name = in_folder.or(field(&file, "name").as_string()).unwrap_or_default();
-        let file: Blob = file.unchecked_into();
+        let name = in_folder.unwrap_or_else(|| file.name());
         size += file.size();
         if size > api::MAX_PLAN_BYTES as f64 {
             return Err(PlanFile::too_large());

@@ -8,50 +8,62 @@ use super::files;
 use super::preview::Preview;
 use crate::boxed::view;
 use crate::control_flow::when;
+use crate::drafts::TextDraft;
 use crate::navigation::Navigation;
-use crate::server_fns;
-use crate::widgets::{Button, Command, CommandError};
+use crate::widgets::{Button, Command, CommandError, DraftBox, Notice, Trial};
+use crate::{browser, server_fns};
 
 #[component]
 pub(crate) fn ImportPanel() -> impl IntoView {
     let (nav, command) = (Navigation::current(), Command::new());
-    let (pasted, files) = (RwSignal::new(String::new()), RwSignal::new(Vec::<PlanFile>::new()));
-    let (leave_out_finished, preview) = (RwSignal::new(false), RwSignal::new(None::<Imported>));
-    let request = move |dry_run| {
-        let files = files.get_untracked();
-        let content = files.is_empty().then(|| pasted.get_untracked());
-        let leave_out_finished = leave_out_finished.get_untracked();
-        server_fns::import(
-            nav.workspace(),
-            Import { path: None, content, files, dry_run, leave_out_finished },
-        )
+    let (pasted, files) = (TextDraft::new("plan to import"), RwSignal::new(None::<Vec<PlanFile>>));
+    let (leave_out_finished, unreadable) = (RwSignal::new(false), RwSignal::new(None::<String>));
+    let source = move || Import {
+        content: files.read().is_none().then(|| pasted.get()),
+        files: files.get().unwrap_or_default(),
+        leave_out_finished: leave_out_finished.get(),
+        ..Import::default()
     };
+    let preview = Trial::of(command, source);
     let show_preview = move || {
-        preview.set(None);
-        command.send(request(true), move |plan| preview.set(Some(plan)));
+        preview.run(command, |plan| server_fns::import(nav.workspace(), Import { dry_run: true, ..plan }))
     };
     let choose = move |event| {
-        let input = event_target(&event);
+        let chosen = browser::take_chosen_files(&event);
+        files.set(Some(Vec::new()));
+        unreadable.set(None);
         spawn_local(async move {
-            match files::read(input).await {
-                Ok(chosen) if files.try_set(chosen.clone()).is_none() => show_preview(),
+            match files::read(chosen).await {
+                Ok(read) if files.try_set(Some(read.clone())).is_none() => show_preview(),
                 Ok(_) => {}
-                Err(error) => drop(command.error.try_set(Some(error))),
+                Err(error) => {
+                    files.try_set(None);
+                    unreadable.try_set(Some(error.detail));
+                }
             }
         });
     };
-    let paste = move |event| {
-        pasted.set(event_target_value(&event));
-        files.set(Vec::new());
-        preview.set(None);
+    let paste = move |_| {
+        files.set(None);
+        unreadable.set(None);
     };
     let toggle = move |event| {
         leave_out_finished.set(event_target_checked(&event));
-        if !(files.read().is_empty() && pasted.read().is_empty()) {
+        if files.read().is_some() || !pasted.get().is_empty() {
             show_preview();
         }
     };
-    let add = move || command.send(request(false), move |plan| nav.go(nav.plan_href(plan.parent_id)));
+    let add = move || {
+        let was_pasted = Vec::from_iter(files.read().is_none().then(|| pasted.key()));
+        let request = pasted.drafts.drop_after(was_pasted, server_fns::import(nav.workspace(), source()));
+        command.send(request, move |plan| nav.go(nav.plan_href(plan.parent_id)));
+    };
+    let chosen = move || {
+        files
+            .read()
+            .as_ref()
+            .map(|files| format!("Reading {}", text::list(files.iter().map(|file| &file.name))))
+    };
     let shown = move |plan: Imported| {
         let (is_empty, label) =
             (plan.tasks.is_empty(), format!("Add {}", text::count(plan.tasks.len(), "task")));
@@ -69,7 +81,7 @@ pub(crate) fn ImportPanel() -> impl IntoView {
             </div>
             <section class="card stack">
                 <label class="field">
-                    "Paste it" <textarea class="mono" rows="6" on:input=paste></textarea>
+                    "Paste it" <DraftBox draft=pasted rows=6 attr:class="mono" on:input=paste />
                 </label>
                 <div class="fields">
                     <label class="field">
@@ -79,6 +91,8 @@ pub(crate) fn ImportPanel() -> impl IntoView {
                         "Or a folder" <input type="file" prop:webkitdirectory=true on:change=choose />
                     </label>
                 </div>
+                <p class="muted">{chosen}</p>
+                {move || unreadable.get().map(|text| view! { <Notice text /> })}
                 <div class="actions">
                     <label class="check origin">
                         <input type="checkbox" on:change=toggle />"Leave out finished tasks"
@@ -87,7 +101,7 @@ pub(crate) fn ImportPanel() -> impl IntoView {
                     <CommandError command />
                 </div>
             </section>
-            {when(move || preview.get(), move |plan| plan.map(shown))}
+            {when(move || preview.outcome(), move |plan| plan.map(shown))}
         </div>
     }
 }

@@ -1,68 +1,73 @@
-//! What an import would add: its warnings, and its graph.
+//! What an import would add: its warnings, its graph and its steps.
 
-use api::layout::{NODE_HEIGHT, NODE_WIDTH, PlacedEdge, PlacedNode, layout};
-use api::{FLOW_TASKS, Imported, ImportedTask, TaskId};
+use std::collections::BTreeMap;
+
+use api::{FLOW_TASKS, Imported, ImportedTask, text};
 use leptos::prelude::*;
 
 use crate::boxed::view;
-use crate::flow::truncate_title;
-use crate::widgets::{Glyph, Icon, inline_code, state_class};
+use crate::control_flow::when;
+use crate::map::{Graph, GraphMap, MapEdge, MapNode, PagePicker};
+use crate::widgets::{Glyph, Icon, inline_code};
 
 #[component]
 pub(super) fn Preview(plan: Imported, children: Children) -> impl IntoView {
-    let warning = |text: &String| {
-        view! {
-            <li class="caution"><Icon glyph=Glyph::Warning /><p>{inline_code(text)}</p></li>
-        }
+    let warning = |text: &String| view! { <li class="caution"><Icon glyph=Glyph::Warning /><p>{inline_code(text)}</p></li> };
+    let (page, steps, whole) = (RwSignal::new(0), plan.tasks.len(), plan.clone());
+    let part = move |page: usize| {
+        let tasks = whole.tasks.chunks(FLOW_TASKS).nth(page)?;
+        let drawn = graph(&whole, tasks);
+        Some(view! {
+            <div class="plan-graph"><GraphMap graph=Memo::new(move |_| drawn.clone()) /></div>
+            <p class="muted">"A dashed edge is inferred: the plan does not state it."</p>
+            {step_list(&whole, tasks)}
+        })
     };
-    let cut = plan.tasks.len().saturating_sub(FLOW_TASKS);
     view! {
         <section class="card stack" aria-label="Preview">
             <div class="actions">
                 <div class="origin"><h2>{plan.title.clone()}</h2><p class="muted">{plan.summary()}</p></div>
+                <PagePicker steps page on_pick=move |picked| page.set(picked) />
                 {children()}
             </div>
             <ul class="plain warnings" aria-label="Warnings" tabindex="0" hidden=plan.warnings.is_empty()>
                 {plan.warnings.iter().map(warning).collect_view()}
             </ul>
-            {(!plan.tasks.is_empty()).then(|| graph(&plan))}
-            <p class="muted">
-                "A dashed edge is inferred: the plan does not state it. "
-                {(cut > 0).then(|| format!("The last {cut} tasks are not drawn."))}
-            </p>
+            {when(move || page.get(), part)}
         </section>
     }
 }
 
-fn graph(plan: &Imported) -> AnyView {
-    let tasks = &plan.tasks[..plan.tasks.len().min(FLOW_TASKS)];
-    let find = |id: TaskId| tasks.iter().find(|task| task.id == id);
-    let ids: Vec<_> = tasks.iter().map(|task| task.id).collect();
-    let edges: Vec<_> = plan.edges.iter().filter(|edge| ids.binary_search(&edge.to).is_ok()).collect();
-    let drawn = layout(&ids, &Vec::from_iter(edges.iter().map(|edge| (edge.from, edge.to))));
-    let edge = |PlacedEdge { from, to, path }| {
-        let is_inferred = edges.iter().any(|edge| (edge.from, edge.to, edge.inferred) == (from, to, true));
-        view! { <path class="edge" class:inferred=is_inferred d=path /> }
+fn graph(plan: &Imported, tasks: &[ImportedTask]) -> Graph {
+    let node = |task: &ImportedTask| MapNode {
+        name: task.source_id.clone(),
+        title: task.title.clone(),
+        state: task.state,
+        status: task.state.label(),
+        is_running: false,
+        is_parent: false,
+        is_stacked: false,
     };
-    let node = |PlacedNode { id, x, y }| {
-        let ImportedTask { title, source_id, state, .. } = find(id)?;
-        Some(view! {
-            <g class=format!("node {}", state_class(*state)) transform=format!("translate({x} {y})")>
-                <rect width=NODE_WIDTH height=NODE_HEIGHT rx="8" />
-                <text class="node-title" x="12" y="26">{truncate_title(title)}</text>
-                <text class="node-state" x="12" y="49">{state.label()}</text>
-                <text class="node-id" x=NODE_WIDTH - 10 y="49">
-                    {source_id.chars().take(16).collect::<String>()}
-                </text>
-            </g>
-        })
-    };
-    view! {
-        <div class="plan-graph" tabindex="0" role="img" aria-label="The plan as a graph">
-            <svg width=drawn.width height=drawn.height>
-                {drawn.edges.into_iter().map(edge).collect_view()}
-                {drawn.nodes.into_iter().map(node).collect_view()}
-            </svg>
-        </div>
+    let nodes = BTreeMap::from_iter(tasks.iter().map(|task| (task.id, node(task))));
+    let edges =
+        plan.edges.iter().filter(|edge| nodes.contains_key(&edge.from) && nodes.contains_key(&edge.to));
+    let edges = edges
+        .map(|edge| ((edge.from, edge.to), MapEdge { look: "idle", is_inferred: edge.inferred }))
+        .collect();
+    Graph { nodes, edges }
+}
+
+/// With whole titles, and with the prerequisites that are on other pages.
+fn step_list(plan: &Imported, tasks: &[ImportedTask]) -> AnyView {
+    let names = BTreeMap::from_iter(plan.tasks.iter().map(|task| (task.id, &task.source_id)));
+    let mut prerequisites = BTreeMap::<_, Vec<_>>::new();
+    for edge in &plan.edges {
+        let name = names.get(&edge.from).map_or_else(|| edge.from.to_string(), ToString::to_string);
+        prerequisites.entry(edge.to).or_default().push(name);
     }
+    let row = |task: &ImportedTask| {
+        let after = prerequisites.get(&task.id).map(|names| format!("after {}", text::list(names)));
+        view! { <li><span class="id">{task.source_id.clone()}</span> " " {task.title.clone()} " " <span class="muted">{after}</span></li> }
+    };
+    view! { <ol class="plain plan-steps" aria-label="Steps" tabindex="0">{tasks.iter().map(row).collect_view()}</ol> }
 }

@@ -2,67 +2,62 @@
 
 use api::Goal;
 use leptos::ev::KeyboardEvent;
-use leptos::html::Textarea;
 use leptos::prelude::*;
 
 use crate::boxed::view;
 use crate::control_flow::when;
+use crate::drafts::{MessageDraft, TextDraft};
 use crate::load::load;
 use crate::navigation::Navigation;
 use crate::server_fns;
 use crate::snapshot::Snapshot;
-use crate::widgets::{Button, Command, CommandError, Glyph, Icon, warning_lines};
+use crate::widgets::{Attachable, Button, Command, CommandError, DraftBox, Glyph, Icon, warning_lines};
 
 pub(crate) const GOAL_BOX: &str = "goal";
 
 #[component]
 pub(super) fn GoalBox() -> impl IntoView {
     let (snapshot, nav, command) = (Snapshot::current(), Navigation::current(), Command::new());
-    // The element keeps the text, so that what was typed before the wasm loaded is not lost.
-    let text = NodeRef::<Textarea>::new();
+    let goal = MessageDraft::new("goal");
     let tip = Memo::new(move |_| snapshot.project.read().integration_commit.clone());
     let start = load(None, move || {
         tip.with(|_| ());
         server_fns::starting_point(nav.workspace())
     });
-    let profiles = RwSignal::new(String::new());
+    let profiles = TextDraft::new("goal's candidates");
+    // Once it has opened, it stays open while the field is emptied.
+    let has_candidates =
+        Memo::new(move |had: Option<&bool>| !profiles.get().is_empty() || had == Some(&true));
     let send = move || {
-        let Some(text) = text.get_untracked() else { return };
         let candidates =
-            profiles.read().split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect();
-        command.send(
-            server_fns::start_goal(
-                nav.workspace(),
-                Goal { goal: text.value(), candidates, ..Goal::default() },
-            ),
-            move |launched| {
-                text.set_value("");
-                snapshot.show_toast(format!("Started {}.", launched.task_id));
-            },
-        );
+            profiles.get().split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect();
+        let request =
+            Goal { goal: goal.text.get(), candidates, attachments: goal.attachments(), ..Goal::default() };
+        command.send(goal.drop_after(server_fns::start_goal(nav.workspace(), request)), move |launched| {
+            snapshot.show_toast(match snapshot.project.read().paused {
+                true => format!("Added {}. Work is paused, so it starts once you resume.", launched.task_id),
+                false => format!("Started {}.", launched.task_id),
+            });
+        });
     };
     let on_key = move |event: KeyboardEvent| {
-        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) {
+        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) && goal.uploads.get() == 0 {
             send();
         }
     };
     view! {
         <section class="card stack goal">
             <h2><label for=GOAL_BOX>"What should be built next?"</label></h2>
-            <textarea
-                id=GOAL_BOX
-                node_ref=text
-                rows="3"
-                placeholder="Describe one change, and how to tell that it works"
-                on:keydown=on_key
-                on:focus=move |_| start.reload()
-            ></textarea>
+            <Attachable message=goal>
+                <DraftBox draft=goal.text rows=3 attr:id=GOAL_BOX on:keydown=on_key on:focus=move |_| start.reload()
+                    attr:placeholder="Describe one change, and how to tell that it works" />
+            </Attachable>
             {when(move || start.value.get().map(|start| start.warnings).unwrap_or_default(), warning_lines)}
-            <details>
+            <details open=move || has_candidates.get()>
                 <summary class="muted"><Icon glyph=Glyph::Chevron />"Try several agents"</summary>
                 <label class="field">
                     "Two to five profiles. Each tries the goal, and you pick one result."
-                    <input placeholder="claude, codex" bind:value=profiles />
+                    <DraftBox draft=profiles attr:placeholder="claude, codex" />
                 </label>
             </details>
             <div class="actions">
@@ -70,7 +65,7 @@ pub(super) fn GoalBox() -> impl IntoView {
                     "Starts from " <code>{move || tip.read().short().to_owned()}</code> " "
                     {move || start.value.get().map(|start| start.subject)}
                 </p>
-                <Button command primary=true on_press=send>"Start"</Button>
+                <Button command primary=true disabled=goal.is_uploading() on_press=send>"Start"</Button>
                 <CommandError command />
             </div>
         </section>

@@ -1,26 +1,27 @@
 //! The Now panel: its headline, its cards and its lists of tasks.
 
+use super::summary::has_news;
 use api::{Action, ActionKind, NextKind, NextStep, State, TaskView};
 use leptos::prelude::*;
 
 use super::base_check::BaseCheckCard;
 use super::goal::GoalBox;
 use super::step::StepCard;
-use super::summary::Summary;
+use super::summary::{Summary, load_report};
 use super::usage_limits::UsageLimits;
 use super::welcome::Welcome;
 use crate::boxed::view;
 use crate::control_flow::{each, when};
 use crate::snapshot::Snapshot;
-use crate::widgets::{ActionButton, TaskRow};
+use crate::widgets::{ActionButton, ClickGuard, TaskRow};
 
 /// The Review panel walks through the rest.
 const MAX_REVIEW_CARDS: usize = 3;
 
 #[component]
 pub(crate) fn NowPanel() -> impl IntoView {
-    let snapshot = Snapshot::current();
-    let steps = move || {
+    let (snapshot, report) = (Snapshot::current(), load_report());
+    let steps = move || -> Vec<NextStep> {
         let flow = snapshot.flow.read();
         let mut reviews = 0;
         let is_shown = |step: &&NextStep| {
@@ -35,7 +36,14 @@ pub(crate) fn NowPanel() -> impl IntoView {
         let task = step.task_id.filter(|_| step.kind.needs_person() || step.starts_a_plan());
         (step.kind, task, step.escalation_id, need, step.action.as_ref().map(|action| action.action))
     };
+    let guard = ClickGuard::new();
+    guard.hold_on_change(move || {
+        let above =
+            (report.value.read().as_ref().is_some_and(has_news), snapshot.project.read().usage_limits.len());
+        (above, Vec::from_iter(steps().iter().map(identity)))
+    });
     let headline = move || match snapshot.totals.with(|totals| (totals.needs_you, totals.in_flight)) {
+        (0, _) if snapshot.project.read().paused => "No new work starts until you resume".to_owned(),
         (0, _) if snapshot.totals.read().tasks == 0 => "Start with a goal".to_owned(),
         (0, 0) if snapshot.flow.read().status.next_action.first.kind < NextKind::Watch => {
             "Ready for the next step".to_owned()
@@ -56,12 +64,12 @@ pub(crate) fn NowPanel() -> impl IntoView {
         can_pause
             .then(|| view! { <ActionButton action=Action::new(ActionKind::Pause, None) label="Pause" /> })
     };
-    view! {
+    guard.over(move || view! {
         <div class="now stack">
             <h1>{headline}</h1>
-            <Summary />
+            <Summary report />
             <UsageLimits />
-            <div class="steps">{each(steps, identity, |step| view! { <StepCard step /> })}</div>
+            <div class="steps">{each(steps, identity, move |step| view! { <StepCard step report /> })}</div>
             <BaseCheckCard />
             <TaskList title="In flight" tasks=Signal::derive(in_flight)>
                 {when(move || !snapshot.project.read().paused, pause)}
@@ -70,7 +78,7 @@ pub(crate) fn NowPanel() -> impl IntoView {
             {when(asks_auto_accept, |asks| asks.then(|| view! { <Welcome /> }))}
             <TaskList title="Recently done" tasks=Signal::derive(finished) />
         </div>
-    }
+    })
 }
 
 #[component]

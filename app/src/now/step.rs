@@ -1,20 +1,23 @@
 //! The card for one next step, with its evidence and its buttons.
 
-use api::{Action, ActionKind, NextKind, NextStep, State, TaskKind, TaskView};
+use crate::detail::cancel_button;
+use api::Report;
+use api::{ActionKind, NextKind, NextStep, State, TaskId, TaskKind, TaskView};
 use leptos::prelude::*;
 
 use super::land::LandBody;
 use super::setup::SetupBody;
 use crate::boxed::view;
 use crate::control_flow::when;
-use crate::detail::{BreakdownForm, DecisionForm, QUEUE_AND_RUN, action_label};
+use crate::detail::{BreakdownForm, DecisionForm, QUEUE_AND_RUN, TakenOver, action_label};
+use crate::load::Loaded;
 use crate::navigation::Navigation;
 use crate::snapshot::Snapshot;
 use crate::widgets::{ActionButton, Glyph, Icon, Output, inline_code};
 
 #[component]
-pub(super) fn StepCard(step: Memo<NextStep>) -> impl IntoView {
-    let nav = Navigation::current();
+pub(super) fn StepCard(step: Memo<NextStep>, report: Loaded<Report>) -> impl IntoView {
+    let (snapshot, nav) = (Snapshot::current(), Navigation::current());
     let NextStep { kind, task_id, .. } = step.get_untracked();
     let (tone, glyph) = match kind {
         NextKind::Setup => ("is-escalated", Glyph::Gear),
@@ -27,6 +30,18 @@ pub(super) fn StepCard(step: Memo<NextStep>) -> impl IntoView {
     let details = task_id.filter(|_| kind.needs_person()).map(|id| {
         view! { <a class="muted" href=move || nav.task_href(id) data-noscroll>"Open " {id.to_string()}</a> }
     });
+    let stuck = task_id.filter(|_| matches!(kind, NextKind::Decide | NextKind::Retry));
+    let subject = move || {
+        let id = stuck?;
+        let reported =
+            report.value.read().as_ref().and_then(|it| it.stuck.iter().find(|task| task.id == id).cloned());
+        let title = snapshot.flow.read().task(id).map(|task| task.title.clone());
+        let (title, held) = reported.map_or((title, None), |task| (Some(task.title.clone()), task.held_up()));
+        Some((id, title?, held))
+    };
+    let name = |(id, title, held): (TaskId, String, Option<String>)| {
+        view! { <p class="subject"><span class="id">{id.to_string()}</span> " " {title} " " <span class="muted">{held}</span></p> }
+    };
     // These details quote task titles or file names, in which a backtick does not mark code.
     let is_verbatim = matches!(kind, NextKind::Review | NextKind::Queue | NextKind::Dispatch);
     let explain = move |detail: String| if is_verbatim { detail.into_any() } else { inline_code(&detail) };
@@ -35,6 +50,7 @@ pub(super) fn StepCard(step: Memo<NextStep>) -> impl IntoView {
             <Icon glyph />
             <div class="stack">
                 <div class="section-head"><h2>{move || step.read().title.clone()}</h2>{details}</div>
+                {when(subject, move |subject| subject.map(name))}
                 <p class="muted">{when(move || step.read().detail.clone(), explain)}</p>
                 <StepBody step />
             </div>
@@ -68,6 +84,10 @@ fn StepBody(step: Memo<NextStep>) -> impl IntoView {
         };
     };
 
+    if let Some(id) = first.task_id.filter(|_| action.action == ActionKind::HandBack) {
+        let taken = move || snapshot.flow.read().task(id)?.take_over.clone();
+        return when(taken, move |taken| taken.map(|taken| view! { <TakenOver id taken /> }));
+    }
     if let Some(id) = first.task_id.filter(|_| starts_a_plan) {
         return view! {
             <div class="actions">
@@ -79,11 +99,7 @@ fn StepBody(step: Memo<NextStep>) -> impl IntoView {
 
     let task = first.task_id.filter(|_| first.kind.needs_person());
     let evidence = move || snapshot.flow.read().task(task?)?.failure.clone()?.evidence;
-    let cancel = task.map(|id| {
-        view! {
-            <ActionButton action=Action::new(ActionKind::Cancel, Some(id)) label="Cancel the task" />
-        }
-    });
+    let cancel = task.map(cancel_button);
     let splittable = match action.action {
         ActionKind::Queue => Some(State::Backlog),
         ActionKind::Dispatch => Some(State::Ready),

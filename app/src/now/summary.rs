@@ -6,35 +6,46 @@ use leptos::prelude::*;
 use crate::boxed::view;
 use crate::control_flow::when;
 use crate::detail::Collapsible;
-use crate::load::load;
+use crate::load::{Loaded, load};
 use crate::navigation::Navigation;
 use crate::panel::Panel;
 use crate::server_fns;
 use crate::snapshot::Snapshot;
 use crate::widgets::{Button, Command, CommandError, TimeAgo, inline_code};
 
-#[component]
-pub(super) fn Summary() -> impl IntoView {
-    let (snapshot, nav, command) = (Snapshot::current(), Navigation::current(), Command::new());
-    // Opening the panel is a look. After that, the report only follows the work, from the same start.
-    let since = StoredValue::new(None);
+/// One run's outcome is told by its own card.
+pub(super) fn has_news(report: &Report) -> bool {
+    report.spend.runs.max(report.counts.merged) > 1
+}
+
+/// Opening the panel is a look. After that, the report only follows the work, from the same start.
+pub(super) fn load_report() -> Loaded<Report> {
+    let (snapshot, nav, shown) =
+        (Snapshot::current(), Navigation::current(), StoredValue::new(None::<Loaded<Report>>));
     let counts =
         Memo::new(move |_| snapshot.totals.with(|all| (all.by_state.clone(), all.needs_you, all.spend.runs)));
     let report = load(None, move || {
         counts.with(|_| ());
+        let since = shown.get_value().and_then(|report| Some(report.value.read_untracked().as_ref()?.since));
+        let workspace = nav.workspace();
         async move {
-            let report = match since.try_get_value().flatten() {
-                Some(start) => server_fns::report(nav.workspace(), start).await?,
-                None => server_fns::record_visit(nav.workspace(), false).await?,
-            };
-            since.try_update_value(|start| *start = (*start).max(Some(report.since)));
-            Ok(report)
+            match since {
+                Some(start) => server_fns::report(workspace, start).await,
+                None => server_fns::record_visit(workspace, false).await,
+            }
         }
     });
+    shown.set_value(Some(report));
+    report
+}
+
+#[component]
+pub(super) fn Summary(report: Loaded<Report>) -> impl IntoView {
+    let (nav, command) = (Navigation::current(), Command::new());
     let mark_as_read = move || {
-        command.send(server_fns::record_visit(nav.workspace(), true), move |read: Report| {
-            since.set_value(Some(read.since));
+        command.send(server_fns::record_visit(nav.workspace(), true), move |read| {
             report.value.set(Some(read));
+            report.reload();
         });
     };
     let card = move |report: Report| {
@@ -68,8 +79,6 @@ pub(super) fn Summary() -> impl IntoView {
             </section>
         }
     };
-    // One run's outcome is told by its own card.
-    let has_news = |report: &Report| report.spend.runs.max(report.counts.merged) > 1;
     when(move || report.value.get().filter(has_news), move |report| report.map(card))
 }
 

@@ -7,30 +7,30 @@ use leptos::prelude::*;
 use super::session::Session;
 use crate::boxed::view;
 use crate::control_flow::each;
-use crate::widgets::{Button, Command, CommandError};
+use crate::widgets::{Attachable, Button, CommandError, DraftBox};
 use crate::{browser, server_fns};
 
 const MESSAGE_BOX: &str = "message";
 
 #[component]
 pub(super) fn Chat(session: Session) -> impl IntoView {
-    let (command, text) = (Command::new(), RwSignal::new(String::new()));
+    let Session { chat: command, message, .. } = session;
     Effect::new(|| browser::focus(MESSAGE_BOX));
+    let ask = move |turn: Turn| session.after_edits(server_fns::planner_turn(session.id(), turn));
     // The text stays in the box until the server has it.
-    let send = move |message: Option<String>| {
-        let request = server_fns::planner_turn(session.id(), Turn { message: message.clone(), fields: None });
-        command.send(session.after_edits(request), move |conversation| {
-            session.loaded.value.set(Some(conversation));
-            let rest = text.read_untracked().strip_prefix(&message.unwrap_or_default()).map(str::to_owned);
-            rest.into_iter().for_each(|rest| text.set(rest));
-        });
+    let send = move || {
+        let turn =
+            Turn { message: Some(message.text.get()), fields: None, attachments: message.attachments() };
+        command.send(message.drop_after(ask(turn)), move |conversation| session.show(conversation));
     };
-    let is_blank = Signal::derive(move || text.read().trim().is_empty());
+    let try_again =
+        move || command.send(ask(Turn::default()), move |conversation| session.show(conversation));
+    let cannot_send = Signal::derive(move || message.is_blank() || message.uploads.get() > 0);
     let on_key = move |event: KeyboardEvent| {
         if event.key() == "Enter" && !event.shift_key() && !event.is_composing() {
             event.prevent_default();
-            if !is_blank.get() {
-                send(Some(text.get()));
+            if !cannot_send.get() {
+                send();
             }
         }
     };
@@ -51,14 +51,15 @@ pub(super) fn Chat(session: Session) -> impl IntoView {
                     {each(messages, |(index, _)| *index, row)}
                 </div>
             </div>
-            <textarea id=MESSAGE_BOX rows="2" aria-label="Message" bind:value=text
-                on:keydown=on_key></textarea>
+            <Attachable message>
+                <DraftBox draft=message.text rows=2 attr:id=MESSAGE_BOX attr:aria-label="Message" on:keydown=on_key />
+            </Attachable>
             <div class="actions">
                 <p class="muted origin">"Enter sends. Shift and Enter starts a new line."</p>
                 <Show when=is_unanswered>
-                    <Button command on_press=move || send(None)>"Try again"</Button>
+                    <Button command on_press=try_again>"Try again"</Button>
                 </Show>
-                <Button command disabled=is_blank on_press=move || send(Some(text.get()))>"Send"</Button>
+                <Button command disabled=cannot_send on_press=send>"Send"</Button>
                 <CommandError command />
             </div>
         </section>

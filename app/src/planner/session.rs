@@ -1,13 +1,13 @@
 //! The open conversation, shared by the chat, the checklist and the summary.
 
-use api::{Conversation, ErrorCode, SpecEdit, Submitted, Turn};
+use api::{Conversation, ErrorCode, SpecEdit, SpecField, Submitted, Turn};
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use crate::drafts::{MessageDraft, TextDraft};
 use crate::load::Loaded;
-use crate::server_fns;
-use crate::server_fns::ApiResult;
+use crate::server_fns::{self, ApiResult};
 use crate::widgets::Command;
 
 #[derive(Clone, Copy)]
@@ -17,28 +17,57 @@ pub(super) struct Session {
     /// The edits of fields that the server has not confirmed yet.
     unsaved: StoredValue<Vec<SpecEdit>>,
     pub edits: Command,
+    /// The message that is being typed, and the request that waits for its answer.
+    pub message: MessageDraft,
+    pub chat: Command,
 }
 
 impl Session {
     pub fn new(conversation: Memo<Conversation>, loaded: Loaded<Conversation>) -> Self {
-        Self { conversation, loaded, unsaved: StoredValue::new(Vec::new()), edits: Command::new() }
+        let message = MessageDraft::new("message to the Planner");
+        let (edits, chat) = (Command::new(), Command::new());
+        Self { conversation, loaded, unsaved: StoredValue::new(Vec::new()), edits, message, chat }
     }
 
     pub fn id(self) -> String {
         self.conversation.read_untracked().session_id.clone()
     }
 
-    pub fn edit(self, fields: SpecEdit) {
-        let request =
-            server_fns::planner_turn(self.id(), Turn { message: None, fields: Some(fields.clone()) });
+    /// Why the spec cannot be submitted now, although it is ready.
+    pub fn reason_to_wait(self) -> Option<&'static str> {
+        if self.chat.is_busy.get() {
+            return Some("The Planner is answering, and may change the spec. Submit once it has.");
+        }
+        (!self.message.is_blank())
+            .then_some("Your message is not sent yet. Send it or clear it, and then submit.")
+    }
+
+    /// Saves what is typed in a field. Until the server has it, no reply can replace it.
+    pub fn edit(self, field: SpecField, draft: TextDraft) {
+        // Removing a focused field blurs it, after its draft's handle is gone.
+        if self.unsaved.is_disposed() {
+            return;
+        }
+        let typed = draft.typed().map(|text| SpecEdit::typed(field, &text));
+        let Some(fields) = typed.filter(|fields| !self.unsaved.read_value().contains(fields)) else { return };
+        let request = draft.drop_after(server_fns::planner_turn(
+            self.id(),
+            Turn { fields: Some(fields.clone()), ..Turn::default() },
+        ));
         self.unsaved.update_value(|edits| edits.push(fields));
         spawn_local(async move {
             let response = request.await;
             if self.unsaved.try_update_value(|edits| edits.remove(0)).is_some() {
-                let saved = response.map(|conversation| self.loaded.value.set(Some(conversation)));
+                let saved = response.map(|conversation| self.show(conversation));
                 self.edits.error.set(saved.err().map(|error| error.0));
             }
         });
+    }
+
+    /// The answers to an edit and to a message can overtake each other, so the latest state is fetched as well.
+    pub fn show(self, conversation: Conversation) {
+        self.loaded.value.set(Some(conversation));
+        self.loaded.reload();
     }
 
     /// Submits the spec as it is on the screen now. The server refuses if someone else has changed it.

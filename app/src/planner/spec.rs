@@ -1,15 +1,16 @@
 //! The readiness checklist, whose items are the spec's fields, and the summary that submits it.
 
-use api::{ChecklistItem, OutputType, SpecEdit, SpecField, TaskSpec};
+use api::{ChecklistItem, Conversation, OutputType, SpecField, TaskSpec};
 use leptos::prelude::*;
 
 use super::session::Session;
 use crate::boxed::view;
 use crate::control_flow::{each, when};
+use crate::drafts::TextDraft;
 use crate::navigation::Navigation;
 use crate::panel::Panel;
 use crate::snapshot::Snapshot;
-use crate::widgets::{Button, Command, CommandError, Glyph, Icon, Select};
+use crate::widgets::{Button, Command, CommandError, DraftBox, Glyph, Icon, Select, attached_files};
 
 #[component]
 pub(super) fn Checklist(session: Session) -> impl IntoView {
@@ -32,8 +33,14 @@ fn Item(session: Session, item: Memo<ChecklistItem>) -> impl IntoView {
     let value = Memo::new(move |_| {
         session.conversation.read().task_spec.entries(field).join(if is_names { ", " } else { "\n" })
     });
-    let save = move |text: String| session.edit(SpecEdit::typed(field, &text));
-    let changed = move |event| save(event_target_value(&event));
+    let draft = TextDraft::over(format!("{field} of {}", session.id()), value);
+    let save = move || session.edit(field, draft);
+    // A reload may have come between typing and leaving the field.
+    Effect::new(move || untrack(save));
+    let pick = move |text| {
+        draft.set(text);
+        save();
+    };
     let label = field.label();
     let control = match field {
         SpecField::Workspace => view! { <p class="mono muted">{value}</p> },
@@ -53,10 +60,12 @@ fn Item(session: Session, item: Memo<ChecklistItem>) -> impl IntoView {
                 });
                 offered.map(|(word, name)| (word.to_owned(), name.to_owned())).collect::<Vec<_>>()
             });
-            view! { <Select options value on_pick=save attr:aria-label=label /> }
+            view! { <Select options value on_pick=pick attr:aria-label=label /> }
         }
-        _ if is_names => view! { <input aria-label=label prop:value=value on:change=changed /> },
-        _ => view! { <textarea rows="1" aria-label=label prop:value=value on:change=changed></textarea> },
+        _ if is_names => {
+            view! { <DraftBox draft attr:aria-label=label on:change=move |_| save() on:blur=move |_| save() /> }
+        }
+        _ => view! { <DraftBox draft rows=1 attr:aria-label=label on:blur=move |_| save() /> },
     };
     let mark = |satisfied| {
         let (class, glyph, word) = if satisfied {
@@ -110,15 +119,23 @@ pub(super) fn Summary(session: Session) -> impl IntoView {
             .collect_view()
     };
     let warning = |text| view! { <p class="caution"><Icon glyph=Glyph::Warning />{text}</p> };
-    let warnings = move || session.conversation.read().warnings.clone();
+    let warnings = move || {
+        let Conversation { warnings, ready, .. } = session.conversation.get();
+        Vec::from_iter(
+            session.reason_to_wait().filter(|_| ready).map(str::to_owned).into_iter().chain(warnings),
+        )
+    };
+    let must_wait = Signal::derive(move || session.reason_to_wait().is_some());
     let is_ready = move || session.conversation.read().ready;
     view! {
         {when(warnings, move |all| all.into_iter().map(warning).collect_view())}
         <section class="card stack" aria-label="Summary" hidden=move || !is_ready()>
             <h2>"This will be sent"</h2>
             <dl class="facts">{when(move || session.conversation.read().task_spec.clone(), facts)}</dl>
+            {when(move || session.conversation.read().attachments.clone(), |files| attached_files(&files))}
             <div class="actions">
-                <Button command primary=true on_press=submit>{label}</Button><CommandError command />
+                <Button command primary=true disabled=must_wait on_press=submit>{label}</Button>
+                <CommandError command />
             </div>
         </section>
     }

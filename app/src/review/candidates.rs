@@ -8,17 +8,20 @@ use crate::control_flow::when;
 use crate::navigation::Navigation;
 use crate::widgets::{GateMark, RiskBadge, inline_code};
 
-/// The candidate that the URL names, or else the task's own work.
-pub(super) fn shown_work(detail: &TaskDetail, nav: Navigation) -> Option<Work> {
-    let named = nav.param::<RunId>("run");
-    let candidate =
-        detail.task.candidates.iter().find(|candidate| named.is_some() && candidate.run() == named);
-    candidate.map_or(&detail.task.work, |candidate| &candidate.work).clone()
+/// The candidate that the URL names, or else the one that is shown already, so that a new ranking swaps nothing.
+/// Without candidates, the task's own work.
+pub(super) fn shown_work(detail: Memo<TaskDetail>) -> Memo<Option<Work>> {
+    let nav = Navigation::current();
+    Memo::new(move |shown: Option<&Option<Work>>| {
+        let task = &detail.read().task;
+        let wanted = [nav.param::<RunId>("run"), shown.and_then(|work| Some(work.as_ref()?.run))];
+        let of_run = |run| task.candidates.iter().find(|candidate| candidate.run() == Some(run));
+        wanted.into_iter().flatten().find_map(of_run).map_or(&task.work, |candidate| &candidate.work).clone()
+    })
 }
 
 #[component]
-pub(super) fn Candidates(detail: Memo<TaskDetail>) -> impl IntoView {
-    let nav = Navigation::current();
+pub(super) fn Candidates(detail: Memo<TaskDetail>, work: Memo<Option<Work>>) -> impl IntoView {
     let ranked = move || {
         let TaskDetail { task, runs, .. } = &*detail.read();
         let with_run = |candidate: &Candidate| {
@@ -31,7 +34,7 @@ pub(super) fn Candidates(detail: Memo<TaskDetail>) -> impl IntoView {
             .map(with_run)
             .collect::<Vec<_>>()
     };
-    let shown = Memo::new(move |_| shown_work(&detail.read(), nav).map(|work| work.run));
+    let shown = Memo::new(move |_| work.get().map(|work| work.run));
     when(ranked, move |ranked| {
         let best = ranked.first()?.0.run()?;
         let cards = (1..).zip(ranked).map(|(rank, (candidate, run))| card(rank, candidate, run, best, shown));

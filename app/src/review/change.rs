@@ -1,10 +1,12 @@
 //! A task's latest change: the evidence first, then the diff.
 
+use super::screenshots::screenshots;
 use api::{Proof, Run, RunId, TaskDetail, Work};
 use leptos::prelude::*;
 
 use super::diff::Diff;
 use super::draft::ReviewDraft;
+use super::earlier_comments::EarlierComments;
 use super::second_opinion::second_opinion;
 use super::verdict::VerdictBox;
 use crate::boxed::view;
@@ -40,8 +42,17 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
         }
     };
     let opinion = move || detail.read().runs.iter().find(|known| known.id == run)?.second_opinion.clone();
+    let candidate = detail.with_untracked(|it| {
+        Some(it.task.candidates.iter().find(|it| it.run() == Some(run))?.profile.clone())
+    });
+    let its_screenshots = move || {
+        Vec::from_iter(
+            detail.get().screenshots.into_iter().filter(|(of, _)| *of == run).flat_map(|(_, all)| all),
+        )
+    };
     let draft = ReviewDraft::load(
-        run,
+        work,
+        candidate.is_some(),
         is_open,
         Memo::new(move |_| opinion().map(|it| it.findings).unwrap_or_default()),
     );
@@ -110,6 +121,7 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
                 {when(move || detail.read().task.spec.acceptance_criteria.clone(), list("None were given."))}
             </section>
             {when(summary, move |html| html.map(summary_card))}
+            {when(its_screenshots, screenshots)}
             {when(its_proof, proof_card)}
             <section class="card"><h3>"Gates"</h3>{each(its_run, |run| run.id, gates)}</section>
             <section class="card">
@@ -119,10 +131,11 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
             {each(its_run, |run| run.id, unfinished)}
             {when(opinion, |opinion| opinion.map(second_opinion))}
         </div>
+        {(run.number > 1).then(|| view! { <EarlierComments run draft /> })}
         {when(move || detail.read().task.last_read_run.filter(|_| !is_report), move |read| read.map(since_read))}
         {(!is_report).then(|| view! { <Diff run against=None draft label="The change" /> })}
         {when(move || is_open.get(), move |is_open| is_open.then(|| view! {
-            <VerdictBox work=work.clone() draft />
+            <VerdictBox draft candidate=candidate.clone() />
         }))}
     }
 }

@@ -94,7 +94,7 @@ fn table(compared: Comparison) -> impl IntoView {
                         <td></td>
                     </tr>
                     {compared.measures().map(measure).collect_view()}
-                    {compared.gates.clone().into_iter().map(gate).collect_view()}
+                    {compared.all_gates().into_iter().map(gate).collect_view()}
                     <tr>
                         <th scope="row">"Path"</th>
                         <td>{trace(&compared.trace.a)}</td>

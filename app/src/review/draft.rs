@@ -1,18 +1,22 @@
 //! The reviewer's line comments and viewed marks, before a verdict is given.
 
-use api::{Draft, DraftEdit, Finding, RunId};
+use api::{Draft, DraftEdit, Finding, Work};
 use leptos::prelude::*;
 
+use super::line_comments::TypedComments;
 use crate::load::{Loaded, load};
 use crate::navigation::Navigation;
-use crate::server_fns;
+use crate::server_fns::{self, ApiResult};
 use crate::widgets::Command;
 
 /// The server keeps the draft, so it survives a reload.
 #[derive(Clone, Copy)]
 pub(crate) struct ReviewDraft {
     loaded: Loaded<Draft>,
-    run: RunId,
+    pub work: StoredValue<Work>,
+    /// What typed text is kept under: the task, or the run if it is one of several candidates.
+    pub subject: StoredValue<String>,
+    pub typed: TypedComments,
     nav: Navigation,
     /// Comments can be added only while the change waits, since only then can they reach an agent.
     pub is_open: Memo<bool>,
@@ -21,11 +25,14 @@ pub(crate) struct ReviewDraft {
 }
 
 impl ReviewDraft {
-    pub fn load(run: RunId, is_open: Memo<bool>, findings: Memo<Vec<Finding>>) -> Self {
-        let nav = Navigation::current();
+    pub fn load(work: Work, is_candidate: bool, is_open: Memo<bool>, findings: Memo<Vec<Finding>>) -> Self {
+        let (nav, run) = (Navigation::current(), work.run);
+        let subject = if is_candidate { run.to_string() } else { run.task.to_string() };
         Self {
             loaded: load(None, move || server_fns::draft(nav.workspace(), run)),
-            run,
+            work: StoredValue::new(work),
+            typed: TypedComments::on(&subject),
+            subject: StoredValue::new(subject),
             nav,
             is_open,
             findings,
@@ -37,7 +44,20 @@ impl ReviewDraft {
     }
 
     pub fn edit(self, command: Command, edit: DraftEdit, then: impl FnOnce() + 'static) {
-        command.send(server_fns::edit_draft(self.nav.workspace(), self.run, edit), move |draft| {
+        self.send(command, self.request(edit), then);
+    }
+
+    pub fn request(self, edit: DraftEdit) -> impl Future<Output = ApiResult<Draft>> {
+        server_fns::edit_draft(self.nav.workspace(), self.work.read_value().run, edit)
+    }
+
+    pub fn send(
+        self,
+        command: Command,
+        request: impl Future<Output = ApiResult<Draft>> + 'static,
+        then: impl FnOnce() + 'static,
+    ) {
+        command.send(request, move |draft| {
             self.loaded.value.set(Some(draft));
             then();
         });

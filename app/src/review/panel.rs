@@ -1,8 +1,9 @@
 //! The Review panel, which picks the task to show.
 
-use api::{TaskId, TaskView};
+use api::{PreviewQuery, TaskId, TaskView};
 use leptos::prelude::*;
 
+use super::preview::{PreviewButton, PreviewPane, open_preview};
 use super::task::TaskReview;
 use super::walk::{Walk, waiting_in_order};
 use crate::boxed::view;
@@ -10,7 +11,7 @@ use crate::control_flow::when;
 use crate::detail::load_task;
 use crate::navigation::Navigation;
 use crate::snapshot::Snapshot;
-use crate::widgets::{EmptyState, Glyph, Select};
+use crate::widgets::{ClickGuard, EmptyState, Glyph, Select};
 
 #[component]
 pub(crate) fn ReviewPanel() -> impl IntoView {
@@ -21,6 +22,13 @@ pub(crate) fn ReviewPanel() -> impl IntoView {
     let default_task =
         Memo::new(move |shown: Option<&Option<TaskId>>| shown.copied().flatten().or_else(first_waiting));
     let shown = Memo::new(move |_| nav.task().or_else(|| default_task.get()));
+    let guard = ClickGuard::new();
+    guard.hold_on_change(move || shown.get());
+    // Another task's app beside this diff would mislead.
+    let preview = Memo::new(move |_| {
+        open_preview(nav).filter(|query| query.task.is_none() || query.task == shown.get())
+    });
+    let all_together = || view! { <PreviewButton query=PreviewQuery { task: None, run: None } label="Preview all that waits" /> };
     let options = Signal::derive(move || {
         let mut tasks = snapshot.tasks(|task| task.work.is_some());
         tasks.sort_unstable_by_key(|task| (!task.progress().waits_for_review(), std::cmp::Reverse(task.id)));
@@ -41,16 +49,20 @@ pub(crate) fn ReviewPanel() -> impl IntoView {
         Some(id) => load_task(id).view(|detail| view! { <TaskReview detail /> }),
         None => nothing_to_review(),
     };
-    view! {
+    guard.over(move || view! {
         <div class="review stack">
             <h1 class="unseen">"Review"</h1>
             <div class="toolbar">
                 <Select options value on_pick=pick attr:aria-label="Task" />
                 <Walk shown />
+                {when(move || snapshot.totals.read().in_review > 1, move |several| several.then(all_together))}
             </div>
-            {when(move || shown.get(), body)}
+            <div class="review-body" class:with-preview=move || preview.read().is_some()>
+                <div class="stack">{when(move || shown.get(), body)}</div>
+                {when(move || preview.get(), |query| query.map(|query| view! { <PreviewPane query /> }))}
+            </div>
         </div>
-    }
+    })
 }
 
 fn nothing_to_review() -> AnyView {

@@ -6,16 +6,15 @@ use leptos::prelude::*;
 use crate::boxed::view;
 use crate::browser;
 use crate::control_flow::when;
+use crate::drafts::TextDraft;
 use crate::load::Loaded;
 use crate::pin::{self, PinBox};
 use crate::snapshot::Snapshot;
-use crate::widgets::Command;
-
-const STORED_NAME: &str = "reviewer";
+use crate::widgets::{Command, DraftBox};
 
 #[derive(Clone, Copy)]
 pub(super) struct Reviewer {
-    name: RwSignal<String>,
+    name: TextDraft,
     pin: Loaded<PinState>,
     in_browser: Memo<bool>,
     pub is_unlocked: Memo<bool>,
@@ -23,8 +22,10 @@ pub(super) struct Reviewer {
 
 impl Reviewer {
     pub fn new() -> Self {
-        let (snapshot, pin, name) = (Snapshot::current(), pin::use_pin_state(), RwSignal::default());
-        Effect::new(move || name.set(browser::read_stored(STORED_NAME).unwrap_or_default()));
+        let (snapshot, pin, stored) =
+            (Snapshot::current(), pin::use_pin_state(), RwSignal::new(String::new()));
+        Effect::new(move || stored.set(browser::read_stored(browser::PERSON_NAME).unwrap_or_default()));
+        let name = TextDraft::over("name", stored);
         let in_browser = Memo::new(move |_| snapshot.project.read().review_in_browser);
         let is_unlocked = Memo::new(move |_| {
             in_browser.get() && pin.value.get().is_some_and(|it| it.unlocked_until.is_some())
@@ -33,19 +34,19 @@ impl Reviewer {
     }
 
     pub fn name_field(self) -> AnyView {
-        view! { <label class="field">"Your name" <input bind:value=self.name autocomplete="name" /></label> }
+        view! { <label class="field">"Your name" <DraftBox draft=self.name attr:autocomplete="name" /></label> }
     }
 
     /// The name to send. Without one, `command` shows why nothing is sent.
     pub fn name_for(self, command: Command) -> Option<String> {
-        let name = self.name.get_untracked();
+        let name = self.name.get();
         if name.trim().is_empty() {
             command
                 .error
                 .set(Some(Error::bad_request("A verdict is recorded under a name. Type yours first.")));
             return None;
         }
-        browser::store(STORED_NAME, &name);
+        browser::store(browser::PERSON_NAME, &name);
         Some(name)
     }
 

@@ -1,22 +1,41 @@
 //! One task under review: its latest change, or two of its runs compared.
 
-use api::{Role, RunId, TaskDetail};
+use api::{Action, ActionKind, PreviewQuery, Role, RunId, TaskDetail};
 use leptos::prelude::*;
 
 use super::candidates::{Candidates, shown_work};
 use super::change::Change;
 use super::compare::Compare;
+use super::preview::PreviewButton;
 use crate::boxed::view;
 use crate::control_flow::when;
-use crate::detail::StatusLine;
+use crate::detail::{StatusLine, TakenOverCard, action_label};
 use crate::navigation::Navigation;
-use crate::widgets::{EmptyState, Glyph};
+use crate::widgets::{ActionButton, ClickGuard, EmptyState, Glyph};
 
 #[component]
 pub(super) fn TaskReview(detail: Memo<TaskDetail>) -> impl IntoView {
     let nav = Navigation::current();
     let task = Memo::new(move |_| detail.read().task.clone());
     let id = task.read_untracked().id;
+    let work = shown_work(detail);
+    ClickGuard::current()
+        .into_iter()
+        .for_each(|guard| guard.hold_on_change(move || (work.get(), task.read().state)));
+    let candidate =
+        Memo::new(move |_| work.get().map(|work| work.run).filter(|_| !task.read().candidates.is_empty()));
+    let of_candidate = move || candidate.get().map(|run| format!("&run={run}")).unwrap_or_default();
+    let can_be_previewed = move || work.read().is_some() && !task.read().spec.is_report();
+    let preview = move || {
+        view! { <PreviewButton query=Signal::derive(move || PreviewQuery { task: Some(id), run: candidate.get() }) label="Preview" /> }
+    };
+    let take = move || {
+        let action = Signal::derive(move || Action {
+            run_id: candidate.get(),
+            ..Action::new(ActionKind::Take, Some(id))
+        });
+        view! { <ActionButton action label=action_label(ActionKind::Take) /> }
+    };
     let last_two = Memo::new(move |_| {
         let changes = Vec::from_iter(
             detail.read().runs.iter().filter(|run| run.role != Role::Reviewer).map(|run| run.id),
@@ -32,10 +51,10 @@ pub(super) fn TaskReview(detail: Memo<TaskDetail>) -> impl IntoView {
         let current = move |wanted| move || (pair.get().is_some() == wanted).then_some("true");
         view! {
             <nav class="segments" aria-label="View">
-                <a href=format!("{}&view=change", nav.review_href(id)) aria-current=current(false)>
+                <a href=move || format!("{}&view=change{}", nav.review_href(id), of_candidate()) aria-current=current(false)>
                     "Latest change"
                 </a>
-                <a href=format!("{}&a={a}&b={b}", nav.review_href(id)) aria-current=current(true)>
+                <a href=move || format!("{}&a={a}&b={b}{}", nav.review_href(id), of_candidate()) aria-current=current(true)>
                     "Compare runs"
                 </a>
             </nav>
@@ -51,7 +70,7 @@ pub(super) fn TaskReview(detail: Memo<TaskDetail>) -> impl IntoView {
     };
     let body = move |is_comparing| match is_comparing {
         true => view! { <Compare detail pair /> },
-        false => when(move || shown_work(&detail.read(), nav), change),
+        false => when(move || work.get(), change),
     };
     view! {
         <div class="section-head wraps">
@@ -62,9 +81,14 @@ pub(super) fn TaskReview(detail: Memo<TaskDetail>) -> impl IntoView {
                 </h2>
                 <StatusLine task />
             </div>
-            {when(move || last_two.get(), move |pair| pair.map(views))}
+            <div class="actions">
+                {when(can_be_previewed, move |can| can.then(preview))}
+                {when(move || detail.read().actions.contains(&ActionKind::Take), move |can| can.then(take))}
+                {when(move || last_two.get(), move |pair| pair.map(views))}
+            </div>
         </div>
-        <Candidates detail />
+        <TakenOverCard task />
+        <Candidates detail work />
         {when(move || pair.get().is_some(), body)}
     }
 }

@@ -58,7 +58,7 @@ pub(super) fn Walk(shown: Memo<Option<TaskId>>) -> impl IntoView {
             Some("k") => go(neighbour(false)),
             // A key that is held down must not mark changes that nobody has seen.
             Some("v") if !event.repeat() => toggle_viewed(),
-            Some("a") => is_confirming.set(true),
+            Some("a") if waiting.read().iter().any(|task| task.is_viewed) => is_confirming.set(true),
             _ => return,
         }
         event.prevent_default();

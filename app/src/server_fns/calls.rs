@@ -2,10 +2,11 @@
 
 use api::{
     Action, ActionOutcome, Approvals, BoardQuery, BranchList, Collected, Columns, CompareQuery, Comparison,
-    ConfigChanges, Conversation, DiffPage, DiffQuery, Draft, DraftEdit, Flow, FlowQuery, GateTrial, Goal,
-    Host, Import, Imported, Launched, LogPage, LogQuery, NewPin, NewWorkspace, NotificationTrial, PathCheck,
-    PinState, Report, Repositories, Review, RunId, SetupAnswer, StartingPoint, Storage, Submitted,
-    TaskDetail, TaskId, Timestamp, Turn, WorkspaceEntry, WorkspaceList,
+    ConfigChanges, Conversation, DiffPage, DiffQuery, Draft, DraftEdit, EarlierComment, Flow, FlowQuery,
+    GateTrial, Goal, Host, Import, Imported, Launched, LineEdit, LogPage, LogQuery, NewPin, NewWorkspace,
+    NotificationTrial, PathCheck, PinState, PlanPage, PlanPageQuery, Preview, PreviewQuery, Report,
+    Repositories, Review, RunId, SetupAnswer, StartingPoint, Storage, Submitted, TaskDetail, TaskId,
+    Timestamp, Turn, Upload, Uploaded, WorkspaceEntry, WorkspaceList,
 };
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -285,4 +286,34 @@ pub(crate) async fn branches(repository: String) -> Result<BranchList, ApiError>
 pub(crate) async fn clone_progress(url: String) -> Result<Option<String>, ApiError> {
     let (services, caller) = context()?;
     services.remotes.clone_progress(&caller, &url).await.map_err(ApiError)
+}
+
+#[server(name = PlanPageCall, prefix = "/fn", endpoint = "plan_page", input = Json)]
+pub(crate) async fn plan_page(workspace: String, query: PlanPageQuery) -> Result<PlanPage, ApiError> {
+    let (services, caller) = context()?;
+    services.tasks.plan_page(&caller, &workspace, query).await.map_err(ApiError)
+}
+
+#[server(name = PreviewCall, prefix = "/fn", endpoint = "preview", input = Json)]
+pub(crate) async fn preview(workspace: String, query: PreviewQuery) -> Result<Preview, ApiError> {
+    let (services, caller) = context()?;
+    services.tasks.preview(&caller, &workspace, query).await.map_err(ApiError)
+}
+
+#[server(name = EarlierCommentsCall, prefix = "/fn", endpoint = "earlier_comments", input = Json)]
+pub(crate) async fn earlier_comments(workspace: String, run: RunId) -> Result<Vec<EarlierComment>, ApiError> {
+    let (services, caller) = context()?;
+    services.reviews.earlier_comments(&caller, &workspace, run).await.map_err(ApiError)
+}
+
+#[server(name = EditLineCall, prefix = "/fn", endpoint = "edit_line", input = Json)]
+pub(crate) async fn edit_line(workspace: String, edit: LineEdit) -> Result<ActionOutcome, ApiError> {
+    let (services, caller) = context()?;
+    services.reviews.edit_line(&caller, &workspace, edit).await.map_err(ApiError)
+}
+
+#[server(name = AttachCall, prefix = "/fn", endpoint = "attach", input = Json)]
+pub(crate) async fn attach(workspace: String, upload: Upload) -> Result<Uploaded, ApiError> {
+    let (services, caller) = context()?;
+    services.files.attach(&caller, &workspace, upload).await.map_err(ApiError)
 }

@@ -25,6 +25,10 @@ impl FromServerFnError for ApiError {
     fn from_server_fn_error(error: ServerFnErrorErr) -> Self {
         match error {
             ServerFnErrorErr::Request(_) => Self::unreachable(),
+            // A proxy answers with a page of its own while the server is down.
+            ServerFnErrorErr::Deserialization(_) => Self(ErrorCode::Unreachable.because(
+                "The server's answer cannot be read. Check that `sdlc serve` is running. If it was upgraded, reload the page.",
+            )),
             other => {
                 Self(ErrorCode::Internal.because(format!("The request failed ({other}). Reload the page.")))
             }

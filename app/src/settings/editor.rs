@@ -1,5 +1,6 @@
 //! The form for `.sdlc/config.yml`.
 
+use crate::widgets::warning_lines;
 use api::config::{AutoAccept, BUILT_IN_AGENTS};
 use api::{ConfigChanges, ErrorCode, text};
 use leptos::ev::SubmitEvent;
@@ -11,7 +12,9 @@ use super::lists::{Agents, Gates};
 use super::notifications::AwayNotifications;
 use super::sandbox::sandbox_effect;
 use super::section::Section;
+use super::unsaved::Unsaved;
 use crate::boxed::view;
+use crate::control_flow::when;
 use crate::load::Loaded;
 use crate::navigation::Navigation;
 use crate::server_fns::{self, Settings};
@@ -22,14 +25,9 @@ use crate::widgets::{Button, Command, CommandError};
 pub(super) fn ConfigForm(loaded: Loaded<Settings>, file: Memo<Settings>) -> impl IntoView {
     let (snapshot, nav, command) = (Snapshot::current(), Navigation::current(), Command::new());
     let saved = Memo::new(move |_| Form::of(&file.read().config));
-    let (form, problems) =
-        (RwSignal::new(saved.get_untracked()), RwSignal::new(file.get_untracked().validation));
+    let (unsaved, problems) = (Unsaved::over(saved), RwSignal::new(file.get_untracked().validation));
+    let form = unsaved.form;
     provide_context(FormState { form, problems });
-    Effect::watch(
-        move || saved.get(),
-        move |new, old, _| form.write().rebase(old.unwrap_or(new), new),
-        false,
-    );
     Effect::new(move || {
         if let Some(error) = command.error.get() {
             problems.set(error.validation);
@@ -43,14 +41,14 @@ pub(super) fn ConfigForm(loaded: Loaded<Settings>, file: Memo<Settings>) -> impl
         problems.set(form.read().naming_problems());
         if problems.read().is_empty() {
             let request = ConfigChanges { changes: changes.get(), version: file.get().version };
-            command.send(server_fns::save_config(nav.workspace(), request), move |file| {
+            unsaved.save(command, server_fns::save_config(nav.workspace(), request), move |file| {
                 loaded.value.set(Some(file));
                 snapshot.show_toast("Saved. It applies to the next run.".to_owned());
             });
         }
     };
     let discard = move || {
-        form.set(saved.get());
+        unsaved.discard();
         problems.set(file.get().validation);
         command.error.set(None);
     };
@@ -69,7 +67,8 @@ pub(super) fn ConfigForm(loaded: Loaded<Settings>, file: Memo<Settings>) -> impl
             <AgentSections />
             <CheckSections />
             <LimitSections />
-            <AwayNotifications />
+            <AwayNotifications file />
+            {when(move || unsaved.lost.get(), warning_lines)}
             <div class="card actions save-bar" class:unsaved=move || !is_unchanged.get()>
                 <p class="muted origin">{summary}</p>
                 <Button command disabled=is_unchanged on_press=discard>"Discard"</Button>
@@ -92,7 +91,7 @@ fn AgentSections() -> impl IntoView {
     let profiles = Signal::derive(move || {
         let form = form.read();
         let named = form.agents.iter().map(|row| row.text("name")).chain(BUILT_IN_AGENTS);
-        let in_use = ["tiers.cheap", "tiers.base", "tiers.elevated", "workflow.reviewer"]
+        let in_use = ["tiers.cheap", "tiers.base", "tiers.elevated", "workflow.default", "workflow.reviewer"]
             .map(|tier| form.texts[tier].as_str());
         let mut names = std::collections::BTreeSet::new();
         names.extend(named.chain(in_use).chain([""]));
@@ -109,6 +108,7 @@ fn AgentSections() -> impl IntoView {
                 <Field label="Cheap" key="tiers.cheap" options=profiles />
                 <Field label="Base" key="tiers.base" options=profiles />
                 <Field label="Elevated" key="tiers.elevated" options=profiles />
+                <Field label="In place of all three" key="workflow.default" options=profiles />
             </div>
         </Section>
         <Section title="Second opinion"
@@ -143,6 +143,12 @@ fn CheckSections() -> impl IntoView {
                 <Field label="Files to copy in, one on each line" key="copyFiles" lines=true hint=".env*" />
                 <Field label="Formatters, one on each line" key="format" lines=true hint="cargo fmt" />
                 <Field label="Before the first agent starts" key="execution.checkBase" options=checks />
+            </div>
+        </Section>
+        <Section title="Preview" about="Review runs this on a change, with its services, and shows the app beside the diff.">
+            <div class="fields halves">
+                <Field label="What serves the app" key="preview.command" hint="npm run dev -- --port $SDLC_PORT" />
+                <Field label="Stops when idle for (s)" key="preview.idleSeconds" hint="600" />
             </div>
         </Section>
         <Section title="Review"

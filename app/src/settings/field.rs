@@ -65,18 +65,22 @@ pub(super) fn Field(
     let error = Memo::new(move |_| problems.get().into_iter().find(is_ours).map(|problem| problem.message));
     let set = move |text: String| {
         problems.write().retain(|problem| !is_ours(problem));
-        owner.texts(&mut form.write()).into_iter().for_each(|texts| _ = texts.insert(key, text.clone()));
+        owner
+            .texts(&mut form.write())
+            .into_iter()
+            .for_each(|texts| _ = texts.insert(key.to_owned(), text.clone()));
     };
     let typed = move |event| set(event_target_value(&event));
     let invalid = move || error.read().is_some().to_string();
     let control = match options {
         Some(options) => view! { <Select options value on_pick=set attr:aria-invalid=invalid /> },
-        None if lines => view! {
-            <textarea class="mono" rows="2" placeholder=hint aria-invalid=invalid prop:value=value
+        // An `input` would join the lines of a script.
+        None if lines || key.ends_with("command") => view! {
+            <textarea class="mono" rows=if lines { 2 } else { 1 } spellcheck="false" placeholder=hint aria-invalid=invalid prop:value=value
                 on:input=typed></textarea>
         },
         None => view! {
-            <input class:mono={key == "command"} placeholder=hint spellcheck="false" aria-invalid=invalid
+            <input placeholder=hint spellcheck="false" aria-invalid=invalid
                 prop:value=value on:input=typed />
         },
     };

@@ -4,21 +4,13 @@ use std::collections::BTreeMap;
 
 use api::Changes;
 use api::config::Problem;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
-    Text,
-    /// A number, `true` or `false`, or a word such as `auto`.
-    Scalar,
-    /// A string, or a list written as JSON.
-    Command,
-    /// Commands or paths, one on each line.
-    Lines,
-}
+use super::field_text::Kind;
 
 /// The keys outside `gates` and `agents` that the form edits.
-const KEYS: [(&str, Kind); 32] = [
+const KEYS: [(&str, Kind); 35] = [
     ("tiers.cheap", Kind::Text),
     ("tiers.base", Kind::Text),
     ("tiers.elevated", Kind::Text),
@@ -30,6 +22,9 @@ const KEYS: [(&str, Kind); 32] = [
     ("review.proof", Kind::Scalar),
     ("review.secondOpinion", Kind::Text),
     ("workflow.reviewer", Kind::Text),
+    ("workflow.default", Kind::Text),
+    ("preview.command", Kind::Command),
+    ("preview.idleSeconds", Kind::Scalar),
     ("instructions", Kind::Lines),
     ("rules", Kind::Lines),
     ("notify.command", Kind::Command),
@@ -72,56 +67,26 @@ const AGENT_KEYS: [(&str, Kind); 8] = [
     ("env", Kind::Command),
 ];
 
-pub(super) type Texts = BTreeMap<&'static str, String>;
+pub(super) type Texts = BTreeMap<String, String>;
 
 /// A gate or an agent. Its id stays the same when other rows are added or removed.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Row {
     pub id: usize,
     pub texts: Texts,
 }
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Form {
     pub texts: Texts,
     pub gates: Vec<Row>,
     pub agents: Vec<Row>,
 }
 
-impl Kind {
-    fn show(self, value: &Value) -> String {
-        match value {
-            Value::Null => String::new(),
-            Value::String(text) => text.clone(),
-            Value::Object(fields) if fields.is_empty() => String::new(),
-            Value::Array(items) if self == Self::Lines => {
-                items.iter().map(|item| Self::Command.show(item)).collect::<Vec<_>>().join("\n")
-            }
-            other => other.to_string(),
-        }
-    }
-
-    /// Text that does not parse is sent as a string, so that the server can say what is wrong with it.
-    fn read(self, text: &str) -> Value {
-        let json = |fits: fn(&Value) -> bool| {
-            serde_json::from_slice(text.as_bytes()).ok().filter(fits).unwrap_or_else(|| json!(text.trim()))
-        };
-        match self {
-            _ if text.trim().is_empty() => Value::Null,
-            Self::Text => json!(text.trim()),
-            Self::Scalar => json(|value| value.is_number() || value.is_boolean()),
-            Self::Command => json(|value| value.is_array() || value.is_object()),
-            Self::Lines => {
-                text.lines().map(|line| Self::Command.read(line)).filter(|item| !item.is_null()).collect()
-            }
-        }
-    }
-}
-
 fn texts(keys: &[(&'static str, Kind)], object: &Value) -> Texts {
     let mut texts = Texts::new();
     for &(key, kind) in keys {
-        texts.insert(key, kind.show(key.split('.').fold(object, |value, part| &value[part])));
+        texts.insert(key.to_owned(), kind.show(key.split('.').fold(object, |value, part| &value[part])));
     }
     texts
 }
@@ -133,7 +98,7 @@ impl Row {
 
     fn object(&self, keys: &[(&str, Kind)]) -> Map<String, Value> {
         keys.iter()
-            .map(|&(key, kind)| (key.to_owned(), kind.read(self.text(key))))
+            .map(|&(key, kind)| (key.to_owned(), kind.read(self.texts.get(key).map_or("", String::as_str))))
             .filter(|(_, value)| !value.is_null())
             .collect()
     }
@@ -151,7 +116,7 @@ impl Form {
         let gates = config["gates"].as_array().into_iter().flatten().map(|gate| texts(&GATE_KEYS, gate));
         let agents = config["agents"].as_object().into_iter().flatten().map(|(name, profile)| {
             let mut texts = texts(&AGENT_KEYS, profile);
-            texts.insert("name", name.clone());
+            texts.insert("name".to_owned(), name.clone());
             texts
         });
         let row = |(id, texts)| Row { id, texts };
@@ -173,7 +138,9 @@ impl Form {
     }
 
     fn values(&self) -> Map<String, Value> {
-        let plain = KEYS.iter().map(|&(key, kind)| (key.to_owned(), kind.read(&self.texts[key])));
+        let plain = KEYS
+            .iter()
+            .map(|&(key, kind)| (key.to_owned(), kind.read(self.texts.get(key).map_or("", String::as_str))));
         let agents = self
             .agents
             .iter()
@@ -194,61 +161,5 @@ impl Form {
                 .then(|| Problem { key: format!("agents.{name}.name"), message })
         };
         self.agents.iter().enumerate().filter_map(problem).collect()
-    }
-
-    /// The file changed from `old` to `new`. Edits are kept wherever the file stayed the same.
-    pub fn rebase(&mut self, old: &Self, new: &Self) {
-        self.texts
-            .extend(new.texts.clone().into_iter().filter(|(key, text)| old.texts.get(key) != Some(text)));
-        if old.gates != new.gates {
-            self.gates = new.gates.clone();
-        }
-        if old.agents != new.agents {
-            self.agents = new.agents.clone();
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use api::ConfigFile;
-
-    use super::*;
-    use crate::server_fns::Settings;
-
-    fn saved() -> Form {
-        let config = json!({
-            "agents": {"mine": {"command": ["agent", "{prompt}"], "env": {"MODE": "ci"}}},
-            "gates": [{"name": "test", "command": "[ -f ok ]"}],
-            "setup": ["npm ci", ["make", "deps"]],
-        });
-        let file = ConfigFile {
-            config: serde_json::from_value(config).unwrap(),
-            version: String::new(),
-            validation: Vec::new(),
-        };
-        Form::of(&Settings::from(file).config)
-    }
-
-    #[test]
-    fn only_what_was_edited_is_a_change() {
-        let mut form = saved();
-        assert_eq!(form.changes(&saved()), Changes::new());
-        form.texts.insert("execution.maxAttempts", " 5 ".into());
-        form.agents[0].texts.insert("name", "ours".into());
-        let renamed = json!({"command": ["agent", "{prompt}"], "env": {"MODE": "ci"}});
-        assert_eq!(
-            json!(form.changes(&saved())),
-            json!({"agents.mine": null, "agents.ours": renamed, "execution.maxAttempts": 5})
-        );
-    }
-
-    #[test]
-    fn an_edit_on_disk_wins_and_other_edits_stay() {
-        let (mut form, mut on_disk) = (saved(), saved());
-        form.texts.extend([("execution.maxAttempts", "5".into()), ("budget.taskUsd", "2".into())]);
-        on_disk.texts.insert("execution.maxAttempts", "9".into());
-        form.rebase(&saved(), &on_disk);
-        assert_eq!(json!(form.changes(&on_disk)), json!({"budget.taskUsd": 2}));
     }
 }

@@ -11,7 +11,7 @@ use crate::control_flow::{each, when};
 use crate::navigation::Navigation;
 use crate::server_fns;
 use crate::snapshot::Snapshot;
-use crate::widgets::{Button, Command, CommandError, GateMark, Glyph, Icon};
+use crate::widgets::{Button, Command, CommandError, GateMark, Glyph, Icon, Trial};
 
 #[component]
 fn RowList(
@@ -81,7 +81,7 @@ pub(super) fn Gates() -> impl IntoView {
             <Field owner label="Reruns after a failure" key="retries" hint="1" />
             <Field owner label="Only for changes to" key="paths" lines=true hint="Any file" />
             <Queue owner />
-            <Trial id />
+            <GateTrialBox id />
         }
     };
     view! { <RowList rows=|form| &mut form.gates noun="gate" fields /> }
@@ -97,14 +97,12 @@ fn Queue(owner: FieldOwner) -> impl IntoView {
 
 /// Runs the gate as it is typed, on a clean checkout of the integration branch.
 #[component]
-fn Trial(id: usize) -> impl IntoView {
+fn GateTrialBox(id: usize) -> impl IntoView {
     let (nav, command, FormState { form, .. }) = (Navigation::current(), Command::new(), expect_context());
-    let trial = RwSignal::new(None);
-    let run = move || {
-        let typed = form.read().gates.iter().find(|row| row.id == id).map(Row::gate).unwrap_or_default();
-        trial.set(None);
-        command.send(server_fns::try_gate(nav.workspace(), typed), move |result| trial.set(Some(result)));
-    };
+    let trial = Trial::of(command, move || {
+        form.read().gates.iter().find(|row| row.id == id).map(Row::gate).unwrap_or_default()
+    });
+    let run = move || trial.run(command, |gate| server_fns::try_gate(nav.workspace(), gate));
     let result = |GateTrial { status, summary, html }| {
         view! {
             <p class="standing" role="status"><GateMark status=Some(status) />{summary}</p>
@@ -116,7 +114,7 @@ fn Trial(id: usize) -> impl IntoView {
     view! {
         <div class="trial stack">
             <div class="actions"><Button command on_press=run>"Try it"</Button><CommandError command /></div>
-            {move || trial.get().map(result)}
+            {move || trial.outcome().map(result)}
         </div>
     }
 }

@@ -4,12 +4,13 @@ use api::Delivery;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::field::Field;
+use super::field::{Field, FormState};
 use super::section::Section;
 use crate::boxed::view;
+use crate::browser;
 use crate::navigation::Navigation;
-use crate::widgets::{Button, Command, CommandError, Notice};
-use crate::{browser, server_fns};
+use crate::server_fns::{self, Settings};
+use crate::widgets::{Button, Command, CommandError, Notice, Trial};
 
 #[component]
 pub(super) fn Notifications() -> impl IntoView {
@@ -39,14 +40,10 @@ pub(super) fn Notifications() -> impl IntoView {
 }
 
 #[component]
-pub(super) fn AwayNotifications() -> impl IntoView {
-    let (nav, command, deliveries) = (Navigation::current(), Command::new(), RwSignal::new(Vec::new()));
-    let send = move || {
-        deliveries.set(Vec::new());
-        command.send(server_fns::try_notifications(nav.workspace()), move |trial| {
-            deliveries.set(trial.deliveries)
-        });
-    };
+pub(super) fn AwayNotifications(file: Memo<Settings>) -> impl IntoView {
+    let (nav, command, FormState { form, .. }) = (Navigation::current(), Command::new(), expect_context());
+    let trial = Trial::of(command, move || (file.get().version, form.read().texts["notify.command"].clone()));
+    let send = move || trial.run(command, |_| server_fns::try_notifications(nav.workspace()));
     let outcome = |Delivery { channel, error }| match error {
         Some(error) => view! { <Notice text=format!("{channel}: {error}") /> },
         None => view! { <p role="status">"Sent to " <code>{channel}</code></p> },
@@ -60,7 +57,7 @@ pub(super) fn AwayNotifications() -> impl IntoView {
                 <p class="muted">"It uses the saved settings."</p>
                 <CommandError command />
             </div>
-            {move || deliveries.get().into_iter().map(outcome).collect_view()}
+            {move || trial.outcome().into_iter().flat_map(|trial| trial.deliveries).map(outcome).collect_view()}
         </Section>
     }
 }

@@ -7,7 +7,7 @@ use crate::boxed::view;
 use crate::load::load;
 use crate::navigation::Navigation;
 use crate::snapshot::Snapshot;
-use crate::widgets::{Button, Command, CommandError};
+use crate::widgets::{Button, Command, CommandError, Confirmation};
 use crate::{browser, server_fns};
 
 #[component]
@@ -15,19 +15,17 @@ pub(super) fn WorkspaceSection() -> impl IntoView {
     let (snapshot, nav, command) = (Snapshot::current(), Navigation::current(), Command::new());
     let is_protected = move || snapshot.project.read().protected;
     let toggle = move || command.send(server_fns::protect(nav.workspace(), !is_protected()), drop);
-    let remove =
-        move || command.send(server_fns::remove_workspace(nav.workspace()), |()| browser::go_to("/"));
     view! {
         <Section
             title="Workspace"
-            about="Protected, it needs the PIN for every change. Removing it stops its agents and deletes nothing: add it again, and its history is back."
+            about="Protected, it needs the PIN for every change."
         >
             <div class="actions">
                 <p class="origin mono">{move || snapshot.project.read().path.clone()}</p>
                 <Button command on_press=toggle>
                     {move || if is_protected() { "Stop protecting" } else { "Protect" }}
                 </Button>
-                <Button command on_press=remove>"Remove the workspace"</Button>
+                <RemoveWorkspace command=Command::new() />
                 <CommandError command />
             </div>
         </Section>
@@ -53,5 +51,19 @@ pub(super) fn DiskSection() -> impl IntoView {
                 <CommandError command />
             </div>
         </Section>
+    }
+}
+
+#[component]
+pub(crate) fn RemoveWorkspace(command: Command) -> impl IntoView {
+    let (nav, is_open) = (Navigation::current(), RwSignal::new(false));
+    let remove =
+        move || command.send(server_fns::remove_workspace(nav.workspace()), |()| browser::go_to("/"));
+    view! {
+        <Button command on_press=move || is_open.set(true)>"Remove the workspace"</Button>
+        <Confirmation is_open label="Stop its agents and remove it" command on_confirm=remove>
+            <h2>"Remove the workspace " {nav.workspace()} "?"</h2>
+            <p>"Its agents stop, and it leaves the list. Nothing is deleted: add it again, and its history is back."</p>
+        </Confirmation>
     }
 }

@@ -4,6 +4,7 @@ use api::Action;
 use leptos::prelude::*;
 
 use super::Notice;
+use super::click_guard::ClickGuard;
 use super::command::Command;
 use crate::boxed::view;
 use crate::browser::Hydrated;
@@ -19,10 +20,13 @@ pub(crate) fn Button(
     #[prop(optional, into)] on_press: Option<Callback<()>>,
     children: Children,
 ) -> impl IntoView {
-    let is_hydrated = Hydrated::signal();
+    let (is_hydrated, guard) = (Hydrated::signal(), ClickGuard::current());
+    let is_guarded = move || guard.is_some_and(ClickGuard::is_holding);
     let is_disabled = move || disabled.get() || command.is_busy.get() || !is_hydrated.get();
     let press = move |event: leptos::ev::MouseEvent| match on_press {
         _ if is_disabled() => event.prevent_default(),
+        // `detail` counts the clicks in a row, and is 0 for a key.
+        _ if event.detail() > 1 || (event.detail() == 1 && is_guarded()) => event.prevent_default(),
         Some(on_press) => on_press.run(()),
         None => {}
     };
@@ -32,7 +36,7 @@ pub(crate) fn Button(
             class=if primary { "button primary" } else { "button" }
             // Stops the browser from submitting the form natively before the wasm has loaded.
             disabled=move || !is_hydrated.get()
-            aria-disabled=move || is_disabled().to_string()
+            aria-disabled=move || (is_disabled() || is_guarded()).to_string()
             aria-busy=move || command.is_busy.get().to_string()
             on:click=press
         >

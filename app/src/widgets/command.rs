@@ -1,25 +1,32 @@
 //! The state of a request that a button sends: whether it is running, and why it failed.
 
-use api::{Action, Error};
+use api::{Action, ActionOutcome, Error};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::typed_answers::typed_answers;
+use crate::drafts::Drafts;
 use crate::navigation::Navigation;
-use crate::server_fns;
-use crate::server_fns::{ApiResult, Pending};
+use crate::server_fns::{self, ApiResult, Pending};
 use crate::snapshot::Snapshot;
 
 /// One request at a time, for a button or a group of them.
 #[derive(Clone, Copy)]
 pub(crate) struct Command {
-    pub(super) is_busy: RwSignal<bool>,
+    pub is_busy: RwSignal<bool>,
     pub error: RwSignal<Option<Error>>,
     snapshot: Option<Snapshot>,
+    drafts: Option<Drafts>,
 }
 
 impl Command {
     pub fn new() -> Self {
-        Self { is_busy: RwSignal::new(false), error: RwSignal::new(None), snapshot: use_context() }
+        Self {
+            is_busy: RwSignal::new(false),
+            error: RwSignal::new(None),
+            snapshot: use_context(),
+            drafts: use_context(),
+        }
     }
 
     pub fn is_busy(self) -> bool {
@@ -54,9 +61,39 @@ impl Command {
     }
 
     pub fn act(self, nav: Navigation, action: Action, then: impl FnOnce() + 'static) {
-        self.send(server_fns::act(nav.workspace(), action), move |outcome| {
-            self.snapshot.into_iter().for_each(|snapshot| snapshot.show_toast(outcome.message.clone()));
-            then();
+        let workspace = nav.workspace();
+        let send_answer = |drafts: Drafts, (key, answer)| {
+            drafts.drop_after(vec![key], server_fns::act(workspace.clone(), answer))
+        };
+        let answers = self.snapshot.zip(self.drafts).map(|(snapshot, drafts)| {
+            Vec::from_iter(
+                typed_answers(snapshot, drafts, &action)
+                    .into_iter()
+                    .map(|answer| send_answer(drafts, answer)),
+            )
         });
+        let request = async move {
+            for answer in answers.into_iter().flatten() {
+                answer.await?;
+            }
+            server_fns::act(workspace, action).await
+        };
+        self.announce(request, then);
+    }
+
+    /// Like [`Self::send`], and shows the first line of the server's answer as a toast.
+    pub fn announce(
+        self,
+        request: impl Future<Output = ApiResult<ActionOutcome>> + 'static,
+        then: impl FnOnce() + 'static,
+    ) {
+        let toasted = async move {
+            let ActionOutcome { message, .. } = request.await?;
+            self.snapshot
+                .into_iter()
+                .for_each(|snapshot| snapshot.show_toast(message.lines().take(1).collect()));
+            Ok(())
+        };
+        self.send(toasted, |()| then());
     }
 }

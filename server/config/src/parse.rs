@@ -25,7 +25,10 @@ pub fn parse(text: &str) -> Result<Config> {
 
 /// The file's new text, with its comments and order kept. It is always a valid config.
 pub fn change(text: &str, changes: &Changes) -> Result<String> {
-    let changed = edit::apply(text, changes).map_err(|cause| ErrorCode::InvalidConfig.because(cause))?;
+    let meaning = |settings: &Value| Some(serde_json::json!(read(&settings.to_string()).ok()?));
+    let as_written = edit::keep_spelling(text, changes, meaning);
+    let changed = edit::apply(text, as_written.as_ref().unwrap_or(changes))
+        .map_err(|cause| ErrorCode::InvalidConfig.because(cause))?;
     require_valid(&changed, "Those settings are not valid.", "The file is unchanged.")?;
     Ok(changed)
 }

@@ -53,6 +53,11 @@ pub(super) fn problems(config: &Config) -> Vec<Problem> {
     check_numbers(config, &mut found);
     check_schedules(config, &mut found);
     config.notify.command.iter().for_each(|command| found.require_command(command, "notify.command".into()));
+    config
+        .preview
+        .command
+        .iter()
+        .for_each(|command| found.require_command(command, "preview.command".into()));
     for (index, file) in config.instructions.iter().enumerate() {
         found.require_inside(file, format!("instructions.{index}"));
     }
@@ -164,6 +169,7 @@ fn check_numbers(config: &Config, found: &mut Problems) {
     let (execution, budget) = (&config.execution, &config.budget);
     found.require(execution.max_attempts > 0, "execution.maxAttempts", "Use 1 or more.");
     found.require(execution.run_timeout_seconds > 0, "execution.runTimeoutSeconds", "Use 1 or more.");
+    found.require(config.preview.idle_seconds > 0, "preview.idleSeconds", "Use 1 or more.");
     for (key, limit) in [
         ("budget.taskUsd", budget.task_usd),
         ("budget.dailyUsd", budget.daily_usd),

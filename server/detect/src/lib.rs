@@ -13,6 +13,7 @@
 //! | How CI files, Makefiles and the like are read | `declared`, `shell` |
 //! | A test gate's variables and databases | `suite`, `services` |
 //! | A gate's name and `paths` | `combine`, `gate_paths` |
+//! | The preview's command | `preview` |
 //! | The languages and frameworks | `infer` |
 
 mod combine;
@@ -23,6 +24,7 @@ mod globs;
 mod infer;
 mod job;
 mod paths;
+mod preview;
 mod project;
 mod proposal;
 mod repository;
@@ -39,6 +41,7 @@ mod xml;
 
 pub use detected::{Detected, DetectedGate};
 pub use infer::{infer, manifests};
+pub use preview::preview_command;
 pub use repository::detect;
 pub use tree::Tree;
 pub use wanted::wanted;

@@ -1,6 +1,8 @@
 //! Two runs of a task, side by side. What is unknown on either side stays unknown.
 
-use api::{Comparison, Delta, Deltas, Event, FileChange, GateChange, Run, State, Trace};
+use api::{
+    Comparison, Delta, Deltas, Event, FileChange, GateChange, GateResult, GateStatus, Run, State, Trace,
+};
 
 pub fn runs(a: Run, b: Run, events: &[Event], files: Vec<FileChange>) -> Comparison {
     let delta = |measure: fn(&Run) -> Option<f64>| {
@@ -14,19 +16,35 @@ pub fn runs(a: Run, b: Run, events: &[Event], files: Vec<FileChange>) -> Compari
         lines_changed: delta(|run| run.lines_changed.map(|lines| lines as f64)),
     };
 
-    let mut gates: Vec<GateChange> = Vec::new();
-    for name in a.gates.iter().chain(&b.gates).map(|result| &result.gate) {
-        if gates.iter().all(|listed| listed.gate != *name) {
-            let [a, b] = [&a, &b].map(|run| run.gates.iter().find(|r| r.gate == *name).map(|r| r.status));
-            gates.push(GateChange { gate: name.clone(), a, b, changed: a != b });
-        }
-    }
-
+    let gates = gate_changes([&a, &b].map(|run| Vec::from_iter(&run.gates)));
+    let ran = |result: &&GateResult| !result.cached && result.status != GateStatus::Skipped;
+    let merge_gates = gate_changes([&a, &b].map(|run| run.merge_gates.iter().filter(ran).collect()));
     let path = |run: &Run| {
-        let of_run = events.iter().filter(|event| event.run_id == Some(run.id));
-        let mut states: Vec<State> = of_run.filter_map(|event| event.to).collect();
+        let mut states =
+            Vec::from_iter(events.iter().filter(|it| is_part_of(run, it, events)).filter_map(|it| it.to));
         states.dedup();
         states
     };
-    Comparison { deltas, gates, trace: Trace { a: path(&a), b: path(&b) }, files, a, b }
+    Comparison { deltas, gates, merge_gates, trace: Trace { a: path(&a), b: path(&b) }, files, a, b }
+}
+
+fn gate_changes(results: [Vec<&GateResult>; 2]) -> Vec<GateChange> {
+    let mut gates: Vec<GateChange> = Vec::new();
+    for name in results.iter().flatten().map(|result| &result.gate) {
+        if gates.iter().all(|listed| listed.gate != *name) {
+            let [a, b] =
+                results.each_ref().map(|all| all.iter().find(|it| it.gate == *name).map(|it| it.status));
+            gates.push(GateChange { gate: name.clone(), a, b, changed: a != b });
+        }
+    }
+    gates
+}
+
+/// Until one is picked, candidates share the moves that are recorded for the first of them.
+fn is_part_of(run: &Run, event: &Event, all: &[Event]) -> bool {
+    let assigned = all.iter().filter(|it| it.to == Some(State::Assigned)).filter_map(|it| it.run_id);
+    let is_shared = run.candidate.is_some()
+        && matches!(event.to, Some(State::Assigned | State::InProgress | State::Verifying));
+    event.run_id == Some(run.id)
+        || (is_shared && event.run_id == assigned.filter(|first| *first <= run.id).max())
 }

@@ -19,6 +19,7 @@
 pub mod acceptance;
 pub mod access;
 pub mod agents;
+pub mod attachments;
 pub mod board;
 pub mod caches;
 pub mod checklist;
@@ -35,6 +36,7 @@ pub mod home;
 pub mod left_out;
 mod lifecycle;
 pub mod limits;
+pub mod line_edit;
 pub mod machine_faults;
 pub mod notification;
 pub mod outside_paths;

@@ -31,6 +31,8 @@ pub enum Move {
     Reject,
     Reopen,
     TakeCommit,
+    TakeOver,
+    HandBack,
     AcceptReport,
     Restack,
     Revise,
@@ -91,6 +93,8 @@ pub const TABLE: &[Rule] = &[
         Actor::Person,
         "take a commit",
     ),
+    rule(Move::TakeOver, OPEN, Ready, Actor::Person, "be taken over"),
+    rule(Move::HandBack, &[Backlog, Blocked, Ready], Verifying, Actor::Person, "be handed back"),
     rule(Move::AcceptReport, &[Verifying], Done, Actor::Reviewer, "be approved"),
     rule(
         Move::Restack,

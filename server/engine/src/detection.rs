@@ -18,6 +18,10 @@ pub(crate) async fn detect(repo: &Repo, commit: &CommitId) -> Result<Detected> {
     Ok(detect::detect(&tree(repo, commit, detect::wanted).await?))
 }
 
+pub(crate) async fn preview_command(repo: &Repo, commit: &CommitId) -> Result<Option<String>> {
+    Ok(detect::preview_command(&tree(repo, commit, detect::manifests).await?))
+}
+
 /// The languages and frameworks that an agent would find now.
 pub(crate) async fn infer(workspace: &Workspace) -> Result<Inferred> {
     let tip = sync::run(workspace, &workspace.config.load()?).await?.integration.commit;

@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::Context;
 use api::{Error, ErrorCode, Result, config, text};
+use domain::forge::Remote;
 use git::Repo;
 
 use crate::bootstrap;
@@ -22,6 +23,20 @@ pub(crate) fn expand_path(typed: &str) -> Result<PathBuf> {
     } else {
         Err(Error::bad_request("Give the directory's full path, starting with / or ~."))
     }
+}
+
+/// A repository on this machine that is to be cloned, given as `path` or `path#branch`. It may be a bare one.
+pub(crate) fn local_remote(typed: &str) -> Result<Remote> {
+    let typed = typed.trim().trim_start_matches("file://");
+    let (path, branch) = typed.rsplit_once('#').map_or((typed, None), |(path, branch)| (path, Some(branch)));
+    let found = [(typed, None), (path, branch)].into_iter().find_map(|(path, branch)| {
+        Some(Remote::local(expand_path(path).ok().filter(|dir| dir.is_dir())?.to_str()?, branch))
+    });
+    found.ok_or_else(|| {
+        Error::bad_request(format!(
+            "{path} is neither a URL nor a directory on the server's machine. Give a full path or a URL."
+        ))
+    })
 }
 
 /// The repository that holds the directory, however its path is spelt.

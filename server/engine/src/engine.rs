@@ -11,10 +11,11 @@ use runner::{DataLock, Executor, host};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::preview_proxy::PreviewProxy;
 use crate::run_tools::RunTools;
 use crate::service::{
-    PinService, PlannerService, Registry, RemoteService, ReviewService, SettingsService, TaskService,
-    UpkeepService, WorkspaceService,
+    FileService, PinService, PlannerService, Registry, RemoteService, ReviewService, SettingsService,
+    TaskService, UpkeepService, WorkspaceService,
 };
 use crate::shared::{Mode, Shared};
 use crate::sign_in::SignIn;
@@ -28,6 +29,7 @@ pub struct EngineParts {
     pub public_url: String,
     pub executor: Arc<dyn Executor>,
     pub forge: Option<Arc<dyn Forge>>,
+    pub preview_proxy: Arc<dyn PreviewProxy>,
     /// Cancelled by [`Engine::shut_down`]. An executor may watch it too.
     pub shutdown: CancellationToken,
 }
@@ -41,7 +43,7 @@ pub struct Engine {
 
 impl Engine {
     pub async fn open(parts: EngineParts) -> Result<Self> {
-        let EngineParts { data, mode, public_url, executor, forge, shutdown } = parts;
+        let EngineParts { data, mode, public_url, executor, forge, preview_proxy, shutdown } = parts;
         // A mistake in the model's variables must not keep a command from reading or cancelling.
         let planner_model = if mode == Mode::Schedule { PlannerModel::from_environment()? } else { None };
         let store = Store::open(&data.dir.database()).await?;
@@ -55,6 +57,7 @@ impl Engine {
             mode,
             public_url,
             run_tools: Arc::default(),
+            preview_proxy,
             shutdown,
             background: TaskTracker::new(),
         });
@@ -68,6 +71,7 @@ impl Engine {
                 registry: registry.clone(),
                 highlighter: Arc::new(Highlighter::new()),
             }),
+            files: Arc::new(FileService { registry: registry.clone() }),
             workspaces: Arc::new(WorkspaceService {
                 registry: registry.clone(),
                 pins: pins.clone(),

@@ -22,6 +22,7 @@ mod forge_repository;
 mod forge_sync;
 mod person_commits;
 mod pipeline;
+mod preview_proxy;
 mod run_tools;
 mod service;
 mod shared;
@@ -32,6 +33,7 @@ mod versions;
 mod workspace;
 
 pub use engine::{Engine, EngineParts};
+pub use preview_proxy::PreviewProxy;
 pub use run_tools::RunTools;
 pub use shared::Mode;
-pub use sign_in::SignIn;
+pub use sign_in::{COOKIE_PREFIX, SignIn};

@@ -35,6 +35,24 @@ pub(crate) async fn take_before_acting(workspace: &Workspace, task: TaskId) -> R
     }))
 }
 
+/// The row of a person's run whose commit is made.
+pub(crate) async fn new_run(
+    workspace: &Workspace,
+    id: RunId,
+    (base, commit): (CommitId, CommitId),
+    person: Option<&str>,
+) -> Result<api::Run> {
+    let lines =
+        workspace.repo.changes(&base, &commit).await?.iter().map(|file| file.added + file.removed).sum();
+    Ok(api::Run {
+        status: api::RunStatus::Completed,
+        commit: Some(commit),
+        lines_changed: Some(lines),
+        person: person.map(api::text::title).filter(|name| !name.is_empty()),
+        ..api::Run::new(id, api::Role::Person, base, runner::now(), workspace.run_folders.text_of(id))
+    })
+}
+
 async fn take(workspace: &Workspace, task: &Task, work: &Work, tip: &CommitId) -> Result<Option<RunId>> {
     let (repo, integration) = (&workspace.repo, workspace.branches.integration_tip().await?);
     if repo.is_ancestor(tip, &work.commit).await? || repo.is_ancestor(tip, &integration).await? {

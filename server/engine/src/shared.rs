@@ -8,6 +8,7 @@ use runner::{DataLock, Executor};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::preview_proxy::PreviewProxy;
 use crate::run_tools::RunTools;
 use crate::store::Store;
 
@@ -30,6 +31,7 @@ pub(crate) struct Shared {
     /// Where a browser reaches the server.
     pub public_url: String,
     pub run_tools: Arc<RunTools>,
+    pub preview_proxy: Arc<dyn PreviewProxy>,
     pub shutdown: CancellationToken,
     /// The work that a shutdown waits for.
     pub background: TaskTracker,

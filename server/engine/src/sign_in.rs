@@ -8,6 +8,9 @@ use subtle::ConstantTimeEq;
 
 use crate::store::Store;
 
+/// The name of each of the dashboard's cookies starts with this.
+pub const COOKIE_PREFIX: &str = "sdlc-";
+
 pub struct SignIn {
     key: String,
     owner_token: String,
@@ -26,7 +29,7 @@ impl SignIn {
 
     /// Tells this data directory's cookie from another's, since cookies are shared between ports.
     pub fn cookie_name(&self) -> String {
-        format!("sdlc-{}", &digest(self.key())[..8])
+        format!("{COOKIE_PREFIX}{}", &digest(self.key())[..8])
     }
 
     pub fn caller_with_token(&self, token: &str) -> Option<Caller> {

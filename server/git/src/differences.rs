@@ -14,7 +14,7 @@ const ABSENT: &str = "000000";
 /// One file that differs.
 pub(crate) struct Difference {
     pub path: PathBuf,
-    mode: String,
+    pub mode: String,
     pub id: String,
     pub is_new: bool,
     /// The old blob, if this is a regular file of which only the content changed.

@@ -8,6 +8,11 @@ use domain::risk::{BaseFiles, ChangedFile};
 
 use crate::Repo;
 
+pub struct PlainFile {
+    pub(crate) mode: String,
+    pub content: Vec<u8>,
+}
+
 impl Repo {
     /// Each path with `../` in the commit's manifests, as a pair of the manifest's name and the path.
     pub async fn relative_paths(&self, commit: &CommitId) -> Result<Vec<(String, String)>> {
@@ -47,5 +52,27 @@ impl Repo {
     pub async fn file_text(&self, commit: &CommitId, path: &str) -> Result<String> {
         let output = self.git().args(["cat-file", "blob", &format!("{commit}:{path}")]).output().await?;
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    /// A plain file's bytes, as git stores them. `None` if there is none, or it is over `max_bytes`.
+    pub async fn plain_file(
+        &self,
+        commit: &CommitId,
+        path: &str,
+        max_bytes: usize,
+    ) -> Result<Option<PlainFile>> {
+        let listing =
+            self.git().args(["ls-tree", "-l", "-z", "--end-of-options", commit, path]).output().await?.stdout;
+        let listing = String::from_utf8_lossy(&listing);
+        let record = listing.strip_suffix(&format!("\t{path}\0")).unwrap_or_default();
+        let [mode @ ("100644" | "100755"), _, blob, size] = Vec::from_iter(record.split_whitespace())[..]
+        else {
+            return Ok(None);
+        };
+        if size.parse::<usize>()? > max_bytes {
+            return Ok(None);
+        }
+        let content = self.git().args(["cat-file", "blob", blob]).bytes().await?;
+        Ok(Some(PlainFile { mode: mode.to_owned(), content }))
     }
 }

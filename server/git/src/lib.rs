@@ -35,6 +35,7 @@ mod user_checkout;
 mod worktree;
 
 pub use command::Stopped;
+pub use files::PlainFile;
 pub use gate_edits::Edits;
 pub use merge::Merged;
 pub use operations::Operation;

@@ -8,6 +8,8 @@ use api::CommitId;
 
 use crate::command::Git;
 use crate::differences;
+use crate::differences::Difference;
+use crate::files::PlainFile;
 use crate::repo::Repo;
 use crate::worktree::FULL_CHECKOUT;
 
@@ -23,6 +25,14 @@ impl Repo {
         taken.retain(|file| paths.contains(&*file.path.to_string_lossy()));
         let scratch = tempfile::tempdir()?;
         differences::apply(|| self.with_index_in(scratch.path()), commit, &taken).await
+    }
+
+    /// The tree of `commit`, with `file` at `path`.
+    pub async fn tree_with_file(&self, commit: &CommitId, path: &str, file: PlainFile) -> Result<String> {
+        let blob = self.git().args(["hash-object", "-w", "--stdin"]).input(file.content).text().await?;
+        let (scratch, changed) =
+            (tempfile::tempdir()?, Difference { mode: file.mode, ..Difference::plain_file(path, blob) });
+        differences::apply(|| self.with_index_in(scratch.path()), commit, &[changed]).await
     }
 
     /// The tree of `commit`, with a patch from [`crate::Worktree::patch`] applied.

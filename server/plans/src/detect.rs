@@ -6,7 +6,7 @@ use api::{Error, ErrorCode, PlanFile, Result, text};
 use domain::plan::Plan;
 
 use crate::draft::Document;
-use crate::error::invalid;
+use crate::error::{explain_json, invalid};
 use crate::json::Object;
 use crate::limits::MAX_BYTES;
 use crate::{beads, kodr, markdown, normalise, speckit, steps, task_folder, taskmaster};
@@ -127,7 +127,7 @@ impl FoundPlan<'_> {
             }
             Kind::BrokenJson(error) => Err(invalid(format!(
                 "{}. Correct the JSON there. It may hold no comments.",
-                document.location(error)
+                document.location(explain_json(&error, &document.text))
             ))),
         }
     }

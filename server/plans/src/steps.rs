@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::error::invalid;
+use crate::error::{explain_json, invalid};
 use crate::limits::{MAX_BYTES, MAX_STEPS};
 use crate::structure;
 
@@ -64,7 +64,10 @@ pub fn parse_architect_plan(text: &str) -> Result<Plan> {
 
 pub(crate) fn read(text: &str, author: Author) -> Result<Plan> {
     let File { steps: written, rest } = serde_json::from_str(text).map_err(|error| {
-        invalid(format!("{error}. It must be JSON with `steps`, each with `id` and `summary`."))
+        invalid(format!(
+            "{}. It must be JSON with `steps`, each with `id` and `summary`.",
+            explain_json(&error, text)
+        ))
     })?;
     let mut faults = Vec::new();
     let positions = positions(&written, &mut faults)?;
@@ -168,7 +171,8 @@ impl Step {
     /// One of the keys that an export adds.
     fn take<T: DeserializeOwned + Default>(&mut self, key: &str, author: Author) -> Result<T> {
         let value = if author == Author::Person { self.rest.remove(key) } else { None };
-        or_default(value.unwrap_or_default())
-            .map_err(|error| invalid(format!("in step `{}`, `{key}` has an {error}. Correct it.", self.id)))
+        or_default(value.unwrap_or_default()).map_err(|error| {
+            invalid(format!("in step `{}`, for `{key}`, {}. Correct it.", self.id, explain_json(&error, "")))
+        })
     }
 }

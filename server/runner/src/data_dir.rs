@@ -113,6 +113,10 @@ impl DataDir {
         self.path.join("configs").join(format!("{workspace}.yml"))
     }
 
+    pub fn attachments(&self, workspace: &str) -> PathBuf {
+        self.path.join("attachments").join(workspace)
+    }
+
     pub fn runs(&self, workspace: &str) -> PathBuf {
         self.path.join("runs").join(workspace)
     }

@@ -4,10 +4,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use api::{CommitId, RunId, Worker};
+use api::{CommitId, Failure, RunId, Worker};
 use async_trait::async_trait;
+use tokio::sync::oneshot;
 
-use crate::job::{AgentJob, AgentReport, Answer, Ending, Events, GateJob, GateReport, JobContext, Question};
+use crate::job::{
+    AgentJob, AgentReport, Answer, Ending, Events, GateJob, GateReport, JobContext, PreviewJob, Question,
+    TakeOverJob,
+};
 use crate::sandbox::Availability;
 
 #[async_trait]
@@ -22,6 +26,8 @@ pub trait Executor: Send + Sync {
 
     /// Asks an agent one question. That agent always runs on this machine.
     async fn ask(&self, context: JobContext<'_>, question: Question) -> Result<Answer>;
+
+    fn local_jobs(&self) -> &dyn LocalJobs;
 
     /// The sandbox of this machine.
     async fn sandbox(&self) -> Availability;
@@ -54,6 +60,25 @@ pub trait Executor: Send + Sync {
     /// Saves the work that the jobs of an earlier process left, and removes their worktrees. `former` are the
     /// folders that used to hold the workspace's worktrees, and are emptied.
     async fn recover(&self, context: JobContext<'_>, former: &[PathBuf]) -> Result<()>;
+}
+
+/// The jobs that run on the server's machine even when it has workers, since the person is there.
+#[async_trait]
+pub trait LocalJobs: Send + Sync {
+    /// Returns the person's worktree, and the failure of its setup if there was one.
+    async fn take_over(
+        &self,
+        context: JobContext<'_>,
+        job: TakeOverJob,
+    ) -> Result<(PathBuf, Option<Failure>)>;
+
+    /// `listening` gets the app's port once that answers. Returns why the app has ended, unless it was stopped.
+    async fn preview(
+        &self,
+        context: JobContext<'_>,
+        job: PreviewJob,
+        listening: oneshot::Sender<u16>,
+    ) -> Result<Failure>;
 }
 
 pub struct WorkerPool {

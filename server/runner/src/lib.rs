@@ -4,7 +4,7 @@
 //! From the top down:
 //!
 //! - `local` and `cluster` are the two executors;
-//! - `agent` and `gates` run one job each;
+//! - `agent`, `gates` and `preview` run one job each;
 //! - `worktree` prepares, reuses and saves the folder in which a job runs;
 //! - `process` starts its commands, inside a `sandbox`;
 //! - `job` holds the types that go in and come out.
@@ -26,9 +26,11 @@ pub mod logs;
 pub mod notify;
 mod package_managers;
 pub mod planner_model;
+mod preview;
 mod process;
 mod run_files;
 mod sandbox;
+mod screenshots;
 mod secret;
 mod tls;
 mod worktree;
@@ -38,11 +40,12 @@ mod worktree_paths;
 pub use atomic_write::write_whole;
 pub use clock::{now, time_zone};
 pub use data_dir::{DataDir, DataLock, ServerInfo};
-pub use executor::{Executor, WorkerPool};
+pub use executor::{Executor, LocalJobs, WorkerPool};
 pub use git::Stopped;
 pub use job::{
-    AgentEvent, AgentJob, AgentReport, Answer, Detached, Ending, Events, GateEdit, GateJob, GateReport,
-    JobContext, Permission, Preparation, Question, Reuse, RunCommit, Tokens, ToolServer, Usage,
+    AgentEvent, AgentJob, AgentReport, Answer, AttachedFile, Detached, Ending, Events, GateEdit, GateJob,
+    GateReport, JobContext, Permission, Preparation, PreviewJob, Question, Reuse, RunCommit, TakeOverJob,
+    Tokens, ToolServer, Usage,
 };
 pub use keep_awake::KeepAwake;
 pub use local::LocalExecutor;
@@ -51,6 +54,8 @@ pub use run_files::{read_left_out, remove_links};
 #[cfg(target_os = "linux")]
 pub use sandbox::landlock;
 pub use sandbox::{Availability, Kind as SandboxKind};
+pub use screenshots::screenshots_in;
 pub use secret::new_secret;
 pub use tls::install_tls_provider;
+pub use worktree::{release_taken, save_taken};
 pub use worktree_paths::worktrees_in;

@@ -7,20 +7,21 @@ use anyhow::{Context, Result};
 use api::config::Sandbox as Policy;
 use api::{CommitId, Failure, FailureCode, RunId};
 use async_trait::async_trait;
+use tokio::sync::oneshot;
 
-use crate::agent;
 use crate::data_dir::DataLock;
-use crate::executor::Executor;
+use crate::executor::{Executor, LocalJobs};
 use crate::gates::{self, GateLocks};
 use crate::job::operator_log::JobLog;
 use crate::job::{
-    AgentJob, AgentReport, Answer, Ending, Events, GateJob, GateReport, JobContext, Preparation, Question,
-    Reuse,
+    AgentJob, AgentReport, Answer, Ending, Events, GateJob, GateReport, JobContext, Preparation, PreviewJob,
+    Question, Reuse, TakeOverJob,
 };
 use crate::process::{JobEnvironment, Launcher, MachineResources, Ports};
 use crate::sandbox::{Availability, Probe};
-use crate::worktree::{Lease, WorktreePool};
+use crate::worktree::{Lease, WorktreePool, taken};
 use crate::worktree_paths::{WorktreeKind, links_in, worktrees_in};
+use crate::{agent, preview};
 
 pub struct LocalExecutor {
     launcher: Launcher,
@@ -163,6 +164,10 @@ impl Executor for LocalExecutor {
         self.pool.prune(context, idle_for).await;
     }
 
+    fn local_jobs(&self) -> &dyn LocalJobs {
+        self
+    }
+
     async fn sandbox(&self) -> Availability {
         self.probe.availability().await
     }
@@ -180,5 +185,45 @@ impl Executor for LocalExecutor {
             std::fs::remove_dir(worktrees).ok();
         }
         self.recover_in(context).await
+    }
+}
+
+#[async_trait]
+impl LocalJobs for LocalExecutor {
+    async fn take_over(
+        &self,
+        context: JobContext<'_>,
+        mut job: TakeOverJob,
+    ) -> Result<(PathBuf, Option<Failure>)> {
+        if let Some(dir) = taken::find(context.worktrees, &job.key) {
+            return Ok((dir, None));
+        }
+        job.preparation = job.preparation.without_services();
+        job.preparation.expand_copies(&context.repo.root);
+        let slot = self.pool.take(context, WorktreeKind::Agent, &job.reuse, job.wanted.as_deref());
+        match self.environment(context, &job.preparation, slot.dir.clone(), Vec::new()).await? {
+            Ok(environment) => taken::prepare(&environment, context, &job, slot).await,
+            Err(failure) => {
+                slot.discard(context).await;
+                anyhow::bail!(failure.detail)
+            }
+        }
+    }
+
+    async fn preview(
+        &self,
+        context: JobContext<'_>,
+        mut job: PreviewJob,
+        listening: oneshot::Sender<u16>,
+    ) -> Result<Failure> {
+        job.preparation.expand_copies(&context.repo.root);
+        let slot = self.pool.take(context, WorktreeKind::Preview, &job.reuse, None);
+        match self.environment(context, &job.preparation, slot.dir.clone(), Vec::new()).await? {
+            Ok(environment) => preview::run(&environment, context, &job, slot, listening).await,
+            Err(failure) => {
+                slot.discard(context).await;
+                Ok(failure)
+            }
+        }
     }
 }

@@ -6,6 +6,8 @@ use anyhow::Result;
 use api::LeftOut;
 
 const LEFT_OUT: &str = "left-out.json";
+pub(crate) const ATTACHMENTS: &str = "attachments";
+pub(crate) const NESTED_REPOSITORIES: &str = "nested-repositories";
 
 /// Removes everything that is not a regular file or a folder. An agent can write in its run's folder, and the
 /// engine must never follow a link that it left there.

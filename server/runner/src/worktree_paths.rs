@@ -1,7 +1,7 @@
 //! The names in a workspace's folder of worktrees.
 //!
 //! A worktree is named `KIND-NUMBER`, such as `agent-2`. The files that belong to it have that name with an
-//! extension: `.tmp`, `.lease` or `.warm`. Any symbolic link there leads to a folder beside the repository.
+//! extension: `.tmp`, `.lease`, `.warm` or `.taken`. Any symbolic link there leads to a folder beside the repository.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 pub(crate) enum WorktreeKind {
     Agent,
     Gates,
+    Preview,
     /// An empty folder, which is never kept.
     Question,
 }
@@ -52,6 +53,11 @@ pub(crate) fn lease_file(worktree: &Path) -> PathBuf {
 /// Exists while the worktree is idle, and can be reused.
 pub(crate) fn warm_file(worktree: &Path) -> PathBuf {
     worktree.with_extension("warm")
+}
+
+/// Exists once a person has taken the worktree over.
+pub(crate) fn taken_file(worktree: &Path) -> PathBuf {
+    worktree.with_extension("taken")
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use anyhow::Result;
 use api::{Disposition, EscalationId, ExportFormat, Filter, Risk, RunId, State, TaskId};
 use clap::{Args, Parser, Subcommand};
 
@@ -77,6 +78,9 @@ pub(super) enum Command {
         after_help = "Examples:\n  sdlc review T2 T3 T5 --approve\n  sdlc review T4 --changes \"Never log a token\" --keep"
     )]
     Review(Review),
+    /// Run the project's app on a task's tree, or on sdlc/proposed, and print its address
+    #[command(after_help = "Examples:\n  sdlc preview T3\n  sdlc preview proposed")]
+    Preview(Preview),
     /// Keep the server running after logout and reboot
     #[command(subcommand)]
     Service(ServiceCommand),
@@ -122,6 +126,9 @@ pub(super) struct Run {
     /// Profiles that each try the goal at once, for you to pick from
     #[arg(long, value_name = "PROFILES", value_delimiter = ',', conflicts_with = "profile")]
     pub candidates: Vec<String>,
+    /// A picture or another file of up to 10 MB for the agent; may be repeated
+    #[arg(long = "attach", value_name = "FILE", conflicts_with = "plan")]
+    pub attachments: Vec<PathBuf>,
     #[command(flatten)]
     pub listen: Listen,
 }
@@ -217,7 +224,25 @@ pub(super) enum Request {
     /// Cancel a task and its steps, stopping their agents
     Cancel { id: TaskId },
     /// Tell a running agent something, or resume a waiting task with it
-    Message { id: TaskId, text: String },
+    Message {
+        id: TaskId,
+        text: String,
+        /// A picture or another file of up to 10 MB for the agent; may be repeated
+        #[arg(long = "attach", value_name = "FILE")]
+        attachments: Vec<PathBuf>,
+    },
+    /// Stop a task's agent, and get a worktree to work on it yourself
+    Take { id: TaskId },
+    /// Commit what is in the worktree of a task that you took over, and gate it
+    HandBack {
+        id: TaskId,
+        /// Have an agent go on from there, with this note
+        #[arg(long)]
+        note: Option<String>,
+        /// The name to record the run under
+        #[arg(long, env = "USER", value_name = "NAME", hide_env_values = true)]
+        person: Option<String>,
+    },
     /// Take a merged task back out, through the merge queue
     Revert {
         id: TaskId,
@@ -269,12 +294,16 @@ pub(super) struct Review {
     /// Send it back to the agent with this comment
     #[arg(long, value_name = "TEXT")]
     pub changes: Option<String>,
-    /// Cancel the task for this reason
+    /// Cancel the task, or drop one of several candidates, for this reason
     #[arg(long, value_name = "TEXT")]
     pub reject: Option<String>,
     /// Keep the comment as a standing rule for later prompts
     #[arg(long, conflicts_with = "approve")]
     pub keep: bool,
+    /// A picture or another file of up to 10 MB for the agent; may be repeated
+    #[arg(long = "attach", value_name = "FILE", requires = "changes")]
+    pub attachments: Vec<PathBuf>,
+
     /// The commit that you read, so that a different change is refused [default: the one that waits]
     #[arg(long)]
     pub commit: Option<String>,
@@ -283,13 +312,36 @@ pub(super) struct Review {
     pub reviewer: String,
 }
 
+#[derive(Args)]
+#[group(skip)]
+pub(super) struct Preview {
+    /// A task, or `proposed` for all that waits for review
+    #[arg(value_name = "ID|proposed")]
+    pub target: PreviewTarget,
+    /// Stop its preview
+    #[arg(long)]
+    pub stop: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct PreviewTarget(pub Option<TaskId>);
+
+impl std::str::FromStr for PreviewTarget {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let task = (text.trim_start_matches("sdlc/") != "proposed").then(|| text.parse()).transpose();
+        task.map(Self).map_err(|cause| format!("{cause}, or `proposed`"))
+    }
+}
+
 #[derive(Subcommand)]
 pub(super) enum WorkspaceCommand {
     /// Allow a repository, trusting its config and its tests
     Add {
         /// A directory, or a URL to clone, with an optional #branch
         path: PathBuf,
-        /// Where the clone goes [default: ~/sdlc/OWNER/NAME]
+        /// Where the clone goes; with it, a directory is cloned too [default: ~/sdlc/OWNER/NAME]
         #[arg(long, value_name = "DIR")]
         into: Option<PathBuf>,
         /// Require the PIN for every change to it

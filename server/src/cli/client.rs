@@ -1,7 +1,7 @@
 //! Reaches the server that holds the data directory, or becomes it.
 
 use std::io::IsTerminal;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -49,6 +49,11 @@ pub(super) fn data_dir(global: &Global) -> Result<DataDir> {
 
 pub(super) fn absolute(path: &Path) -> Result<String> {
     Ok(std::path::absolute(path)?.display().to_string())
+}
+
+/// The server is on this machine, so it reads the files itself.
+pub(super) fn attachments(files: &[PathBuf]) -> Result<Vec<api::Attachment>> {
+    files.iter().map(|file| absolute(file).map(api::Attachment)).collect()
 }
 
 fn has_code(error: &anyhow::Error, code: ErrorCode) -> bool {

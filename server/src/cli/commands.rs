@@ -9,7 +9,7 @@ use engine::Mode;
 use super::args::{Cli, Command};
 use super::client::Client;
 use super::exit::Exit;
-use super::{client, doctor, mcp, print, requests, review, run, serve, service};
+use super::{client, doctor, mcp, preview, print, requests, review, run, serve, service};
 use crate::server::Listen;
 
 #[tokio::main]
@@ -42,6 +42,7 @@ async fn execute(Cli { global, command, serve }: Cli) -> Result<Exit> {
         }
         Command::Doctor => return doctor::run(&global).await,
         Command::Review(verdict) => review::run(&global, verdict).await?,
+        Command::Preview(args) => preview::run(&global, args).await?,
         Command::Service(command) => service::run(&global, command)?,
         Command::Run(work) => return run::run(&global, work).await,
         Command::Request(request) => {

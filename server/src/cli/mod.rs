@@ -7,6 +7,7 @@ mod commands;
 mod doctor;
 mod exit;
 mod mcp;
+mod preview;
 mod print;
 mod report;
 mod requests;

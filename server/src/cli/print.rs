@@ -51,10 +51,11 @@ pub(super) fn status(status: &Status) -> String {
     let states: Vec<_> =
         states.map(|(state, count)| format!("{count} {}", state.label().to_lowercase())).collect();
     let or_none = |listed: String| if listed.is_empty() { "none".to_owned() } else { listed };
+    let paused = if project.paused { ", paused" } else { "" };
     [
         format!("{} ({}), on {}", project.name, project.path, project.base_branch),
         format!("Tasks    {}", or_none(states.join(", "))),
-        format!("Workers  {} of {}", totals.parallelism.active, totals.parallelism.effective),
+        format!("Workers  {} of {}{paused}", totals.parallelism.active, totals.parallelism.effective),
         format!("Gates    {}", or_none(text::list(project.gates.iter().map(|gate| &gate.name)))),
         format!("Sandbox  {}", if project.sandboxed { "on" } else { "off: agents run as you" }),
         format!("Spend    {}\n", totals.spend.describe()),
@@ -83,7 +84,7 @@ fn commands(step: &NextStep) -> Vec<String> {
             vec![command.clone()]
         }
         (Some(_), ..) | (.., NextKind::Setup | NextKind::Watch) => Vec::new(),
-        (_, Some(action), _) => vec![format!("sdlc {}{id}", action.action)],
+        (_, Some(action), _) => vec![format!("sdlc {}{id}", action.action.as_str().replace('_', "-"))],
         (.., NextKind::Start) => vec!["sdlc run \"YOUR GOAL\"".to_owned()],
         _ => vec![format!("sdlc show{id}")],
     }
@@ -122,10 +123,15 @@ pub(super) fn task(detail: &TaskDetail) -> String {
     };
     section("Assumptions", task.assumptions.iter().map(ToString::to_string).collect());
     section(
+        "Taken over",
+        task.take_over.iter().flat_map(|it| &it.worktree).flat_map(taken_worktree).collect(),
+    );
+    section(
         "Objective",
         Vec::from_iter((task.spec.objective != task.title).then(|| task.spec.objective.clone())),
     );
     section("Acceptance criteria", task.spec.acceptance_criteria.clone());
+    section("Attached", task.attachments.iter().map(|file| file.name().to_owned()).collect());
     section("Report", Vec::from_iter(task.report.clone()));
     let pull = task.pull_request.iter().flat_map(|pull| &pull.thread);
     section("On GitHub", task.issue.iter().chain(pull).map(|thread| thread.url.clone()).collect());
@@ -194,6 +200,11 @@ pub(super) fn task(detail: &TaskDetail) -> String {
     text
 }
 
+fn taken_worktree(worktree: &TakenWorktree) -> Vec<String> {
+    let resume = worktree.resume_command.iter().map(|command| format!("$ {command}"));
+    std::iter::once(worktree.path.clone()).chain(resume).chain(worktree.warnings.clone()).collect()
+}
+
 fn proof(proof: &api::Proof) -> Vec<String> {
     let named = proof.named_tests().map(|(heading, names)| format!("{heading}: {}", text::list(names)));
     std::iter::once(proof.summary.clone()).chain(named).collect()
@@ -213,11 +224,12 @@ fn run_in_brief(run: &Run) -> String {
     let mut gates = Vec::from_iter(run.gates.iter().map(gate));
     let batch = run.merge_gates.iter().find_map(|result| result.gated_with_batch);
     gates.extend(batch.map(|last| format!("its merge was gated with its batch, at {last}")));
+    let nameless = if run.role == api::Role::Person { "a person" } else { "no agent" };
     format!(
         "{:<7} {:<11} {}, time {}, cost {}  {}",
         run.id,
         run.status.label(),
-        run.agent().unwrap_or_else(|| if run.role == api::Role::Person { "a person" } else { "no agent" }.to_owned()),
+        run.agent().or(run.person.clone()).as_deref().unwrap_or(nameless),
         text::or_unknown(run.duration_ms, text::duration),
         text::or_unknown(run.cost(), |cost| cost),
         gates.join(", ")
@@ -240,7 +252,7 @@ pub(super) fn comparison(compared: &Comparison) -> String {
         compared.measures().map(|measure| row(measure.name, [&measure.a, &measure.b, &measure.change])),
     );
     let status = |status: Option<GateStatus>| status.map_or("not run", GateStatus::as_str);
-    for gate in &compared.gates {
+    for gate in compared.all_gates() {
         lines.push(row(
             &gate.gate,
             [status(gate.a), status(gate.b), if gate.changed { "changed" } else { "" }],

@@ -9,7 +9,7 @@ use domain::forge::Remote;
 
 use super::args::{PinCommand, Request, WorkspaceCommand};
 use super::client::{Client, absolute, read_pin};
-use super::{print, report};
+use super::{client, print, report};
 
 pub(super) const ONLY_RECORDED: &str =
     "No server is running, so this is only recorded. `sdlc serve` carries it out.";
@@ -76,8 +76,18 @@ pub(super) async fn send(client: &Client, request: Request) -> Result<()> {
             act(client, Action { note, edit, ..Action::new(Kind::Replan, Some(id)) }).await?;
         }
         Request::Cancel { id } => act(client, Action::new(Kind::Cancel, Some(id))).await?,
-        Request::Message { id, text } => {
-            act(client, Action { text: Some(text), ..Action::new(Kind::Message, Some(id)) }).await?
+        Request::Message { id, text, attachments } => {
+            let attachments = client::attachments(&attachments)?;
+            act(client, Action { text: Some(text), attachments, ..Action::new(Kind::Message, Some(id)) })
+                .await?
+        }
+        Request::Take { id } => {
+            let taken =
+                client.post::<ActionOutcome>("/api/sdlc.action", &Action::new(Kind::Take, Some(id))).await?;
+            client.show(&taken, |taken| taken.message.clone());
+        }
+        Request::HandBack { id, note, person } => {
+            act(client, Action { note, person, ..Action::new(Kind::HandBack, Some(id)) }).await?
         }
         Request::Revert { id, confirm } => {
             act(client, Action { confirm, ..Action::new(Kind::Revert, Some(id)) }).await?
@@ -105,7 +115,9 @@ async fn workspace(client: &Client, command: WorkspaceCommand) -> Result<()> {
             let url = path.to_str().filter(|text| Remote::parse(text).is_some());
             let path = url.map_or_else(|| absolute(&path), |url| Ok(url.to_owned()))?;
             let into = into.as_deref().map(absolute).transpose()?;
-            client.post("/workspaces", &NewWorkspace { path, into, protected, create, init: false }).await?
+            client
+                .post("/workspaces", &NewWorkspace { into, protected, create, ..NewWorkspace::at(path) })
+                .await?
         }
         WorkspaceCommand::Remove { path } => {
             client

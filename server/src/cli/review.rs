@@ -10,7 +10,7 @@ use engine::Mode;
 use super::args::{self, Global};
 use super::client::{Client, POLL};
 use super::requests::ONLY_RECORDED;
-use super::{print, serve};
+use super::{client, print, serve};
 use crate::server::Listen;
 
 pub(super) async fn run(global: &Global, args: args::Review) -> Result<()> {
@@ -30,7 +30,8 @@ pub(super) async fn run(global: &Global, args: args::Review) -> Result<()> {
 }
 
 async fn give_verdict(client: &Client, args: args::Review) -> Result<()> {
-    let args::Review { ids, approve, changes, reject, keep, commit, reviewer } = args;
+    let args::Review { ids, approve, changes, reject, keep, attachments, commit, reviewer } = args;
+    let attachments = client::attachments(&attachments)?;
     let before = client.get::<Flow>("/api/sdlc.flow", &()).await?.value;
     let mut read = Vec::new();
     for &id in &ids {
@@ -51,9 +52,11 @@ async fn give_verdict(client: &Client, args: args::Review) -> Result<()> {
             (_, Some(_)) => Verdict::Reject,
             _ => Verdict::Approve,
         };
-        let comments = Vec::from_iter(
-            changes.or(reject).map(|text| Comment { keep_as_rule: keep, ..Comment::general(text) }),
-        );
+        let comments = Vec::from_iter(changes.or(reject).map(|text| Comment {
+            keep_as_rule: keep,
+            attachments,
+            ..Comment::general(text)
+        }));
         let review = Review { task_id: *task_id, commit: commit.clone(), verdict, reviewer, comments };
         client.post::<ActionOutcome>("/api/sdlc.review", &review).await?
     } else {

@@ -12,7 +12,7 @@ use super::args::{Global, Run};
 use super::base_check::Watcher;
 use super::client::{Client, POLL, absolute};
 use super::exit::Exit;
-use super::{print, serve};
+use super::{client, print, serve};
 
 pub(super) async fn run(global: &Global, work: Run) -> Result<Exit> {
     let interrupted = serve::interruption()?;
@@ -91,6 +91,7 @@ async fn start(client: &Client, work: Run, root: &Path) -> Result<TaskId> {
             profile: work.profile,
             candidates: work.candidates,
             backlog: false,
+            attachments: client::attachments(&work.attachments)?,
         };
         return Ok(client.post::<Launched>("/api/sdlc.tasks.run", &goal).await?.value.task_id);
     };

@@ -85,7 +85,8 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
 }
 
 pub(crate) fn too_large() -> Error {
-    ErrorCode::TooLarge.because("The body is over 2 MB (64 MB for a plan). Send less.")
+    ErrorCode::TooLarge
+        .because("The body is over 2 MB (64 MB for a plan, and 10 MB for an attached file). Send less.")
 }
 
 /// A JSON body, whatever its `Content-Type`: the Origin check, not that header, keeps other sites out.

@@ -1,6 +1,7 @@
 //! The JSON routes: a file for each resource, and `table` to list them all. A handler makes one call to a service.
 
 mod extract;
+mod files;
 mod planner;
 mod remotes;
 mod reviews;
@@ -12,4 +13,4 @@ mod watch;
 mod workspaces;
 
 pub(crate) use extract::{Params, Refusal, too_large};
-pub(crate) use table::{LARGEST_IMPORT, health, not_found, router, wrong_method};
+pub(crate) use table::{LARGEST_IMPORT, LARGEST_UPLOAD, health, not_found, router, wrong_method};

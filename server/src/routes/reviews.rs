@@ -1,6 +1,6 @@
 //! Diffs, comparisons and verdicts.
 
-use api::{Approvals, *};
+use api::{Approvals, LineEdit, *};
 
 use super::extract::{Answer, Call, InWorkspace, Params, Posted, Reply};
 
@@ -32,4 +32,13 @@ pub(super) async fn review(Posted(call, body): Posted<Review>) -> Answer<ActionO
 )]
 pub(super) async fn approve(Posted(call, body): Posted<Approvals>) -> Answer<ActionOutcome> {
     Ok(Reply(call.services.reviews.approve(&call.caller, &call.workspace, body).await?))
+}
+
+/// Edit one line of a waiting change. That is a person's run, which is gated and then needs a verdict
+#[utoipa::path(
+    post, path = "/api/sdlc.editLine", params(InWorkspace), request_body = LineEdit,
+    responses((status = OK, body = ActionOutcome))
+)]
+pub(super) async fn edit_line(Posted(call, body): Posted<LineEdit>) -> Answer<ActionOutcome> {
+    Ok(Reply(call.services.reviews.edit_line(&call.caller, &call.workspace, body).await?))
 }

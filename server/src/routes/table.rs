@@ -14,10 +14,12 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::extract::Refusal;
-use super::{planner, remotes, reviews, settings, tasks, upkeep, watch, workspaces};
+use super::{files, planner, remotes, reviews, settings, tasks, upkeep, watch, workspaces};
 
 /// Enough for the largest plan once it is escaped as a JSON string.
 pub(crate) const LARGEST_IMPORT: usize = 2 * plans::MAX_BYTES;
+/// Enough for the largest attachment in base64, and for saying by name that a somewhat larger one is too large.
+pub(crate) const LARGEST_UPLOAD: usize = 2 * api::MAX_FILE_BYTES;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -31,6 +33,8 @@ struct Document;
 
 pub(crate) fn router() -> Router {
     let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
+        .routes(routes!(files::attach))
+        .layer(DefaultBodyLimit::max(LARGEST_UPLOAD))
         .routes(routes!(tasks::import))
         .layer(DefaultBodyLimit::max(LARGEST_IMPORT))
         .routes(routes!(tasks::status))
@@ -43,6 +47,10 @@ pub(crate) fn router() -> Router {
         .routes(routes!(tasks::action))
         .routes(routes!(tasks::export))
         .routes(routes!(tasks::download))
+        .routes(routes!(tasks::preview))
+        .routes(routes!(files::attachment))
+        .routes(routes!(files::screenshot))
+        .routes(routes!(files::image))
         .routes(routes!(upkeep::doctor))
         .routes(routes!(upkeep::base_check))
         .routes(routes!(workspaces::starting_point))
@@ -55,6 +63,7 @@ pub(crate) fn router() -> Router {
         .routes(routes!(reviews::compare))
         .routes(routes!(reviews::review))
         .routes(routes!(reviews::approve))
+        .routes(routes!(reviews::edit_line))
         .routes(routes!(settings::config, settings::save_config))
         .routes(routes!(settings::host, settings::use_host))
         .routes(routes!(settings::try_notifications))

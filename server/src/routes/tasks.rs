@@ -1,6 +1,6 @@
 //! Reading, creating and acting on tasks.
 
-use api::{Report, ReportQuery, *};
+use api::{Preview, PreviewQuery, Report, ReportQuery, *};
 use axum::http::header::CONTENT_DISPOSITION;
 use axum::response::IntoResponse;
 
@@ -91,4 +91,10 @@ pub(super) async fn export(call: Call, Params(query): Params<ExportQuery>) -> An
 pub(super) async fn download(call: Call, query: Params<ExportQuery>) -> Result<impl IntoResponse, Refusal> {
     let Reply(plan) = export(call, query).await?;
     Ok(([(CONTENT_DISPOSITION, format!("attachment; filename={}", plan.file_name))], plan.content))
+}
+
+/// How the preview of a task or of `sdlc/proposed` stands, with its log
+#[utoipa::path(get, path = "/api/sdlc.preview", params(InWorkspace, PreviewQuery), responses((status = OK, body = Preview)))]
+pub(super) async fn preview(call: Call, Params(query): Params<PreviewQuery>) -> Answer<Preview> {
+    Ok(Reply(call.services.tasks.preview(&call.caller, &call.workspace, query).await?))
 }

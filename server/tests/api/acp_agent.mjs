@@ -39,7 +39,7 @@ function configOptions() {
 }
 
 const methods = {
-  initialize: () => ({ protocolVersion: 1, agentCapabilities: { loadSession: true } }),
+  initialize: () => ({ protocolVersion: 1, agentCapabilities: { loadSession: true, promptCapabilities: { image: true } } }),
   "session/load": ({ cwd }) => {
     loadedIn = cwd;
     say("Old history.");
@@ -52,7 +52,7 @@ const methods = {
   },
   "session/prompt": async ({ prompt }) => {
     const write = fs.writeFileSync;
-    const facts = { model, loadedIn, prompt: prompt[0].text };
+    const facts = { model, loadedIn, prompt: prompt[0].text, pictures: prompt.slice(1) };
     const verbs = { send, update, say, request, askToRun, askToEdit, write, ...facts };
     const body = fs.readFileSync(`${process.env.HOME}/scripts/turn.js`, "utf8");
     const reply = await new AsyncFunction(...Object.keys(verbs), body)(...Object.values(verbs));

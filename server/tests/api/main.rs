@@ -5,6 +5,7 @@
 mod access;
 mod accounts;
 mod acp;
+mod attachments;
 mod bad_input;
 mod base_check;
 mod batching;
@@ -35,6 +36,7 @@ mod planning;
 mod plans;
 mod pool;
 mod preparation;
+mod previews;
 #[cfg(target_os = "linux")]
 mod processes;
 mod prompts;
@@ -58,6 +60,7 @@ mod stacks;
 mod steering;
 mod stored_data;
 mod sync;
+mod take_over;
 mod toolchains;
 mod tools;
 mod unattended;

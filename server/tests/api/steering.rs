@@ -14,9 +14,13 @@ fn a_message_reaches_a_running_agent_at_its_next_turn() {
     project.await_signal("working");
 
     project.sdlc(&["message", "T1", "Use tabs"]).exits(0);
+    assert_eq!(server.detail("T1")["task"]["feedbackUndelivered"], 1);
     project.signal("go");
 
-    assert_includes(&server.wait_for("T1", "DONE"), json!({"runs": [{}]}));
+    assert_includes(
+        &server.wait_for("T1", "DONE"),
+        json!({"task": {"feedbackUndelivered": 0}, "runs": [{}]}),
+    );
     assert_eq!(project.show(INTEGRATION, "heard.txt"), "0\n1");
     let late = json!({"action": "message", "taskId": "T1", "text": "More"});
     server.refused_post("action", late).is(409, "INVALID_TRANSITION", "final");
@@ -98,6 +102,64 @@ fn candidates_run_at_once_and_are_ranked_and_a_person_picks_one() {
 }
 
 #[test]
+fn a_rejection_drops_one_candidate_and_the_comparison_marks_the_one_that_merged() {
+    let project = with_candidates();
+    project.script("T1", "echo $1 > a.txt");
+    let server = project.serve();
+    server.launch(json!({"goal": "Write", "candidates": CANDIDATES}));
+    server.wait_on("T1", "review");
+    let judge = |run: &str, verdict: &str| {
+        let commit = project.resolve(&format!("refs/sdlc/runs/{run}"));
+        server.post(
+            "review",
+            json!({"taskId": "T1", "commit": commit, "verdict": verdict, "reviewer": "Grace"}),
+        );
+    };
+
+    judge("T1-2", "reject");
+    assert_eq!(items(&server.wait_on("T1", "review")["task"]["candidates"]).len(), 2);
+    judge("T1-3", "approve");
+
+    server.wait_for("T1", "DONE");
+    let trace = server.get("compare?task=T1&a=T1-1&b=T1-3")["trace"].take();
+    assert_eq!(["a", "b"].map(|side| items(&trace[side]).contains(&json!("DONE"))), [false, true]);
+}
+
+#[test]
+fn a_comparison_shows_a_failed_merge_gate_and_none_of_another_tasks_files() {
+    let project = Project::new();
+    project.gate("[ ! -e T1.txt ] || [ ! -e T2.txt ] || [ -e mended.txt ]");
+    project.script("T1-1", "signal working; await go; echo 1 > T1.txt");
+    project.script("T1-2", "echo 1 > mended.txt");
+    let server = project.serve();
+    server.run("Slow");
+    project.await_signal("working");
+    server.wait_for(&server.run("Quick"), "DONE");
+    project.signal("go");
+    server.wait_for("T1", "DONE");
+
+    let compared = server.get("compare?task=T1&a=T1-1&b=T1-2");
+
+    assert_includes(&compared, json!({"mergeGates": [{"a": "fail"}], "files": [{"path": "mended.txt"}]}));
+    assert_mentions(&project.sdlc(&["compare", "T1", "T1-1", "T1-2"]).exits(0).stdout, "check, once merged");
+}
+
+#[test]
+fn a_plan_with_no_step_left_for_an_agent_takes_no_message() {
+    let project = Project::new();
+    project.configure(json!({"review": {"autoAcceptUpTo": "none"}}));
+    let server = project.serve();
+    server.run_plan(&plan(&[("a", &[])]));
+    server.wait_on("T2", "review");
+    let message = json!({"action": "message", "taskId": "T1", "text": "More"});
+
+    server.refused_post("action", message.clone()).is(409, "REFUSED", "No step of T1 is left");
+    server.approve("T2");
+    server.wait_for("T1", "DONE");
+    server.refused_post("action", message).is(409, "INVALID_TRANSITION", "final");
+}
+
+#[test]
 fn a_task_fails_only_if_all_of_its_candidates_do() {
     let project = with_candidates();
     project.script("T1", r#"[ $1 = long ] || exit 1; echo BROKEN > a.txt"#);
@@ -130,6 +192,13 @@ fn a_revert_lists_the_dependents_and_then_passes_the_merge_queue() {
     assert_eq!(project.files(INTEGRATION), ["README.md", "T3.txt"]);
     assert_includes(&server.detail("T2")["task"], json!({"state": "DONE", "revertedBy": "T4"}));
     assert_mentions(&project.sdlc(&["revert", "T2"]).exits(1).stderr, "already reverted");
+
+    server.act("revert", "T4");
+    server.wait_for("T5", "DONE");
+    assert_eq!(
+        ["T2", "T4"].map(|id| server.detail(id)["task"]["revertedBy"].take()),
+        [json!(null), json!("T5")]
+    );
 }
 
 #[test]

@@ -35,6 +35,10 @@ use Rank::*;
 
 type Door = (&'static str, Rank, Effect, Value);
 
+fn line_edit() -> Value {
+    json!({"taskId": "T1", "commit": "c", "reviewer": "Grace", "path": "a", "line": 1, "old": "", "new": ""})
+}
+
 /// Each request gets as far as the permission checks. Those that would upset the walk then fail, or do nothing.
 fn routes(place: &str) -> Vec<Door> {
     let verdict = json!({"taskId": "T1", "commit": "c", "verdict": "approve", "reviewer": "Grace"});
@@ -49,6 +53,10 @@ fn routes(place: &str) -> Vec<Door> {
         ("GET /api/sdlc.log", Browser, Reads, json!({"run": "T1-1"})),
         ("GET /api/sdlc.diff", Browser, Reads, json!({"run": "T1-1"})),
         ("GET /api/sdlc.compare", Browser, Reads, json!({"task": "T1", "a": "T1-1", "b": "T1-1"})),
+        ("GET /api/sdlc.preview", Browser, Reads, json!({})),
+        ("GET /api/sdlc.attachment", Browser, Reads, json!({"id": "a"})),
+        ("GET /api/sdlc.screenshot", Browser, Reads, json!({"run": "T1-1", "name": "a.png"})),
+        ("GET /api/sdlc.image", Browser, Reads, json!({"commit": "c", "path": "a"})),
         ("GET /api/sdlc.export", Browser, Reads, json!({"id": "T1"})),
         ("GET /api/sdlc.download", Browser, Reads, json!({"id": "T1"})),
         ("GET /api/sdlc.config", Browser, Reads, json!({})),
@@ -73,6 +81,8 @@ fn routes(place: &str) -> Vec<Door> {
         ("POST /tasks", Browser, Changes, json!({"workspace": place})),
         ("POST /tasks/plan", Browser, Changes, json!({"workspace": place})),
         ("POST /tasks/plan/{session_id}/submit", Browser, Changes, json!({})),
+        ("POST /api/sdlc.attach", Browser, Changes, json!({"name": "a", "data": ""})),
+        ("POST /api/sdlc.editLine", Reviewer, Changes, line_edit()),
         ("POST /api/sdlc.notify", Browser, Changes, json!({})),
         ("POST /api/sdlc.approve", Reviewer, Changes, json!({"reviewer": "Grace", "changes": []})),
         ("POST /api/sdlc.review", Reviewer, Changes, verdict),
@@ -116,6 +126,11 @@ fn server_functions(place: &str, session: &str) -> Vec<Door> {
         ("POST /fn/edit_draft", Browser, Changes, json!({"run": "T1-1", "edit": viewed})),
         ("POST /fn/open_conversation", Browser, Changes, json!({})),
         ("POST /fn/submit_conversation", Browser, Changes, json!({"session": session, "confirm": false})),
+        ("POST /fn/plan_page", Browser, Reads, json!({"query": {"plan": "T1"}})),
+        ("POST /fn/preview", Browser, Reads, json!({"query": {}})),
+        ("POST /fn/earlier_comments", Browser, Reads, json!({"run": "T1-1"})),
+        ("POST /fn/attach", Browser, Changes, json!({"upload": {"name": "a", "data": ""}})),
+        ("POST /fn/edit_line", Reviewer, Changes, json!({"edit": line_edit()})),
         ("POST /fn/report", Browser, Reads, json!({"since": 0})),
         ("POST /fn/record_visit", Browser, Reads, json!({"has_read": false})),
         ("POST /fn/try_notifications", Browser, Changes, json!({})),

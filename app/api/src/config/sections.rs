@@ -60,7 +60,17 @@ camel_case_types! {
         #[serde(deserialize_with = "or_default")]
         pub notify: Notify,
         #[serde(deserialize_with = "or_default")]
+        pub preview: PreviewSettings,
+        #[serde(deserialize_with = "or_default")]
         pub schedules: Vec<Schedule>,
+    }
+
+    #[serde(default, deny_unknown_fields)]
+    pub struct PreviewSettings {
+        /// Serves the app on `$SDLC_PORT`.
+        pub command: Option<Command>,
+        /// It stops after so long with no request.
+        pub idle_seconds: u32,
     }
 
     #[derive(Default)]
@@ -197,13 +207,14 @@ camel_case_types! {
 }
 
 impl Config {
-    /// The commands of setup, the services, the formatters and the gates.
+    /// The commands of setup, the services, the formatters, the preview and the gates.
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
         let services = self.services.iter().flat_map(|service| service.command.iter().chain(&service.ready));
         self.setup
             .iter()
             .chain(services)
             .chain(&self.format)
+            .chain(&self.preview.command)
             .chain(self.gates.iter().map(|gate| &gate.command))
     }
 }
@@ -249,6 +260,12 @@ impl Gate {
             paths: Vec::new(),
             queue: None,
         }
+    }
+}
+
+impl Default for PreviewSettings {
+    fn default() -> Self {
+        Self { command: None, idle_seconds: 600 }
     }
 }
 

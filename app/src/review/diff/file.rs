@@ -1,21 +1,30 @@
 //! One file of a diff. One page of its rows is in the document at a time.
 
-use api::{DiffQuery, DraftEdit, FileChange, FileDiff, FileMode, FileStatus, MAX_READABLE_BYTES};
+use api::{CommitId, DiffQuery, DraftEdit, FileChange, FileDiff, FileMode, FileStatus, MAX_READABLE_BYTES};
+use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
 use super::comments::Comments;
 use super::counts::Counts;
+use super::line_edits::LineEdits;
+use super::pictures::before_and_after;
 use super::rows::Rows;
 use super::state::DiffState;
 use crate::boxed::view;
 use crate::control_flow::when;
 use crate::load::load;
 use crate::navigation::Navigation;
-use crate::server_fns;
 use crate::widgets::{Command, CommandError, Glyph, Icon};
+use crate::{browser, server_fns};
 
 #[component]
-pub(super) fn FileCard(diff: DiffState, index: usize, change: FileChange) -> impl IntoView {
+pub(super) fn FileCard(
+    diff: DiffState,
+    index: usize,
+    change: FileChange,
+    commits: [CommitId; 2],
+) -> impl IntoView {
+    let whole = change.clone();
     let (nature, note) = (change.nature(), note_on(&change));
     let FileChange { path, old_path, status, added, removed, binary, .. } = change;
     let name = old_path.map_or_else(|| path.clone(), |old| format!("{old} → {path}"));
@@ -47,6 +56,7 @@ pub(super) fn FileCard(diff: DiffState, index: usize, change: FileChange) -> imp
     let body = move |is_open: bool| match is_open {
         false => ().into_any(),
         true => view! {
+            {before_and_after(&whole, &commits)}
             {note.map(|note| view! { <p class="muted file-note">{note}</p> })}
             {(!binary).then(|| view! { <FileRows diff path /> })}
         },
@@ -89,7 +99,7 @@ fn FileRows(diff: DiffState, path: StoredValue<String>) -> impl IntoView {
     let (nav, expanded) = (Navigation::current(), RwSignal::new(Vec::<String>::new()));
     // The offsets of the pages visited so far, so that "Previous rows" can go back.
     let pages = RwSignal::new(Vec::<usize>::new());
-    let comments = diff.draft.map(|draft| Comments::new(draft, path));
+    let tools = diff.draft.map(|draft| (Comments::new(draft, path), LineEdits::new(draft, path)));
     let page = load(None, move || {
         let (offset, expand) = (pages.read().last().copied().unwrap_or(0), Some(expanded.read().join(",")));
         server_fns::diff(
@@ -98,12 +108,19 @@ fn FileRows(diff: DiffState, path: StoredValue<String>) -> impl IntoView {
         )
     });
     let expand = Callback::new(move |line: u32| expanded.write().push(line.to_string()));
+    let turn = move |click: MouseEvent, next: Option<usize>| {
+        pages.update(|pages| match next {
+            Some(offset) => pages.push(offset),
+            None => drop(pages.pop()),
+        });
+        browser::scroll_to_start(&click, ".file");
+    };
     let render = move |(file, is_split): (Option<FileDiff>, bool)| {
         let FileDiff { rows, offset, total_rows, truncated } = file?;
         let end = offset + rows.len();
         Some(view! {
             {rows.is_empty().then(|| view! { <p class="muted file-note">"No line changed."</p> })}
-            <Rows rows is_split comments expand />
+            <Rows rows is_split tools expand />
             {truncated.then(|| view! {
                 <p class="caution file-note">
                     "This file is too large to show whole. Read the rest with git."
@@ -113,11 +130,11 @@ fn FileRows(diff: DiffState, path: StoredValue<String>) -> impl IntoView {
                 <div class="actions pager file-note">
                     <span class="muted">{format!("Rows {} to {end} of {total_rows}", offset + 1)}</span>
                     <button type="button" class="button" disabled=offset == 0
-                        on:click=move |_| _ = pages.write().pop()>
+                        on:click=move |click| turn(click, None)>
                         "Previous rows"
                     </button>
                     <button type="button" class="button" disabled={end >= total_rows}
-                        on:click=move |_| pages.write().push(end)>
+                        on:click=move |click| turn(click, Some(end))>
                         "Next rows"
                     </button>
                 </div>

@@ -3,6 +3,8 @@
 mod comments;
 mod counts;
 mod file;
+mod line_edits;
+mod pictures;
 mod rows;
 mod state;
 mod tree;

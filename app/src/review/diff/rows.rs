@@ -3,14 +3,15 @@
 use api::{DiffRow, RowKind, text};
 use leptos::prelude::*;
 
-use super::comments::{Comments, Line};
+use super::comments::Comments;
+use super::line_edits::LineEdits;
 use crate::boxed::view;
 
 #[component]
 pub(super) fn Rows(
     rows: Vec<DiffRow>,
     is_split: bool,
-    comments: Option<Comments>,
+    tools: Option<(Comments, LineEdits)>,
     expand: Callback<u32>,
 ) -> impl IntoView {
     let lines =
@@ -28,12 +29,15 @@ pub(super) fn Rows(
             };
         }
         let cells = match is_split {
-            true => vec![cell(left, &[|row| row.old], comments), cell(right, &[|row| row.new], comments)],
-            false => vec![cell(left, &[|row| row.old, |row| row.new], comments)],
+            true => {
+                vec![cell(left, &[|row| row.old], tools, false), cell(right, &[|row| row.new], tools, true)]
+            }
+            false => vec![cell(left, &[|row| row.old, |row| row.new], tools, true)],
         };
-        let mut lines: Vec<_> = [left, right].into_iter().flatten().filter_map(Line::of).collect();
-        lines.dedup();
-        view! { <div class="row">{cells}</div> {comments.map(|comments| comments.under(lines))} }
+        let mut shown = Vec::from_iter([left, right].into_iter().flatten());
+        shown.dedup();
+        let under = |row| tools.map(|(comments, edits)| (edits.under(row), comments.under(row)));
+        view! { <div class="row">{cells}</div> {shown.into_iter().map(under).collect_view()} }
     };
     view! { <div class="code" class:split=is_split>{lines.into_iter().map(line).collect_view()}</div> }
 }
@@ -61,7 +65,8 @@ fn side_by_side(rows: &[DiffRow]) -> Vec<[Option<&DiffRow>; 2]> {
 fn cell(
     row: Option<&DiffRow>,
     numbers: &[fn(&DiffRow) -> Option<u32>],
-    comments: Option<Comments>,
+    tools: Option<(Comments, LineEdits)>,
+    is_editable: bool,
 ) -> AnyView {
     let Some(row) = row else { return view! { <div class="cell absent"></div> } };
     let numbers =
@@ -74,9 +79,10 @@ fn cell(
     view! {
         <div class=format!("cell {}", row.kind)>
             {numbers}
-            {comments.zip(Line::of(row)).map(|(comments, line)| comments.button(line))}
+            {tools.map(|(comments, _)| comments.button(row))}
             <span class="sign">{sign}</span>
             <code inner_html=row.html.clone()></code>
+            {tools.filter(|_| is_editable).map(|(_, edits)| edits.button(row))}
         </div>
     }
 }

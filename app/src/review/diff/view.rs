@@ -1,6 +1,7 @@
 //! A whole diff: its totals, its layout switch and one page of files.
 
 use api::{DiffPage, RunId, text};
+use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
 use super::counts::Counts;
@@ -61,10 +62,15 @@ pub(crate) fn Diff(
             <Counts added=page.added removed=page.removed />
         })
     };
+    let turn = move |click: MouseEvent, first: usize| {
+        offset.set(first);
+        browser::scroll_to_start(&click, ".diff");
+    };
     let files = move |(first, page): (usize, DiffPage)| {
         diff.open_files.set((0..FILES_OPEN_AT_FIRST).collect());
         let next = first + page.files.len();
-        let card = move |(index, change)| view! { <FileCard diff index change /> };
+        let commits = [page.base, page.commit];
+        let card = move |(index, change)| view! { <FileCard diff index change commits=commits.clone() /> };
         view! {
             <div class="diff-body" class:compact=compact>
                 {(!compact && !page.files.is_empty()).then(|| view! {
@@ -79,11 +85,11 @@ pub(crate) fn Diff(
                     <span class="muted">
                         {format!("Files {} to {next} of {}", first + 1, page.total_files)}
                     </span>
-                    <button type="button" class="button" disabled=first == 0 on:click=move |_| offset.set(0)>
+                    <button type="button" class="button" disabled=first == 0 on:click=move |click| turn(click, 0)>
                         "First files"
                     </button>
                     <button type="button" class="button" disabled={next >= page.total_files}
-                        on:click=move |_| offset.set(next)>
+                        on:click=move |click| turn(click, next)>
                         "Next files"
                     </button>
                 </div>

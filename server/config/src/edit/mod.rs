@@ -13,7 +13,9 @@ mod outline;
 mod pairing;
 mod render;
 mod settings;
+mod spelling;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use apply::apply;
+pub(crate) use spelling::keep_spelling;

@@ -8,15 +8,20 @@ pub(super) fn read(text: &str) -> Result<Value, String> {
         Ok(Value::Null) => Ok(Value::Object(Map::new())),
         Ok(settings @ Value::Object(_)) => Ok(settings),
         Ok(_) => Err("The config is not a map of settings. Rewrite it as `key: value` lines.".to_owned()),
-        Err(error) => Err(format!("The config is not valid YAML. Fix it, then try again: {error}")),
+        Err(error) => {
+            let cause = error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
+            Err(format!("The config is not valid YAML. Fix it, then try again: {cause}"))
+        }
     }
 }
 
+/// A model's name may hold dots.
+pub(super) fn path_of(key: &str) -> Vec<&str> {
+    key.strip_prefix("pricing.").map_or_else(|| key.split('.').collect(), |model| vec!["pricing", model])
+}
+
 pub(super) fn set(settings: &mut Value, key: &str, value: &Value) -> Result<(), String> {
-    let path: Vec<&str> = match key.strip_prefix("pricing.") {
-        Some(model) => vec!["pricing", model],
-        None => key.split('.').collect(),
-    };
+    let path = path_of(key);
     if path.contains(&"") {
         return Err(format!("`{key}` does not name a setting. Use a dotted key such as `tiers.base`."));
     }

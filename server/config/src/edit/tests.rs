@@ -323,4 +323,39 @@ proptest! {
             prop_assert!(text.starts_with("# header\n"));
         }
     }
+
+    /// The settings form sends every gate back, without the values that are the default.
+    #[test]
+    fn editing_one_gate_or_adding_one_keeps_every_other_line(
+        spellings in prop::collection::vec(prop::sample::select(GATE_SPELLINGS), 1..5),
+        edited in 0..5usize,
+        ending in prop::sample::select(vec!["\n", "\r\n"]),
+    ) {
+        let written = spellings.iter().enumerate().map(|(index, gate)| gate.replace("NAME", &format!("gate{index}")));
+        let text = format!("# header\ngates:\n{}# footer\n", String::from_iter(written)).replace('\n', ending);
+        let mut gates = crate::parse(&text).unwrap().gates;
+        match gates.get_mut(edited) {
+            Some(gate) => gate.paths = vec!["web".to_owned()],
+            None => gates.push(api::config::Gate::new("new".to_owned(), "make\nmake docs".to_owned())),
+        }
+
+        let changes = [("gates".to_owned(), api::config::Gate::as_written(&gates))].into();
+        let changed = crate::change(&text, &changes).unwrap();
+
+        prop_assert_eq!(crate::parse(&changed).unwrap().gates, gates);
+        let may_change = |line: &&str| line.contains(&format!("{{ name: gate{edited}"));
+        let mut after = changed.split_inclusive('\n');
+        for line in text.split_inclusive('\n').filter(|line| !may_change(line)) {
+            prop_assert!(after.any(|kept| kept == line), "{line:?} is gone from\n{changed}");
+        }
+    }
 }
+
+const GATE_SPELLINGS: &[&str] = &[
+    "  - name: NAME\n    command: npm test\n    timeoutSeconds: 900 # as the default\n",
+    "  # Two steps.\n  - name: NAME\n    command: |\n      set -e\n      make test\n    retries: 1\n",
+    "  - name: NAME\n    command: >-\n      cargo test\n      --locked\n",
+    "  - name: 'NAME'\n    command: true # for now\n",
+    "  - command: [sleep, 1]\n    name: NAME\n\n",
+    "  - { name: NAME, command: \"make\", retries: 1 } # inline\n",
+];

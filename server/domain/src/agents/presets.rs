@@ -8,6 +8,8 @@ pub struct Preset {
     pub command: &'static [&'static str],
     /// The vendor's own program, which is no use without the adapter.
     pub vendor_program: &'static str,
+    /// What makes that program go on with a session, whose id follows.
+    pub(super) resume_option: &'static str,
     pub(super) installer: &'static str,
     pub package: &'static str,
     /// The first release that needs Node.js 22. Under an older Node.js, npm silently installs an earlier
@@ -75,6 +77,12 @@ impl Preset {
         format!("{} {}", self.installer, self.package)
     }
 
+    /// A shell command that opens one of the agent's sessions for a person. Agents look for it by folder.
+    pub fn resume_command(&self, worktree: &str, session: &str) -> String {
+        let [worktree, session] = [worktree, session].map(api::text::shell_word);
+        format!("cd {worktree} && {} {}{session}", self.vendor_program, self.resume_option)
+    }
+
     /// A warning if `version` is an old one that npm picks under an old Node.js.
     pub fn outdated(&self, version: &str) -> Option<String> {
         let numbers: Vec<u32> = version.split('.').map_while(|part| part.parse().ok()).collect();
@@ -93,6 +101,7 @@ const DEFAULTS: Preset = Preset {
     name: "",
     command: &[],
     vendor_program: "",
+    resume_option: "--resume ",
     installer: "npm install -g",
     package: "",
     needs_node_22_from: None,
@@ -134,6 +143,7 @@ const CODEX: Preset = Preset {
     name: BUILT_IN_AGENTS[1],
     command: &["codex-acp"],
     vendor_program: "codex",
+    resume_option: "resume ",
     package: "@agentclientprotocol/codex-acp",
     sign_in: "Run `codex login`. OPENAI_API_KEY alone does not sign it in: pipe that to `codex login --with-api-key`.",
     sign_in_variables: "CODEX_ACCESS_TOKEN CODEX_CA_CERTIFICATE",
@@ -178,6 +188,7 @@ const OPENCODE: Preset = Preset {
     name: BUILT_IN_AGENTS[3],
     command: &["opencode", "acp"],
     vendor_program: "opencode",
+    resume_option: "--session ",
     package: "opencode-ai",
     sign_in: "Run `opencode auth login`.",
     key_variables: "OPENCODE_API_KEY ANTHROPIC_API_KEY OPENAI_API_KEY OPENROUTER_API_KEY",
@@ -220,6 +231,7 @@ const COPILOT: Preset = Preset {
     // Its request to call an MCP tool does not name the server, so the engine's tools are allowed beforehand.
     command: &["copilot", "--acp", "--allow-tool=sdlc"],
     vendor_program: "copilot",
+    resume_option: "--resume=",
     package: "@github/copilot",
     sign_in: "Run `copilot login`, or set COPILOT_GITHUB_TOKEN.",
     sign_in_variables: "COPILOT_GITHUB_TOKEN",
@@ -238,6 +250,7 @@ const CLINE: Preset = Preset {
     name: BUILT_IN_AGENTS[6],
     command: &["cline", "--acp"],
     vendor_program: "cline",
+    resume_option: "--id ",
     package: "cline",
     sign_in: "Run `cline auth`, and choose a Cline or ChatGPT account. Another provider needs CLINE_PROVIDER and \
               CLINE_API_KEY under passEnv.",
@@ -255,6 +268,7 @@ const KILO: Preset = Preset {
     name: BUILT_IN_AGENTS[7],
     command: &["kilo", "acp"],
     vendor_program: "kilo",
+    resume_option: "--session ",
     package: "@kilocode/cli",
     sign_in: "Run `kilo auth login`.",
     key_variables: "KILO_API_KEY ANTHROPIC_API_KEY OPENAI_API_KEY OPENROUTER_API_KEY",

@@ -56,11 +56,16 @@ impl Routing {
         ))
     }
 
+    /// The profile that a worker of each tier really gets.
     pub fn routes(&self, config: &Config) -> Vec<Route> {
-        let route = |(tier, profile): (&&str, &String)| Route {
+        let pins =
+            [("workflow.worker", &config.workflow.worker), ("workflow.default", &config.workflow.default)];
+        let (pinned_by, pinned) = pins.into_iter().find_map(|(key, pin)| Some((key, pin.as_ref()?))).unzip();
+        let route = |(tier, own): (&&str, &String)| Route {
             tier: (*tier).to_owned(),
-            profile: profile.clone(),
-            model: Launch::of(config, profile).model,
+            profile: pinned.unwrap_or(own).clone(),
+            model: Launch::of(config, pinned.unwrap_or(own)).model,
+            pinned_by: pinned_by.map(str::to_owned),
         };
         Self::TIERS.iter().zip(&self.0).map(route).collect()
     }

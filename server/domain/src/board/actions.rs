@@ -1,10 +1,10 @@
 //! A person's actions: which ones a task offers, and the module that carries each out.
 
-use api::{Action, ActionKind, Disposition, Error, Result, State, text};
+use api::{Action, ActionKind, Attachment, Disposition, Error, Result, State, text};
 
 pub use super::decisions::open_escalation;
 use super::definition::Board;
-use super::{cancel, create, decisions, edit, messages, planning, pull_requests, queue, revert};
+use super::{cancel, create, decisions, edit, messages, planning, pull_requests, queue, revert, take_over};
 use crate::Task;
 use crate::lifecycle::Move;
 use crate::planner::Inferred;
@@ -12,6 +12,7 @@ use crate::planner::Inferred;
 /// The actions to offer for a task, in the order in which they are shown.
 pub fn offered(task: &Task, prerequisites: &[Task], has_forge: bool) -> Vec<ActionKind> {
     let (is_open, has_run) = (!task.state.is_final(), task.runs.count > 0);
+    let is_taken = task.take_over.is_some();
     let can_split = Move::Split.is_legal_from(task.state) && !task.is_parent() && !task.kind.is_system();
     let is_being_planned = task.is_with_architect() && task.progress().is_in_flight();
     let can_replan = is_open && (task.is_parent() || has_run) && !task.kind.is_system() && !is_being_planned;
@@ -23,9 +24,11 @@ pub fn offered(task: &Task, prerequisites: &[Task], has_forge: bool) -> Vec<Acti
         (ActionKind::Retry, Move::Retry.is_legal_from(task.state)),
         (ActionKind::Unblock, is_open && prerequisites.iter().any(|other| other.state == State::Cancelled)),
         (ActionKind::Edit, edit::can_edit(task)),
-        (ActionKind::Breakdown, can_split),
-        (ActionKind::Replan, can_replan),
-        (ActionKind::Message, messages::takes_messages(task) && has_run && !task.is_parent()),
+        (ActionKind::Breakdown, can_split && !is_taken),
+        (ActionKind::Replan, can_replan && !is_taken),
+        (ActionKind::Message, messages::takes_messages(task) && has_run && !task.is_parent() && !is_taken),
+        (ActionKind::Take, take_over::can_take(task) && has_run && !is_taken),
+        (ActionKind::HandBack, take_over::worktree_of(task).is_ok()),
         (ActionKind::Revert, revert::merge_to_undo(task).is_ok()),
         (ActionKind::Cancel, Move::Cancel.is_legal_from(task.state) && !task.merge.has_started()),
     ];
@@ -41,11 +44,14 @@ pub fn calls_architect(action: &Action) -> bool {
         || action.disposition == Some(Disposition::Replan)
 }
 
-/// Carries out any action but `land` and `revert`, which need git. Returns what to tell the person.
+/// Carries out any action that needs neither git nor a process. Returns what to tell the person.
 pub fn act(board: &mut Board, action: &Action, inferred: &Inferred) -> Result<String> {
     let kind = action.action;
     let id = || action.task();
-    let note = action.note.as_deref().map(str::trim).filter(|note| !note.is_empty());
+    let note = action.note_to_pass_on();
+    if matches!(kind, ActionKind::Breakdown | ActionKind::Replan | ActionKind::Message) {
+        take_over::require_not_taken(board.tasks.get(id()?)?)?;
+    }
 
     match kind {
         ActionKind::Queue => queue::queue(&mut board.tasks, action.task_id),
@@ -74,10 +80,15 @@ pub fn act(board: &mut Board, action: &Action, inferred: &Inferred) -> Result<St
         ActionKind::OpenPullRequest => pull_requests::open_on_request(board, id()?),
         ActionKind::Pause | ActionKind::Resume => Ok(queue::set_paused(board, kind == ActionKind::Pause)),
         ActionKind::Message => {
-            messages::send(board, id()?, action.text.as_deref().ok_or_else(|| kind.lacks("text"))?.trim())
+            let words = action.text.as_deref().ok_or_else(|| kind.lacks("text"))?;
+            planning::attach(&mut board.tasks, id()?, &action.attachments)?;
+            messages::send(board, id()?, &Attachment::mention(words, &action.attachments))
         }
-        ActionKind::Land | ActionKind::Revert => {
-            Err(Error::bad_request(format!("`{kind}` needs more than the board.")))
-        }
+        ActionKind::Land
+        | ActionKind::Revert
+        | ActionKind::Take
+        | ActionKind::HandBack
+        | ActionKind::Preview
+        | ActionKind::StopPreview => Err(Error::bad_request(format!("`{kind}` needs more than the board."))),
     }
 }

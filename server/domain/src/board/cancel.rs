@@ -22,5 +22,8 @@ pub(super) fn cancel(board: &mut Board, id: TaskId) -> Result<String> {
         board.move_task(task, Move::Cancel, Actor::Person, "Cancelled")?;
         pull_requests::abandon_if_opening(board, task)?;
     }
-    Ok(format!("Cancelled {}.", text::list(cancelled)))
+    let taken =
+        cancelled.iter().filter_map(|id| board.tasks.loaded[id].take_over.as_ref()?.worktree.as_ref());
+    let kept = String::from_iter(taken.map(|worktree| format!(" Your files stay in {}.", worktree.path)));
+    Ok(format!("Cancelled {}.{kept}", text::list(cancelled)))
 }

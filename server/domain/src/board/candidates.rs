@@ -1,7 +1,7 @@
 //! Best-of-N: several runs of one task, each with work of its own until a reviewer picks one.
 
 use api::config::Config;
-use api::{Candidate, CommitId, Error, EventKind, Result, Run, TaskId, WaitingOn, Work, text};
+use api::{Candidate, CommitId, Error, EventKind, Result, Run, RunId, TaskId, WaitingOn, Work, text};
 
 use super::definition::Board;
 use super::failures::{self, CheckFailure};
@@ -67,8 +67,29 @@ pub(super) fn pick(task: &mut Task, commit: &CommitId) {
     let mut all = std::mem::take(&mut task.candidates).into_iter();
     if let Some(picked) = all.find(|candidate| candidate.waits_at(commit)) {
         task.profile = ProfileChoice::Requested(picked.profile.clone());
+        task.runs.lead = picked.run();
         take_work_of(task, picked);
     }
+}
+
+/// Like [`pick`], at any time. Without `run`, it takes the first candidate that has any work.
+pub(super) fn keep_only(task: &mut Task, run: Option<RunId>) {
+    let with_work = std::mem::take(&mut task.candidates).into_iter().filter(|it| it.work.is_some());
+    if let Some(kept) = with_work.min_by_key(|candidate| candidate.run() != run) {
+        task.profile = ProfileChoice::Requested(kept.profile.clone());
+        take_work_of(task, kept);
+    }
+}
+
+/// Drops the candidate at `commit` if another one still waits, and returns whether it did.
+pub(super) fn drop_if_not_last(task: &mut Task, commit: &CommitId) -> bool {
+    let is_other = |it: &&Candidate| {
+        it.work.as_ref().is_some_and(|work| work.commit != *commit && it.waits_at(&work.commit))
+    };
+    let Some(next) = task.candidates.iter().find(is_other).cloned() else { return false };
+    task.candidates.retain(|candidate| !candidate.waits_at(commit));
+    take_work_of(task, next);
+    true
 }
 
 fn take_work_of(task: &mut Task, candidate: Candidate) {

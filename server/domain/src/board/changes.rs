@@ -58,7 +58,7 @@ pub fn outcome(board: &mut Board, message: String) -> ActionOutcome {
     propagate::run(board);
     let changed = board.tasks.changed.iter().take(FLOW_TASKS);
     let changed = changed.map(|&id| ChangedTask { id, state: board.tasks.loaded[&id].state }).collect();
-    ActionOutcome { message, changed, commit: None }
+    ActionOutcome { message, changed, ..ActionOutcome::default() }
 }
 
 pub fn finish(mut board: Board) -> Changes {

@@ -7,10 +7,10 @@ use api::{
 
 use super::definition::Board;
 use super::{candidates, holds};
-use crate::Task;
 use crate::lifecycle::{Actor, Move};
 use crate::paths::PathSet;
 use crate::task::{Kind, Origin, ProfileChoice, Scope, Shape};
+use crate::{Task, attachments};
 
 /// Well under the 128 KiB that Linux allows one argument, since a prompt may be passed as one.
 pub(super) const MAX_OBJECTIVE_BYTES: usize = 64 * 1024;
@@ -56,6 +56,7 @@ pub fn add_goal(board: &mut Board, goal: Goal, workspace: &str) -> Result<TaskId
     task.scope = Scope::Required(goal.paths);
     task.profile = ProfileChoice::requested(goal.profile);
     task.candidates = candidates;
+    attachments::add(&mut task.attachments, &goal.attachments);
     if !goal.backlog {
         task.start.request();
     }
@@ -92,6 +93,7 @@ pub(super) fn add_step<'a>(board: &'a mut Board, objective: &str, parent: &Task)
     task.links.depends_on.clone_from(&parent.links.depends_on);
     task.declared_risk = parent.declared_risk;
     task.needs_approval = parent.needs_approval;
+    task.attachments.clone_from(&parent.attachments);
     task.profile = ProfileChoice::requested(parent.profile.name().map(str::to_owned));
     if !parent.scope.is_guessed() {
         task.scope = parent.scope.clone();

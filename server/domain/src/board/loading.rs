@@ -56,7 +56,10 @@ pub(super) fn in_wrong_lane(tasks: &Tasks) -> Vec<TaskId> {
 
 pub(super) fn lane(tasks: &Tasks, task: &Task) -> Lane {
     let is_in_a_stack = task.is_stacked() || task.is_proven();
-    let is_special = task.kind != Kind::Work || task.progress().has_unstarted_plan() || is_in_a_stack;
+    let is_special = task.kind != Kind::Work
+        || task.progress().has_unstarted_plan()
+        || is_in_a_stack
+        || task.take_over.is_some();
     let is_unqueued = !task.is_parent() && task.start == Start::NotAsked;
     match (task.state, task.waiting_on) {
         (State::Done | State::Cancelled, _) => Lane::Closed,

@@ -67,8 +67,8 @@ pub fn set_intent(tasks: &mut Tasks, id: TaskId, commit: Option<CommitId>) -> Re
     Ok(())
 }
 
-/// For a revert, the task that it undoes must be loaded too, and `kept` are the files in which that task's change
-/// is still there.
+/// For a revert, the task that it undoes must be loaded too, as must any that this one undoes in turn.
+/// `kept` are the files in which the undone change is still there.
 pub fn merged(board: &mut Board, id: TaskId, commit: CommitId, kept: &[String]) -> Result<()> {
     let message = format!("Merged into sdlc/integration as {}", commit.short());
     let task = board.move_task(id, Move::Merge, Actor::Engine, message)?;
@@ -79,11 +79,21 @@ pub fn merged(board: &mut Board, id: TaskId, commit: CommitId, kept: &[String]) 
             format!("{id} has merged, but keeps this change in {}", api::text::list(kept)),
         );
     } else if let Some(original) = task.undoes() {
-        let merge = &mut board.tasks.get_mut(original)?.merge;
-        if let Some(commit) = merge.commit().cloned() {
-            *merge = Merge::Reverted { commit, by: id };
-        }
-        board.events.decision(original, format!("Reverted by {id}"));
+        mark_reverted(board, original, id)?;
     }
     pull_requests::begin_if_wanted(board, id)
+}
+
+/// A revert that is taken out brings back what it undid, which may be a revert too.
+fn mark_reverted(board: &mut Board, original: TaskId, by: TaskId) -> Result<()> {
+    let (mut next, mut is_out) = (Some(original), true);
+    while let Some(id) = next {
+        let task = board.tasks.get_mut(id)?;
+        let Some(commit) = task.merge.commit().cloned() else { break };
+        next = task.undoes();
+        task.merge = if is_out { Merge::Reverted { commit, by } } else { Merge::Merged(commit) };
+        board.events.decision(id, format!("{} by {by}", if is_out { "Reverted" } else { "Brought back" }));
+        is_out = !is_out;
+    }
+    Ok(())
 }

@@ -4,6 +4,8 @@ use api::{Disposition, Error, Result, State, TaskId, WaitingOn, text};
 
 use super::create::check_objective;
 use super::definition::Board;
+use super::dependencies::with_steps;
+use super::tasks::Tasks;
 use super::{candidates, decisions, queue};
 use crate::Task;
 use crate::lifecycle::{Actor, Move};
@@ -25,6 +27,11 @@ pub(super) fn send(board: &mut Board, id: TaskId, message: &str) -> Result<Strin
     if !takes_messages(task) {
         return Err(Error::refused(format!(
             "{id} is being checked or merged, so no agent would hear that. Send it once the gates have ended."
+        )));
+    }
+    if task.is_parent() && !has_step_for_an_agent(&board.tasks, id) {
+        return Err(Error::refused(format!(
+            "No step of {id} is left for an agent, so none would hear that. Message a step, or replan {id}."
         )));
     }
     let (state, is_parent) = (task.state, task.is_parent());
@@ -71,4 +78,9 @@ pub(super) fn send(board: &mut Board, id: TaskId, message: &str) -> Result<Strin
         _ => return Ok(format!("The agent gets it when {id} starts.")),
     }
     Ok(format!("{id} goes on with your message."))
+}
+
+fn has_step_for_an_agent(tasks: &Tasks, plan: TaskId) -> bool {
+    let mut steps = with_steps(tasks, plan).into_iter().map(|id| &tasks.loaded[&id]);
+    steps.any(|step| !step.is_parent() && !(State::Verifying..=State::Merging).contains(&step.state))
 }

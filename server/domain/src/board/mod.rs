@@ -11,7 +11,7 @@
 //! | What a board holds | `definition`, `tasks`, `escalations`, `events`, `workspace_state`, `usage_limits` |
 //! | Loading and storing one | [`loading`], `lane`, [`changes`] |
 //! | New tasks | [`create`], [`import`], [`planning`], [`revert`], [`issues`], [`scheduled`] |
-//! | What a person does | [`actions`] routes to `queue`, `cancel`, `edit`, `decisions` and `messages`; [`verdict`], [`person_commits`] |
+//! | What a person does | [`actions`] routes to `queue`, `cancel`, `edit`, `decisions` and `messages`; [`verdict`], [`person_commits`], [`take_over`] |
 //! | What the engine reports | [`progress`], [`verification`], [`failures`], [`candidates`], [`questions`], [`holds`], [`pull_requests`] |
 //! | Working ahead of the reviewer | `stacks`, [`restack`], [`proposed`], [`clashes`] |
 //! | What happens next | [`schedule`], [`merge_queue`], `propagate`, `dependencies`, and for Now [`next_action`] and [`report`] |
@@ -51,6 +51,7 @@ pub mod revert;
 pub mod schedule;
 pub mod scheduled;
 mod stacks;
+pub mod take_over;
 mod tasks;
 #[cfg(test)]
 mod tests;

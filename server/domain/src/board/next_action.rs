@@ -118,7 +118,14 @@ fn setup_steps(facts: &WorkspaceFacts, proposal: Option<&Proposal>) -> Vec<NextS
 
 fn step_for(tasks: &Tasks, task: &Task, max_attempts: u32) -> Option<NextStep> {
     let (id, cancelled) = (task.id, cancelled_prerequisites(tasks, task));
-    if task.progress().waits_for_review() {
+    if task.take_over.is_some() {
+        let taken = step(
+            NextKind::Decide,
+            format!("You have taken over {id}"),
+            "No agent works on it until you hand it back.",
+        );
+        Some(with_action(taken, ActionKind::HandBack, Some(id)))
+    } else if task.progress().waits_for_review() {
         let detail = task.report.as_deref().map(text::title).or(task.risk_reasons().first().cloned());
         let title = format!("Review {id}: {}", task.title);
         Some(NextStep { task_id: Some(id), ..step(NextKind::Review, title, detail.unwrap_or_default()) })

@@ -1,12 +1,15 @@
 //! Tasks on their way to and from the Architect.
 
-use api::{Error, EscalationKind, EventKind, Result, SpecEdit, State, TaskEdit, TaskId, TaskSpec, text};
+use api::{
+    Attachment, Error, EscalationKind, EventKind, Result, SpecEdit, State, TaskEdit, TaskId, TaskSpec, text,
+};
 
 use super::create::{add_step, check_objective};
 use super::definition::{Board, PlanNotes};
 use super::dependencies::with_steps;
 use super::pull_requests;
 use super::tasks::Tasks;
+use crate::attachments;
 use crate::lifecycle::{Actor, Move};
 use crate::plan::{Plan, PlanStep};
 use crate::planner::{Inferred, readiness};
@@ -28,6 +31,11 @@ pub fn add_spec(board: &mut Board, mut spec: TaskSpec, inferred: &Inferred) -> R
         task.planning.shape = Shape::WithArchitect;
     }
     Ok(task.id)
+}
+
+pub fn attach(tasks: &mut Tasks, id: TaskId, files: &[Attachment]) -> Result<()> {
+    attachments::add(&mut tasks.get_mut(id)?.attachments, files);
+    Ok(())
 }
 
 /// Takes the Architect's plan. Its steps wait in the backlog until a person starts them.

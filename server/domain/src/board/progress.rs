@@ -17,6 +17,14 @@ pub fn agent_started(board: &mut Board, id: TaskId, profile: &str) -> Result<()>
     Ok(())
 }
 
+/// Records that an agent has been given the first `count` entries of the task's feedback.
+pub fn feedback_delivered(tasks: &mut Tasks, id: TaskId, count: usize) -> Result<()> {
+    if tasks.get(id)?.next_run.delivered < count {
+        tasks.get_mut(id)?.next_run.delivered = count;
+    }
+    Ok(())
+}
+
 /// An id for a helper, or for a candidate after the first.
 pub fn next_run_id(tasks: &mut Tasks, id: TaskId) -> Result<RunId> {
     let runs = &mut tasks.get_mut(id)?.runs;

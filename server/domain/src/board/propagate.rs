@@ -66,6 +66,9 @@ fn update_unstarted(board: &mut Board, stacks: &Stacks, id: TaskId) -> Result<()
     let can_start = || stacks.may_start(&board.tasks, task);
     match (task.state, blocker(&board.tasks, task)) {
         (State::Ready, Some(blocker)) if !task.is_with_architect() => block(board, id, blocker)?,
+        (State::Ready, _) if task.take_over.is_some() => {
+            board.tasks.set_waiting_on(id, Some(WaitingOn::HandBack))
+        }
         (State::Ready, _) if task.waiting_on == Some(WaitingOn::Prerequisites) && can_start() => {
             board.tasks.set_waiting_on(id, None);
         }

@@ -42,6 +42,8 @@ fn why_stuck(board: &Board, task: &Task) -> Option<String> {
     let cancelled = cancelled_prerequisites(&board.tasks, task);
     if let Some(asked) = board.escalations.open().find(|open| open.task_id == task.id) {
         Some(asked.title.clone())
+    } else if task.take_over.is_some() {
+        Some("A person has taken it over".to_owned())
     } else if task.state == State::Failed {
         Some(task.failure.as_ref().map_or("It failed", |failure| &failure.detail).to_owned())
     } else if task.waiting_on == Some(WaitingOn::Prerequisites) && !task.stack.unsound_base.is_empty() {
@@ -60,7 +62,9 @@ fn why_stuck(board: &Board, task: &Task) -> Option<String> {
 pub fn newest_need(board: &Board) -> Option<Timestamp> {
     let is_needed = |task: &&Task| {
         let progress = task.progress();
-        progress.waits_for_review() || progress.has_unstarted_plan() || why_stuck(board, task).is_some()
+        progress.waits_for_review()
+            || progress.has_unstarted_plan()
+            || (why_stuck(board, task).is_some() && task.take_over.is_none())
     };
     let asked = board.escalations.open().map(|open| open.created_at);
     board.tasks.open().filter(is_needed).map(|task| task.updated_at).chain(asked).max()

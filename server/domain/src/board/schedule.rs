@@ -13,7 +13,7 @@ use crate::task::Runs;
 use crate::{Task, paths};
 
 fn wants_to_start(task: &Task) -> bool {
-    task.state == State::Ready && task.start.is_requested()
+    task.state == State::Ready && task.start.is_requested() && task.take_over.is_none()
 }
 
 /// A task locks its paths until it has merged, so that the next task on those paths starts from its result.

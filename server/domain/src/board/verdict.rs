@@ -5,6 +5,7 @@ use api::{Error, ErrorCode, EventKind, Result, Review, RunId, State, TaskId, Ver
 use super::candidates;
 use super::definition::Board;
 use super::tasks::Tasks;
+use crate::attachments;
 use crate::lifecycle::{Actor, Move};
 
 /// Returns what to tell the reviewer. `same_as` is the offered run, if its change equals that of `review.commit`.
@@ -12,7 +13,7 @@ pub fn review(board: &mut Board, review: &Review, same_as: Option<RunId>) -> Res
     let id = review.task_id;
     let reviewer = text::title(&review.reviewer);
     let comments: Vec<_> =
-        review.comments.iter().filter(|it| !it.text.trim().is_empty()).map(ToString::to_string).collect();
+        review.comments.iter().filter(|it| !it.is_empty()).map(ToString::to_string).collect();
     let task = board.tasks.get(id)?;
     let (step, did) = match review.verdict {
         Verdict::Approve if task.spec.is_report() => (Move::AcceptReport, "accepted the report of"),
@@ -49,20 +50,30 @@ pub fn review(board: &mut Board, review: &Review, same_as: Option<RunId>) -> Res
     }
 
     let message = format!("{reviewer} {did} {}", review.commit.short());
+    let record =
+        if comments.is_empty() { message.clone() } else { format!("{message}: {}", comments.join("; ")) };
+    let task = board.tasks.get_mut(id)?;
+    if review.verdict == Verdict::Reject && candidates::drop_if_not_last(task, &review.commit) {
+        board.events.decision(id, record);
+        return Ok(format!("{message} of {id}. Its other candidates still wait."));
+    }
+    // The pick comes first, so that the task's further moves are recorded for that candidate's run.
+    candidates::pick(task, &review.commit);
     let task = match is_moving && review.verdict == Verdict::Approve {
         // It is accepted once its gates have passed again, if it is still the same change.
-        true => board.tasks.get_mut(id)?,
+        true => task,
         false => board.move_task(id, step, Actor::Reviewer, &message)?,
     };
-    candidates::pick(task, &review.commit);
     task.review.read = if is_moving { same_as } else { task.work_run() };
     task.review.approved = task.review.read.filter(|_| review.verdict == Verdict::Approve);
     if review.verdict == Verdict::Changes {
         task.next_run.feedback.extend(comments.iter().cloned());
+        review
+            .comments
+            .iter()
+            .for_each(|comment| attachments::add(&mut task.attachments, &comment.attachments));
         (task.needs_approval, task.review.viewed) = (true, None);
     }
-    let record =
-        if comments.is_empty() { message.clone() } else { format!("{message}: {}", comments.join("; ")) };
     board.events.decision(id, record);
     Ok(format!("{message} of {id}."))
 }

@@ -52,7 +52,7 @@ pub struct WorkspaceState {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LastProposed {
     pub(super) on: CommitId,
-    pub(super) changes: Vec<RunId>,
+    pub changes: Vec<RunId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -46,6 +46,19 @@ impl Remote {
         })
     }
 
+    /// A repository on this machine, at the full path `dir`.
+    pub fn local(dir: &str, branch: Option<&str>) -> Self {
+        let name =
+            dir.trim_end_matches('/').trim_end_matches(".git").trim_end_matches('/').rsplit('/').next();
+        Self {
+            url: dir.to_owned(),
+            branch: branch.map(str::to_owned),
+            host: String::new(),
+            repository: format!("local/{}", name.unwrap_or_default()),
+            has_credentials: false,
+        }
+    }
+
     /// Safe as one part of a path or a URL.
     pub fn is_plain(part: &str) -> bool {
         let is_allowed = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);

@@ -117,8 +117,8 @@ impl Session {
     }
 
     /// Applies a model's reply, or nothing if any part is invalid. Prose or a code fence around the JSON is
-    /// ignored.
-    pub fn take_reply(&mut self, reply: &str, now: Timestamp) -> Result<(), &'static str> {
+    /// ignored. A field that a person has edited since the model was `asked` stays as they left it.
+    pub fn take_reply(&mut self, reply: &str, asked: &Self, now: Timestamp) -> Result<(), &'static str> {
         const MALFORMED: &str = "its reply was not in the agreed form";
         let mut objects = reply.match_indices('{').take(20).filter_map(|(start, _)| {
             serde_json::Deserializer::from_str(&reply[start..]).into_iter::<Reply>().next()?.ok()
@@ -129,6 +129,8 @@ impl Session {
         // field.
         let editable = json!(SpecEdit::default());
         fields.retain(|name, value| editable.get(name).is_some() && *value != "" && *value != json!([]));
+        let [before, present] = [asked, &*self].map(|session| json!(session.spec));
+        fields.retain(|name, _| before[name] == present[name]);
         self.edit(serde_json::from_value(fields.into()).map_err(|_| MALFORMED)?);
         self.say(Speaker::Planner, &message, now);
         Ok(())

@@ -1,12 +1,13 @@
 //! One conversation. Stored as this JSON.
 
 use api::{
-    ChatMessage, ChecklistItem, Conversation, Error, ErrorCode, Priority, Result, Speaker, SpecEdit,
-    SpecField, Submission, TaskId, TaskSpec, Timestamp,
+    Attachment, ChatMessage, ChecklistItem, Conversation, Error, ErrorCode, Priority, Result, Speaker,
+    SpecEdit, SpecField, Submission, TaskId, TaskSpec, Timestamp,
 };
 use serde::{Deserialize, Serialize};
 
 use super::readiness::{self, Inferred};
+use crate::attachments;
 
 const MAX_MESSAGE_LENGTH: usize = 64 * 1024;
 const MAX_MESSAGES: usize = 200;
@@ -16,6 +17,8 @@ pub struct Session {
     pub id: String,
     pub messages: Vec<ChatMessage>,
     pub task_id: Option<TaskId>,
+    #[serde(default)]
+    pub attachments: Vec<Attachment>,
     pub(super) spec: TaskSpec,
     /// The fields that still hold what the manifests said.
     inferred: Vec<SpecField>,
@@ -31,6 +34,7 @@ impl Session {
             id,
             messages: Vec::new(),
             task_id: None,
+            attachments: Vec::new(),
             inferred: readiness::fill_in(&mut spec, inferred),
             spec,
             manifest_warnings: inferred.warnings.clone(),
@@ -56,13 +60,14 @@ impl Session {
         })
     }
 
-    pub fn add_user_message(&mut self, text: &str, now: Timestamp) -> Result<()> {
+    pub fn add_user_message(&mut self, text: &str, files: &[Attachment], now: Timestamp) -> Result<()> {
         if text.len() > MAX_MESSAGE_LENGTH || self.messages.len() >= MAX_MESSAGES {
             let detail =
                 "A conversation holds 200 messages of 64 KiB at most. Edit the spec by hand instead.";
             return Err(ErrorCode::TooLarge.because(detail));
         }
-        self.say(Speaker::User, text, now);
+        self.say(Speaker::User, &Attachment::mention(text, files), now);
+        attachments::add(&mut self.attachments, files);
         Ok(())
     }
 
@@ -131,11 +136,25 @@ impl Session {
             return Err(ErrorCode::ConfirmMinimal
                 .because(format!("{MINIMAL} Say more, or submit again with `confirm`.")));
         }
-        Ok(self.spec.clone())
+        Ok(self.spec_to_submit())
+    }
+
+    /// What the Planner has not answered is not in the spec, so it is added to the objective.
+    fn spec_to_submit(&self) -> TaskSpec {
+        let since_answer =
+            self.messages.rsplit(|message| message.speaker == Speaker::Planner).next().unwrap_or_default();
+        let mut spec = self.spec.clone();
+        for message in since_answer.iter().filter(|message| message.speaker == Speaker::User) {
+            if !spec.objective.contains(&message.text) {
+                spec.objective += &format!("\n\n{}", message.text);
+            }
+        }
+        spec
     }
 
     fn version(&self) -> String {
-        crate::digest(serde_json::json!(self.spec).to_string())[..16].to_owned()
+        let attached = String::from_iter(self.attachments.iter().map(|id| &*id.0));
+        crate::digest(serde_json::json!(self.spec_to_submit()).to_string() + &attached)[..16].to_owned()
     }
 
     pub fn missing(id: &str) -> Error {
@@ -153,6 +172,12 @@ impl Session {
         let minimal = ready && readiness::is_minimal(&self.spec);
         let mut warnings = self.manifest_warnings.clone();
         warnings.extend(minimal.then(|| MINIMAL.to_owned()));
+        if ready && self.spec_to_submit() != self.spec {
+            warnings.push(
+                "The Planner has not answered your last message. Submitting adds it to the objective."
+                    .to_owned(),
+            );
+        }
         for field in readiness::missing(&self.spec, Priority::Recommended).into_iter().filter(|_| ready) {
             warnings.push(match field {
                 SpecField::OutputType => {
@@ -169,6 +194,7 @@ impl Session {
             message: last.map(|message| message.text.clone()).unwrap_or_default(),
             messages: self.messages.clone(),
             task_spec: self.spec.clone(),
+            attachments: self.attachments.clone(),
             version: self.version(),
             checklist: SpecField::ALL.iter().map(item).collect(),
             ready,

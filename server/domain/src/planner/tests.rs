@@ -11,7 +11,7 @@ fn rust() -> Inferred {
 fn answered(inferred: &Inferred, answers: &[&str]) -> Session {
     let mut session = Session::open("s".into(), "/repo", inferred, false, 0);
     for answer in answers {
-        session.add_user_message(answer, 0).unwrap();
+        session.add_user_message(answer, &[], 0).unwrap();
         session.answer_by_rule(0);
     }
     session
@@ -74,7 +74,7 @@ fn a_model_fills_fields_but_not_the_workspace_or_readiness() {
     let mut session = answered(&Inferred::default(), &[]);
     let reply = r#"Sure {ok}: ```json
         {"message": "All set", "ready": true, "fields": {"objective": "Export", "workspace": "/etc", "languages": []}}```"#;
-    session.take_reply(reply, 0).unwrap();
+    session.take_reply(reply, &session.clone(), 0).unwrap();
     let view = session.view();
     assert_eq!(
         (&*view.task_spec.workspace, &*view.task_spec.objective, view.ready),
@@ -90,7 +90,7 @@ fn a_model_fills_fields_but_not_the_workspace_or_readiness() {
         r#"{"message": ""}"#,
         r#"{"message": "Hi", "fields": {"objective": "New", "languages": 3}}"#,
     ] {
-        assert!(session.take_reply(malformed, 0).is_err(), "{malformed}");
+        assert!(session.take_reply(malformed, &session.clone(), 0).is_err(), "{malformed}");
         assert_eq!(session.view(), view);
     }
 }

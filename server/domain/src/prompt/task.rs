@@ -31,6 +31,7 @@ pub fn worker(task: &Task, context: &TaskContext, config: &Config) -> String {
             "Leave your edits in the files. The engine commits them, so do not commit, stash, push or switch branches.",
             "Add or update tests for the behaviour that you change. Do not weaken or skip existing tests.",
             "End with a short summary for the reviewer. If nothing needs to change, change nothing and say why.",
+"To show the reviewer a screenshot, save it in the folder $SDLC_RUN_DIR.",
         ]);
         rules.extend(
             task.work.as_ref().map(|_| "The files already hold the earlier attempt. Go on from there."),

@@ -1,8 +1,8 @@
 //! The fields of a task, and the questions that several rules ask of one.
 
 use api::{
-    Candidate, Failure, Phase, Progress, Risk, Role, RunId, State, TaskId, TaskSpec, Timestamp, WaitingOn,
-    Work, text,
+    Attachment, Candidate, Failure, Phase, Progress, Risk, Role, RunId, State, TakeOver, TaskId, TaskSpec,
+    Timestamp, WaitingOn, Work, text,
 };
 
 use super::parts::{
@@ -33,6 +33,9 @@ pub struct Task {
     pub attempts: Attempts,
     pub next_run: NextRun,
     pub failure: Option<Failure>,
+    /// What people have attached, which every later run gets.
+    pub attachments: Vec<Attachment>,
+    pub take_over: Option<TakeOver>,
 
     pub work: Option<Work>,
     /// Its agent found nothing to change, and said so.
@@ -81,6 +84,8 @@ impl Task {
             attempts: Attempts::default(),
             next_run: NextRun::default(),
             failure: None,
+            attachments: Vec::new(),
+            take_over: None,
             work: None,
             is_unchanged: false,
             stage: Stage::default(),

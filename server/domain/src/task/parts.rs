@@ -248,12 +248,20 @@ impl Attempts {
 pub struct NextRun {
     /// What people told the agent, oldest first.
     pub feedback: Vec<String>,
+    /// How many of those an agent has been given.
+    pub delivered: usize,
     /// Merge the integration tip into the work first.
     pub catch_up: bool,
     /// Files that the agent was handed with conflict markers in them.
     pub conflicts: Vec<String>,
     /// What a second opinion objected to.
     pub findings: Vec<String>,
+}
+
+impl NextRun {
+    pub fn undelivered(&self) -> usize {
+        self.feedback.len().saturating_sub(self.delivered)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

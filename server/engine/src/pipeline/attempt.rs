@@ -6,21 +6,13 @@ use api::{AgentSession, CommitId, Role, Run, RunId, RunStatus};
 use domain::agents::Routing;
 use domain::board::{candidates, holds, progress, restack};
 use domain::prompt::TaskContext;
-use domain::{Task, checklist, prompt};
+use domain::{Task, attachments, checklist, prompt};
 
 use super::agent::{Instructions, RunningAgent, StoredRun};
 use super::job::Job;
 use super::stacked_base::Snapshot;
-use super::{base_check, run_end, task_context};
+use super::{base_check, run_end, starting_point, task_context};
 use crate::workspace::Workspace;
-
-struct StartingPoint {
-    /// What the run's change is measured from.
-    base: CommitId,
-    /// What the worktree holds at first.
-    commit: CommitId,
-    conflicts: Vec<String>,
-}
 
 pub(super) async fn run(mut job: Job, id: RunId, routing: Routing) -> Result<()> {
     if let Some(limit) = job.exceeded_budget(0).await? {
@@ -31,8 +23,7 @@ pub(super) async fn run(mut job: Job, id: RunId, routing: Routing) -> Result<()>
     }
     let snapshot = Snapshot::take(&job.workspace, &[job.task]).await?;
     let task = snapshot.board.tasks.get(job.task)?.clone();
-    let goes_on_in_place = task.work.is_some() && task.candidates.is_empty() && !task.next_run.catch_up;
-    let beneath = if goes_on_in_place { Vec::new() } else { task.stack.on.clone() };
+    let beneath = starting_point::changes_beneath(&task);
     let Some(base) = snapshot.base_with(&job.workspace, &beneath).await? else {
         return job.edit(|board| restack::wait_for_sound_base(board, job.task, beneath)).await;
     };
@@ -81,7 +72,7 @@ async fn store_run(
     base: &CommitId,
 ) -> Result<StoredRun> {
     let workspace = &job.workspace;
-    let start = starting_point(workspace, &task, base).await?;
+    let start = starting_point::on(workspace, &task, base).await?;
     let (mut earlier, mut failure_log) = (None, None);
     if let Some(id) = task.work_run() {
         let last = workspace.db.read().await?.run(id).await?;
@@ -98,7 +89,9 @@ async fn store_run(
         progress::hand_over_conflicts(&mut board.tasks, job.task, start.conflicts)?;
         board.tasks.get(job.task).cloned()
     });
-    task.next_run = stored.await?.next_run;
+    let stored = stored.await?;
+    (task.next_run, task.attachments) = (stored.next_run, stored.attachments);
+    context.parent.iter().for_each(|parent| attachments::add(&mut task.attachments, &parent.attachments));
 
     let about = if run.role == Role::Architect { prompt::architect } else { prompt::worker };
     let list = prompt::checklist(&run.checklist, earlier.as_ref().map(|run| &run.checklist));
@@ -129,20 +122,4 @@ async fn first_checklist(workspace: &Workspace, task: &Task, context: &TaskConte
     };
     let planned = notes.as_ref().and_then(|notes| notes.get("files"));
     Ok(checklist::for_change(&prompt::proposed_files(task, context.parent.as_ref(), planned), criteria))
-}
-
-/// `base` holds every prerequisite's change, merged or not.
-async fn starting_point(workspace: &Workspace, task: &Task, base: &CommitId) -> Result<StartingPoint> {
-    let tip = base.clone();
-    Ok(match &task.work {
-        None => StartingPoint { base: tip.clone(), commit: tip, conflicts: Vec::new() },
-        Some(work) if task.next_run.catch_up => {
-            let merged = workspace.repo.merge_onto(&tip, &work.base, &work.commit).await?;
-            let commit = workspace.repo.commit(&merged.tree, &[&tip], &task.title).await?;
-            StartingPoint { base: tip, commit, conflicts: merged.conflicts.unwrap_or_default() }
-        }
-        Some(work) => {
-            StartingPoint { base: work.base.clone(), commit: work.commit.clone(), conflicts: Vec::new() }
-        }
-    })
 }

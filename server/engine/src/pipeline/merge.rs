@@ -272,8 +272,11 @@ async fn record_merged(job: &Job, merges: Vec<(TaskId, CommitId)>) -> Result<()>
     let mut tx = workspace.db.write_unsynced().await?;
     let mut board = tx.board(&tasks).await?;
     for (task, commit) in merges {
-        let reverted = board.tasks.get(task)?.undoes();
-        tx.extend(&mut board, reverted).await?;
+        let mut revert = task;
+        while let Some(undone) = board.tasks.get(revert)?.undoes() {
+            tx.extend(&mut board, [undone]).await?;
+            revert = undone;
+        }
         merge_queue::merged(&mut board, task, commit, &kept.remove(&task).unwrap_or_default())?;
     }
     workspace.db.store(tx, board).await

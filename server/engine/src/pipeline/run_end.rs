@@ -78,7 +78,8 @@ pub(super) async fn close_run(
         run.left_out = left_out;
         run.summary = summary.filter(|_| run.role != Role::Reviewer);
         run.duration_ms = Some((now() - run.started_at).max(0) as u64);
-        let state = board.tasks.get(task.id)?.state;
+        let Task { state, take_over, .. } = board.tasks.get(task.id)?;
+        let (state, is_taken) = (*state, take_over.is_some());
         let is_wanted = job.is_current(board)
             && if run.role == Role::Reviewer { state == State::Verifying } else { state.is_running() };
         if let Some(summary) = run.summary.as_ref().filter(|_| is_wanted && run.role != Role::Helper) {
@@ -86,6 +87,8 @@ pub(super) async fn close_run(
         }
         run.status = if is_wanted {
             record_outcome(run, &outcome, usage.resets_at, board)
+        } else if is_taken {
+            RunStatus::Interrupted
         } else {
             RunStatus::Cancelled
         };

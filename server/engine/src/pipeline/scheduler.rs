@@ -64,6 +64,9 @@ pub(crate) async fn run(workspace: Arc<Workspace>) {
     let mut last_error = None;
     loop {
         let outcome = scheduler.tick().await;
+        workspace
+            .tasks_with_jobs
+            .send_replace(scheduler.jobs.values().flatten().map(|job| job.task).collect());
         let error = outcome.as_ref().err().map(|error| format!("{error:#}"));
         if let Some(new) = error.as_ref().filter(|_| error != last_error) {
             tracing::error!("The scheduler cannot go on: {new}");
@@ -102,6 +105,7 @@ impl Scheduler {
         for job in self.jobs.values().flatten() {
             let task = board.tasks.get(job.task)?;
             let is_set_aside = matches!(task.state, State::Cancelled | State::Blocked)
+                || task.take_over.is_some()
                 || restack::has_lost_its_base(&board.tasks, task);
             if is_set_aside || !job.is_current(&board) {
                 job.stop.cancel();
@@ -210,7 +214,10 @@ impl Scheduler {
         let branches = sync::run(&workspace, config).await?;
         let in_flight: Vec<_> =
             board.tasks.open().filter(|task| task.progress().is_in_flight()).map(|task| task.id).collect();
-        let job = |task: &Task| Job::new(&workspace, task, config, &in_flight);
+        // A person who takes a task over gets the worktree in which its agent had its session.
+        let taken = board.tasks.open().filter(|task| task.take_over.is_some()).map(|task| task.id);
+        let unfinished = Vec::from_iter(in_flight.iter().copied().chain(taken));
+        let job = |task: &Task| Job::new(&workspace, task, config, &unfinished);
 
         let may_call_reviewer = |task: &Task| {
             config.review.second_opinion != SecondOpinions::Off && task.review.approved.is_none()

@@ -1,11 +1,15 @@
 //! Carries out a person's action, with whatever it needs from git and the config.
 
+use std::sync::Arc;
+
 use api::services::Caller;
-use api::{Action, ActionKind, ActionOutcome, Disposition, Error, FLOW_TASKS, Result, TaskId, TaskLink};
+use api::{
+    Action, ActionKind, ActionOutcome, Disposition, Error, FLOW_TASKS, PreviewQuery, Result, TaskId, TaskLink,
+};
 use domain::board::{Board, actions, changes, revert};
 
-use super::land;
 use super::pins::PinService;
+use super::{land, previews, take_over};
 use crate::shared::Mode;
 use crate::store::Tx;
 use crate::workspace::Workspace;
@@ -37,10 +41,17 @@ pub(super) async fn change_config_for(
     Ok(())
 }
 
-pub(super) async fn act(workspace: &Workspace, action: &Action) -> Result<ActionOutcome> {
+pub(super) async fn act(workspace: &Arc<Workspace>, action: &Action) -> Result<ActionOutcome> {
     match action.action {
         ActionKind::Land => return Ok(land::run(workspace).await?),
         ActionKind::Revert => return revert(workspace, action.task()?, action.confirm).await,
+        ActionKind::Take => return take_over::take(workspace, action.task()?, action.run_id).await,
+        ActionKind::HandBack => return take_over::hand_back(workspace, action).await,
+        ActionKind::Preview => {
+            return previews::start(workspace, PreviewQuery { task: action.task_id, run: action.run_id })
+                .await;
+        }
+        ActionKind::StopPreview => return Ok(previews::stop(workspace, action.task_id).await),
         ActionKind::Dispatch | ActionKind::Retry => drop(workspace.config.load()?),
         ActionKind::OpenPullRequest if workspace.shared.mode == Mode::Schedule => {
             drop(forge_repository::find(workspace).await?)
@@ -51,7 +62,7 @@ pub(super) async fn act(workspace: &Workspace, action: &Action) -> Result<Action
         && let Some(message) = person_commits::take_before_acting(workspace, action.task()?).await?
     {
         let changed = vec![api::ChangedTask { id: action.task()?, state: api::State::Verifying }];
-        return Ok(ActionOutcome { message, changed, commit: None });
+        return Ok(ActionOutcome { message, changed, ..ActionOutcome::default() });
     }
     let inferred = if actions::calls_architect(action) {
         detection::infer(workspace).await?

@@ -23,7 +23,8 @@ pub(super) async fn run(workspace: &Workspace) -> Result<ActionOutcome> {
     let BranchTips { base_name, base, integration, .. } = wait_for_sync(workspace, &config).await?;
     // That may have taken a minute.
     require_no_operation(workspace, &base_name)?;
-    let outcome = |message, commit| ActionOutcome { message, changed: Vec::new(), commit: Some(commit) };
+    let outcome =
+        |message, commit| ActionOutcome { message, commit: Some(commit), ..ActionOutcome::default() };
     let (from, to) = (&base.commit, &integration.commit);
     if workspace.repo.is_ancestor(to, from).await? {
         let board = workspace.db.read().await?.board(&[]).await?;

@@ -3,23 +3,29 @@
 
 mod actions;
 mod doctor;
+mod earlier_comments;
+mod files;
 mod land;
+mod line_edits;
 mod notifier;
 mod overview;
 mod pins;
 mod plan_files;
 mod planner;
 mod planner_agent;
+mod previews;
 mod registry;
 mod remotes;
 mod report;
 mod reviews;
 mod settings;
+mod take_over;
 mod tasks;
 mod upkeep;
 mod verdicts;
 mod workspaces;
 
+pub(crate) use files::FileService;
 pub(crate) use pins::PinService;
 pub(crate) use planner::PlannerService;
 pub(crate) use registry::Registry;

@@ -93,6 +93,7 @@ async fn status_in(workspace: &Workspace, tx: &mut Tx, mut overview: Overview) -
     let totals = Totals {
         tasks: by_state.values().sum(),
         by_state,
+        plans_by_state: tx.plans_by_state().await?,
         in_flight: next_action::count_in_flight(&board.tasks) + facts.checked_again,
         checked_again: facts.checked_again,
         in_review: board.tasks.open().filter(|task| task.progress().waits_for_review()).count(),

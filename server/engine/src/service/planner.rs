@@ -68,7 +68,7 @@ impl PlannerService {
             }
         };
         edit_session(&workspace.db, &asked.id, |session| {
-                if let Err(cause) = reply.and_then(|reply| Ok(session.take_reply(&reply, now())?)) {
+                if let Err(cause) = reply.and_then(|reply| Ok(session.take_reply(&reply, &asked, now())?)) {
                     let note = format!("The model gave no answer: {cause}. Your message is kept. Try again, or edit the spec by hand.");
                     session.say(Speaker::System, &note, now());
                 }
@@ -128,13 +128,15 @@ impl Planner for PlannerService {
     }
 
     /// The owner needs no PIN here: one was given to open the conversation, and one is needed again to submit it.
-    async fn turn(&self, caller: &Caller, session: &str, turn: Turn) -> Result<Conversation> {
+    async fn turn(&self, caller: &Caller, session: &str, mut turn: Turn) -> Result<Conversation> {
         let name = self.workspace_of(session).await?;
         let workspace = match access::is_locked(caller) {
             true => self.registry.find_to_change(caller, &name).await?,
             false => self.registry.find(&name).await?,
         };
-        let message = turn.message.filter(|message| !message.trim().is_empty());
+        workspace.attachments.resolve(caller, &mut turn.attachments)?;
+        let message = Some(turn.message.unwrap_or_default())
+            .filter(|it| !it.trim().is_empty() || !turn.attachments.is_empty());
         let is_by_rule = self.answerer(&workspace).is_none();
         let is_edit_only = message.is_none() && turn.fields.is_some();
         let session = edit_session(&workspace.db, session, |session| {
@@ -142,7 +144,9 @@ impl Planner for PlannerService {
                 return Err(Error::bad_request("The message is empty. Say something, or send `fields`."));
             }
             session.edit(turn.fields.unwrap_or_default());
-            message.iter().try_for_each(|message| session.add_user_message(message, now()))?;
+            message
+                .iter()
+                .try_for_each(|message| session.add_user_message(message, &turn.attachments, now()))?;
             if is_by_rule {
                 session.answer_by_rule(now());
                 session.ask_by_rule(now());
@@ -162,6 +166,7 @@ impl Planner for PlannerService {
         access::require_shown_version(caller, board.workspace.protected, submission.version.as_deref())?;
         let mut session = tx.conversation(session).await?;
         let task_id = planning::add_spec(&mut board, session.submit(submission)?, &Default::default())?;
+        planning::attach(&mut board.tasks, task_id, &session.attachments)?;
         session.task_id = Some(task_id);
         tx.put_conversation(&session).await?;
         workspace.db.store(tx, board).await?;

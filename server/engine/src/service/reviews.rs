@@ -6,7 +6,7 @@ use anyhow::Context;
 use api::services::{Caller, Reviews};
 use api::{
     ActionOutcome, Approvals, CommitId, CompareQuery, Comparison, DiffPage, DiffQuery, Draft, DraftEdit,
-    Error, ReadChange, Result, Review, Run, RunId, Verdict,
+    EarlierComment, Error, LineEdit, ReadChange, Result, Review, Run, RunId, Verdict,
 };
 use async_trait::async_trait;
 use domain::board::verdict;
@@ -14,7 +14,7 @@ use domain::{access, compare};
 use render::{Highlighter, RowRequest};
 
 use super::registry::Registry;
-use super::verdicts;
+use super::{earlier_comments, line_edits, verdicts};
 use crate::versions;
 use crate::workspace::Workspace;
 
@@ -104,17 +104,29 @@ impl Reviews for ReviewService {
         Ok(self.registry.bootstrapped(workspace).await?.db.read().await?.draft(run).await?)
     }
 
+    async fn earlier_comments(&self, _: &Caller, workspace: &str, run: RunId) -> Result<Vec<EarlierComment>> {
+        earlier_comments::for_run(&*self.registry.bootstrapped(workspace).await?, run).await
+    }
+
+    async fn edit_line(&self, caller: &Caller, workspace: &str, edit: LineEdit) -> Result<ActionOutcome> {
+        line_edits::apply(&*self.for_reviewer(caller, workspace).await?, edit).await
+    }
+
     async fn edit_draft(
         &self,
         caller: &Caller,
         workspace: &str,
         run: RunId,
-        edit: DraftEdit,
+        mut edit: DraftEdit,
     ) -> Result<Draft> {
-        if matches!(&edit, DraftEdit::Add(comment) if comment.text.trim().is_empty()) {
-            return Err(Error::bad_request("The comment is empty. Say what should change."));
+        let workspace = self.registry.bootstrapped_to_change(caller, workspace).await?;
+        if let DraftEdit::Add(comment) = &mut edit {
+            if comment.is_empty() {
+                return Err(Error::bad_request("The comment is empty. Say what should change."));
+            }
+            workspace.attachments.resolve(caller, &mut comment.attachments)?;
         }
-        let mut tx = self.registry.bootstrapped_to_change(caller, workspace).await?.db.write().await?;
+        let mut tx = workspace.db.write().await?;
         tx.run(run).await?;
         let mut draft = tx.draft(run).await?;
         draft.apply(edit);
@@ -128,8 +140,13 @@ impl Reviews for ReviewService {
         Ok(workspace.db.edit(&[run.task], |board| verdict::mark_viewed(board, run, viewed)).await?)
     }
 
-    async fn review(&self, caller: &Caller, workspace: &str, review: Review) -> Result<ActionOutcome> {
-        verdicts::record(&*self.for_reviewer(caller, workspace).await?, vec![review]).await
+    async fn review(&self, caller: &Caller, workspace: &str, mut review: Review) -> Result<ActionOutcome> {
+        let workspace = self.for_reviewer(caller, workspace).await?;
+        review
+            .comments
+            .iter_mut()
+            .try_for_each(|it| workspace.attachments.resolve(caller, &mut it.attachments))?;
+        verdicts::record(&workspace, vec![review]).await
     }
 
     async fn approve(&self, caller: &Caller, workspace: &str, approvals: Approvals) -> Result<ActionOutcome> {

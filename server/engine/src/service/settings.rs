@@ -38,6 +38,12 @@ impl SettingsService {
             _ => Ok(workspace),
         }
     }
+
+    async fn set(&self, caller: &Caller, workspace: &str, key: &str, value: Value) -> Result<()> {
+        self.pins.guard_safeguards(caller).await?;
+        let setting = config_changes([(key, value)]);
+        self.registry.bootstrapped(workspace).await?.config.change(|_| Ok(setting)).await.map(drop)
+    }
 }
 
 async fn answer_proposal(workspace: &Workspace, accept: bool) -> Result<()> {
@@ -153,9 +159,10 @@ impl Settings for SettingsService {
                 answer_proposal(&*self.registry.bootstrapped(workspace).await?, true).await
             }
             SetupAnswer::AutoAccept(level) => {
-                self.pins.guard_safeguards(caller).await?;
-                let setting = config_changes([("review.autoAcceptUpTo", json!(level))]);
-                self.registry.bootstrapped(workspace).await?.config.change(|_| Ok(setting)).await.map(drop)
+                self.set(caller, workspace, "review.autoAcceptUpTo", json!(level)).await
+            }
+            SetupAnswer::UsePreviewCommand(command) => {
+                self.set(caller, workspace, "preview.command", json!(command)).await
             }
         }
     }

@@ -7,8 +7,9 @@ use anyhow::Context;
 use api::services::{Caller, Tasks};
 use api::{
     Action, ActionOutcome, BoardQuery, Columns, EarlierPlan, EntryKind, Error, Event, ExportQuery, Exported,
-    FLOW_EVENTS, FLOW_TASKS, Flow, FlowQuery, Goal, Import, Imported, Launched, LogPage, LogQuery, Report,
-    ReportQuery, Result, Run, RunStatus, State, Status, TaskDetail, TaskId, TaskLink,
+    FLOW_EVENTS, FLOW_TASKS, Flow, FlowQuery, Goal, Import, Imported, Launched, LogPage, LogQuery, PlanPage,
+    PlanPageQuery, Preview, PreviewQuery, Report, ReportQuery, Result, Run, RunStatus, State, Status,
+    TaskDetail, TaskId, TaskLink,
 };
 use async_trait::async_trait;
 use domain::agents;
@@ -17,7 +18,7 @@ use runner::{host, logs};
 
 use super::pins::PinService;
 use super::registry::Registry;
-use super::{actions, overview, plan_files, report};
+use super::{actions, files, overview, plan_files, previews, report};
 use crate::store::Page;
 
 const EVENTS_PER_TASK: usize = 500;
@@ -37,6 +38,10 @@ impl Tasks for TaskService {
         Ok(overview::flow(&*self.registry.bootstrapped(workspace).await?, query).await?)
     }
 
+    async fn plan_page(&self, _: &Caller, workspace: &str, query: PlanPageQuery) -> Result<PlanPage> {
+        Ok(self.registry.bootstrapped(workspace).await?.db.read().await?.plan_page(query).await?)
+    }
+
     async fn columns(&self, _: &Caller, workspace: &str, query: BoardQuery) -> Result<Columns> {
         let mut tx = self.registry.bootstrapped(workspace).await?.db.read().await?;
         let search = query.q.unwrap_or_default().to_lowercase().replace('\0', " ");
@@ -52,7 +57,8 @@ impl Tasks for TaskService {
     }
 
     async fn task(&self, _: &Caller, workspace: &str, id: TaskId) -> Result<TaskDetail> {
-        let mut tx = self.registry.bootstrapped(workspace).await?.db.read().await?;
+        let workspace = self.registry.bootstrapped(workspace).await?;
+        let mut tx = workspace.db.read().await?;
         let task = tx.task(id).await?;
         let prerequisites = tx.tasks(task.links.depends_on.clone()).await?;
         let steps = tx.steps(&task, FLOW_TASKS).await?;
@@ -79,7 +85,14 @@ impl Tasks for TaskService {
             Some((run.id, render::markdown_html(run.summary.as_ref()?)))
         };
         let summaries_html = candidates::finished_work(&task).into_iter().filter_map(summary_html).collect();
+        let screenshots = |work: api::Work| {
+            let writer = runs.iter().find(|run| run.id == work.run).and_then(|run| run.written_by);
+            let own = runs.iter().filter(|run| run.id == work.run || Some(run.id) == writer);
+            (work.run, own.flat_map(|run| files::screenshots_of(&workspace, run)).collect())
+        };
         Ok(TaskDetail {
+            screenshots: candidates::finished_work(&task).into_iter().map(screenshots).collect(),
+            open_steps: if task.is_parent() { tx.count_open_steps(id).await? } else { 0 },
             runs,
             summaries_html,
             events: tx.events_of(id, EVENTS_PER_TASK).await?,
@@ -126,9 +139,10 @@ impl Tasks for TaskService {
         }
     }
 
-    async fn run(&self, caller: &Caller, workspace: &str, goal: Goal) -> Result<Launched> {
+    async fn run(&self, caller: &Caller, workspace: &str, mut goal: Goal) -> Result<Launched> {
         let workspace = self.registry.bootstrapped_to_change(caller, workspace).await?;
         let config = workspace.config.load()?;
+        workspace.attachments.resolve(caller, &mut goal.attachments)?;
         let mut requested = goal.profile.iter().chain(&goal.candidates);
         requested.try_for_each(|profile| agents::require_profile(&config, profile))?;
         let routing = agents::Routing::of(&config, host::installed_agent);
@@ -140,10 +154,15 @@ impl Tasks for TaskService {
         Ok(Launched { task_id, profile, profile_rule })
     }
 
-    async fn act(&self, caller: &Caller, workspace: &str, action: Action) -> Result<ActionOutcome> {
+    async fn act(&self, caller: &Caller, workspace: &str, mut action: Action) -> Result<ActionOutcome> {
         let workspace = self.registry.bootstrapped_to_change(caller, workspace).await?;
+        workspace.attachments.resolve(caller, &mut action.attachments)?;
         actions::change_config_for(&self.pins, caller, &workspace, &action).await?;
         actions::act(&workspace, &action).await
+    }
+
+    async fn preview(&self, _: &Caller, workspace: &str, query: PreviewQuery) -> Result<Preview> {
+        previews::describe(&*self.registry.bootstrapped(workspace).await?, query).await
     }
 
     async fn import(&self, caller: &Caller, workspace: &str, import: Import) -> Result<Imported> {

@@ -28,9 +28,15 @@ pub(super) async fn record(workspace: &Workspace, mut reviews: Vec<Review>) -> R
         if let Some(run) =
             finished.iter().find(|work| work.commit == review.commit).map(|work| work.run).or(same_as)
         {
-            let mut drafted = tx.draft(run).await?.comments;
-            drafted.retain(|comment| !review.comments.contains(comment));
-            review.comments.extend(drafted);
+            let mut draft = tx.draft(run).await?;
+            draft.comments.retain(|comment| !review.comments.contains(comment));
+            review.comments.append(&mut draft.comments);
+            // The review of the next run shows them again.
+            if review.verdict == Verdict::Changes {
+                draft.comments =
+                    review.comments.iter().filter(|comment| !comment.is_empty()).cloned().collect();
+                tx.put_draft(run, &draft).await?;
+            }
         }
         let name_the_task = |mut error: Error| {
             error.detail.insert_str(0, &format!("Nothing was approved, because of {}. ", review.task_id));

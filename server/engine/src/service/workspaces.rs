@@ -51,7 +51,10 @@ impl Workspaces for WorkspaceService {
 
     async fn add(&self, caller: &Caller, new: NewWorkspace) -> Result<WorkspaceEntry> {
         self.pins.guard_new_workspace(caller).await?;
-        let remote = Remote::parse(&api::text::pasted_path(&new.path));
+        let remote = match Remote::parse(&api::text::pasted_path(&new.path)) {
+            None if new.clone || new.into.is_some() => Some(directories::local_remote(&new.path)?),
+            remote => remote,
+        };
         let dir = match &remote {
             Some(remote) => expand_path(&new.into.unwrap_or_else(|| remote.usual_folder()))?,
             None => expand_path(&new.path)?,

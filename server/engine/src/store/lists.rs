@@ -71,6 +71,8 @@ impl Tx {
     /// A page of each state's tasks whose text holds every one of `words`, which are in lower case.
     pub async fn columns(&mut self, states: &[State], words: &[&str], page: Page) -> Result<Columns> {
         let (mut totals, mut shown, mut more) = (BTreeMap::new(), Vec::new(), false);
+        let named =
+            if let [word] = words { word.trim_start_matches('#').parse::<TaskId>().ok() } else { None };
         if words.is_empty() {
             totals = self.counts().await?.by_state;
             for &state in states.iter().filter(|state| totals[state] > page.offset) {
@@ -79,8 +81,13 @@ impl Tx {
         } else {
             // Paging may go on past the usual cap.
             let most = MAX_MATCHES.max(page.offset + page.limit + 1);
-            let matches = self.search(states, words, most + 1).await?;
+            let mut matches = self.search(states, words, most + 1).await?;
             more = matches.len() > most;
+            // `T12` is also part of T120 to T129 and T1200 to T1299, which are newer.
+            for task in self.tasks(named).await?.into_iter().filter(|task| states.contains(&task.state)) {
+                matches.retain(|&(number, _)| number != task.id.0);
+                matches.insert(0, (task.id.0, task.state));
+            }
             for (number, state) in matches.into_iter().take(most) {
                 let earlier = totals.entry(state).or_default();
                 if (page.offset..page.offset + page.limit).contains(earlier) {
@@ -90,7 +97,7 @@ impl Tx {
             }
         }
         let mut tasks: Vec<Task> = self.tasks(shown).await?;
-        tasks.sort_by_key(|task| Reverse(task.id));
+        tasks.sort_by_key(|task| Reverse((Some(task.id) == named, task.id)));
         let column = |&state| Column {
             state,
             total: totals.get(&state).copied().unwrap_or(0),

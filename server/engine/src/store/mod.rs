@@ -6,6 +6,7 @@ mod forge;
 mod lists;
 mod load;
 mod migrations;
+mod plans;
 #[cfg(test)]
 mod query_plans_test;
 mod reads;

@@ -4,8 +4,13 @@ use sqlx::{AssertSqlSafe, Row};
 
 use super::database::Store;
 
-const SOURCES: [&str; 4] =
-    [include_str!("report.rs"), include_str!("lists.rs"), include_str!("load.rs"), include_str!("reads.rs")];
+const SOURCES: [&str; 5] = [
+    include_str!("plans.rs"),
+    include_str!("report.rs"),
+    include_str!("lists.rs"),
+    include_str!("load.rs"),
+    include_str!("reads.rs"),
+];
 const GROWING: [&str; 5] = ["tasks", "events", "runs", "escalations", "prerequisites"];
 /// These walk a workspace's rows from the newest, and stop at a limit.
 const FROM_THE_END: [&str; 3] = ["max(id)", "workspace = ? ORDER BY id DESC LIMIT", "instr(?2, state)\n"];

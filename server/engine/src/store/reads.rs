@@ -12,7 +12,8 @@ use super::task_row::TaskRow;
 use super::values::{docs, numbers, task_rows};
 
 impl Tx {
-    /// Those that are done and not reverted. A revert that was itself reverted has brought its task back.
+    /// Those that are done and not reverted. An earlier release left a task marked when its revert
+    /// was itself reverted.
     pub async fn still_merged(&mut self, tasks: Vec<Task>) -> Result<Vec<Task>> {
         let mut standing = Vec::new();
         for task in tasks.into_iter().filter(|task| task.state == api::State::Done) {

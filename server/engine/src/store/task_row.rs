@@ -5,8 +5,8 @@
 
 use anyhow::{Context, Result};
 use api::{
-    Candidate, CommitId, Failure, Phase, ProfileRule, PullStatus, Risk, RunId, Source, State, TaskId,
-    TaskKind, TaskSpec, Thread, Timestamp, WaitingOn, Work,
+    Attachment, Candidate, CommitId, Failure, Phase, ProfileRule, PullStatus, Risk, RunId, Source, State,
+    TakeOver, TaskId, TaskKind, TaskSpec, Thread, Timestamp, WaitingOn, Work,
 };
 use domain::Task;
 use domain::risk::Assessment;
@@ -59,6 +59,12 @@ pub(super) struct TaskRow {
     chain: u32,
     failure: Option<Failure>,
     feedback: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    feedback_undelivered: usize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    attachments: Vec<Attachment>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    take_over: Option<TakeOver>,
     work: Option<Work>,
     run_count: u32,
     lead_run: Option<RunId>,
@@ -132,7 +138,10 @@ impl From<Task> for TaskRow {
             merge_failures: task.attempts.merge_failures,
             rate_limits: task.attempts.rate_limits,
             not_before: task.attempts.not_before,
+            feedback_undelivered: task.next_run.undelivered(),
             feedback: task.next_run.feedback,
+            attachments: task.attachments,
+            take_over: task.take_over,
             catch_up: task.next_run.catch_up,
             conflicts: task.next_run.conflicts,
             failure: task.failure,
@@ -207,12 +216,15 @@ impl TaskRow {
                 not_before: self.not_before,
             },
             next_run: NextRun {
+                delivered: self.feedback.len().saturating_sub(self.feedback_undelivered),
                 feedback: self.feedback,
                 catch_up: self.catch_up,
                 conflicts: self.conflicts,
                 findings: self.findings,
             },
             failure: self.failure,
+            attachments: self.attachments,
+            take_over: self.take_over,
             work: self.work,
             candidates: self.candidates,
             report: self.report,

@@ -1,13 +1,17 @@
 //! A workspace: its rows, config, branches, executor and gates.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use api::TaskId;
 use git::Repo;
 use parking_lot::Mutex;
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::{Instrument, Span};
 
+use super::attachments::Attachments;
 use super::branches::Branches;
 use super::config::ConfigOnDisk;
 use super::database::Database;
@@ -15,6 +19,7 @@ use super::executor::WorkspaceExecutor;
 use super::gate_runs::Gates;
 use super::job_limit::JobLimit;
 use super::machine_watch::MachineWatch;
+use super::previews::Previews;
 use super::run_folders::RunFolders;
 use crate::shared::Shared;
 use crate::store::WorkspaceRow;
@@ -32,6 +37,11 @@ pub(crate) struct Workspace {
     pub reviewers: JobLimit,
     pub machine: Arc<MachineWatch>,
     pub run_folders: RunFolders,
+    pub attachments: Attachments,
+    pub previews: Previews,
+    /// Published after each of the scheduler's ticks.
+    pub tasks_with_jobs: watch::Sender<BTreeSet<TaskId>>,
+    take_over_turns: Mutex<BTreeMap<TaskId, Arc<tokio::sync::Mutex<()>>>>,
     pub shared: Arc<Shared>,
     /// Why the scheduler's ticks keep failing, for Now.
     pub scheduler_error: Mutex<Option<String>>,
@@ -58,6 +68,10 @@ impl Workspace {
             branches: Branches::new(repo.clone(), db.clone()),
             gates: Gates::new(executor.clone(), db.clone(), repo.clone(), machine.clone()),
             reviewers: JobLimit::default(),
+            attachments: Attachments(shared.data.dir.attachments(&id)),
+            previews: Previews::default(),
+            tasks_with_jobs: watch::Sender::default(),
+            take_over_turns: Mutex::default(),
             machine,
             scheduler_error: Mutex::default(),
             span: tracing::error_span!(parent: None, "workspace", %path),
@@ -76,6 +90,12 @@ impl Workspace {
     /// Its folder's name.
     pub fn name(&self) -> String {
         self.repo.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Held while the task is being taken over or handed back.
+    pub async fn take_over_turn(&self, task: TaskId) -> tokio::sync::OwnedMutexGuard<()> {
+        let turn = self.take_over_turns.lock().entry(task).or_default().clone();
+        turn.lock_owned().await
     }
 
     /// Starts a loop that ends on `stopping`. Both [`Self::stop`] and the server's shutdown wait for it.

@@ -6,13 +6,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 use api::config::{Config, Sandbox};
-use api::{CommitId, RunId};
+use api::{CommitId, Failure, RunId};
 use domain::limits;
 use domain::limits::Machine;
 use git::Repo;
 use runner::{
-    AgentJob, AgentReport, Answer, Events, Executor, GateJob, GateReport, JobContext, Question, WorkerPool,
+    AgentJob, AgentReport, Answer, Events, Executor, GateJob, GateReport, JobContext, PreviewJob, Question,
+    TakeOverJob, WorkerPool,
 };
+use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use crate::shared::Shared;
@@ -68,6 +70,19 @@ impl WorkspaceExecutor {
 
     pub async fn ask(&self, question: Question, stop: &CancellationToken) -> Result<Answer> {
         self.executor.ask(self.context(stop), question).await
+    }
+
+    pub async fn take_over(&self, job: TakeOverJob) -> Result<(PathBuf, Option<Failure>)> {
+        self.executor.local_jobs().take_over(self.context(&self.stopping), job).await
+    }
+
+    pub async fn preview(
+        &self,
+        job: PreviewJob,
+        listening: oneshot::Sender<u16>,
+        stop: &CancellationToken,
+    ) -> Result<Failure> {
+        self.executor.local_jobs().preview(self.context(stop), job, listening).await
     }
 
     pub fn awaits_worker(&self, run: RunId) -> bool {

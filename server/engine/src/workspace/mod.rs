@@ -7,9 +7,11 @@ mod database;
 mod definition;
 mod executor;
 
+mod attachments;
 mod gate_runs;
 mod job_limit;
 mod machine_watch;
+mod previews;
 mod run_folders;
 
 pub(crate) use branches::BranchTips;
@@ -18,4 +20,5 @@ pub(crate) use database::Database;
 pub(crate) use definition::Workspace;
 pub(crate) use gate_runs::Flakes;
 pub(crate) use machine_watch::MachineFault;
+pub(crate) use previews::{Phase as PreviewPhase, PreviewRun};
 pub(crate) use run_folders::checklist_json;

@@ -31,7 +31,8 @@ fn each_fault_is_named() {
         (vec![step("A", r#""Z""#)], "`A` depends on Z"),
         (vec![step("A", r#""A""#)], "a cycle, A → A."),
         (vec![step("A", ""), step("B", r#""A","C""#), step("C", r#""B""#)], "a cycle, B → C → B."),
-        (vec![r#"{"id":"A"}"#.to_owned()], "missing field `summary` at line 1"),
+        (vec![r#"{"id":"A"}"#.to_owned()], "on line 1, `summary` is missing"),
+        (vec![r#"{"id":"A","summary":"s","depends_on":3}"#.to_owned()], "must be a list in square brackets"),
     ] {
         let error = parse_architect_plan(&format!(r#"{{"steps":[{}]}}"#, steps.join(","))).unwrap_err();
         assert!(error.detail.contains(cause), "{error}");

@@ -1,6 +1,7 @@
 //! Runs a coding agent, for a task or to answer one question.
 
 mod acp;
+mod attachments;
 mod command;
 mod protocol;
 mod question;

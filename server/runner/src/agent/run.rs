@@ -8,6 +8,7 @@ use api::config::Protocol;
 use api::{Failure, FailureCode};
 use git::Stopped;
 
+use super::attachments;
 use super::protocol::run_session;
 use super::session::Session;
 use crate::job::{AgentJob, AgentReport, Ending, Events, JobContext};
@@ -33,6 +34,7 @@ pub(crate) async fn run(
         job.env.insert("SDLC_PLAN_FILE".to_owned(), file);
     }
     tokio::fs::create_dir_all(&job.result.artifacts).await?;
+    attachments::write(&mut job)?;
     if let Some(log) = job.failure_log.take() {
         let file = job.result.artifacts.join("last-failure.log");
         crate::write_whole(&file, &log)?;

@@ -11,9 +11,9 @@ use git::{Stopped, Worktree};
 use super::failed_tests::{self, FailedTests};
 use super::locks::GateLocks;
 use crate::job::{GateEdit, GateJob, GateReport, JobContext};
-use crate::logs;
 use crate::process::{CommandFailure, JobEnvironment};
 use crate::worktree::{Checkout, ClaimedWorktree, SetupLogs, WarmWorktree, WorktreeSetup};
+use crate::{logs, screenshots};
 
 /// The delays before each retry of a gate whose port was in use. An agent's own test run may be holding the port.
 const PORT_RETRY_DELAYS: [Duration; 3] = [Duration::ZERO, Duration::from_secs(5), Duration::from_secs(20)];
@@ -71,6 +71,11 @@ pub(crate) async fn run(
         checkout.add_notes(failure, context, &job.preparation).await;
     }
     checkout.services.stop().await;
+    if !job.judges_only_tests
+        && let Err(error) = screenshots::copy(environment.run_dir(), &job.artifacts, &job.label)
+    {
+        tracing::warn!("Cannot keep a gate's screenshots: {error:#}");
+    }
     // A gate that was stopped may have left an install unfinished, so setup must run again.
     let setup = checkout.setup.filter(|_| report.is_ok());
     claimed.release(context, WarmWorktree { worktree: checkout.worktree, setup, session_of: None }).await;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use api::config::Command;
-use api::{AgentSession, CommitId, Failure, LeftOut, RunId};
+use api::{AgentSession, Attachment, CommitId, Failure, LeftOut, RunId};
 use domain::agents::{Launch, Outage};
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +30,8 @@ pub struct AgentJob {
     /// The whole log of the gate that the last attempt failed. The agent gets it as a file.
     #[serde(default)]
     pub failure_log: Option<String>,
+    #[serde(default)]
+    pub attachments: Vec<AttachedFile>,
     pub result: RunCommit,
 }
 
@@ -37,6 +39,13 @@ pub struct AgentJob {
 pub struct ToolServer {
     pub url: String,
     pub token: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct AttachedFile {
+    pub id: Attachment,
+    /// In base64.
+    pub data: String,
 }
 
 /// How the agent's work is to be committed.

@@ -69,6 +69,15 @@ impl Preparation {
         self.setup.split_at(before)
     }
 
+    pub(crate) fn without_setup(&self) -> Self {
+        Self { setup: Vec::new(), ..self.clone() }
+    }
+
+    /// For a worktree that outlives its job. It lacks the setup commands that need a service.
+    pub(crate) fn without_services(&self) -> Self {
+        Self { setup: self.split_setup().0.to_vec(), services: Vec::new(), ..self.clone() }
+    }
+
     /// The commands that hold a `../`, as pairs of an empty file name and the command, for linking outside paths.
     pub(crate) fn mentions(&self) -> impl Iterator<Item = (String, String)> {
         self.outward_commands.iter().map(|command| (String::new(), command.clone()))

@@ -19,6 +19,7 @@ use crate::worktree_paths::temp_dir;
 use crate::{copy_files, package_managers};
 
 const PORT_VARIABLE: &str = "SDLC_PORT";
+const RUN_DIR_VARIABLE: &str = "SDLC_RUN_DIR";
 
 #[derive(Clone)]
 pub(crate) struct JobEnvironment {
@@ -69,7 +70,7 @@ impl JobEnvironment {
     ) -> Result<Self> {
         let temp = temp_dir(&dir);
         std::fs::remove_dir_all(&temp).ok();
-        std::fs::create_dir_all(&temp)?;
+        std::fs::create_dir_all(temp.join("run"))?;
         let names = std::iter::once(PORT_VARIABLE.to_owned())
             .chain(preparation.services.iter().map(Service::port_variable));
         let ports = names.map(|name| Ok((name, machine.ports.take()?))).collect::<Result<Vec<_>>>()?;
@@ -80,6 +81,7 @@ impl JobEnvironment {
             _ports: ports.into_iter().map(|(_, port)| port).collect(),
         });
 
+        added.insert(RUN_DIR_VARIABLE.to_owned(), temp.join("run").display().to_string());
         let server = crate::host::variables();
         let inherited = environment::inherited(&server, &preparation.pass_env);
         let supplied = package_managers::supply(&preparation.package_managers, &temp)?;
@@ -134,6 +136,7 @@ impl JobEnvironment {
         let password = preset.and_then(|preset| preset.password_variable);
         derived.added.extend(password.map(|name| (name.to_owned(), crate::new_secret())));
         derived.added.extend(launch.env.clone());
+        derived.added.insert(RUN_DIR_VARIABLE.to_owned(), artifacts.display().to_string());
         let variables = derived.variables();
         if let Some(Sandbox { rules, .. }) = &mut derived.sandbox {
             rules.add(Access::Write, [artifacts.to_owned()]);
@@ -163,6 +166,11 @@ impl JobEnvironment {
 
     pub fn port(&self) -> u16 {
         self.added[PORT_VARIABLE].parse().unwrap_or_default()
+    }
+
+    /// Where its commands leave screenshots.
+    pub fn run_dir(&self) -> &Path {
+        Path::new(&self.added[RUN_DIR_VARIABLE])
     }
 
     pub fn variables(&self) -> Variables {

@@ -70,6 +70,10 @@ impl Lease {
         Ok(leases.find(|lease| lease.result.run == run))
     }
 
+    pub(super) fn for_run(self, result: RunCommit) -> Self {
+        Self { result, ..self }
+    }
+
     /// Commits the files as they are now. The worktree and its index do not change, since the agent is still
     /// working.
     pub async fn checkpoint(&self, repo: &Repo) -> Result<CommitId> {
@@ -132,13 +136,13 @@ impl Lease {
         Ok((!paths.is_empty()).then_some(LeftOut { kind: LeftOutKind::TooMany, paths, saved: None }))
     }
 
-    async fn save(&self, repo: &Repo) -> Result<Saved> {
+    pub(super) async fn save(&self, repo: &Repo) -> Result<Saved> {
         let (RunCommit { run, artifacts, .. }, worktree, began) =
             (&self.result, &self.worktree, self.began()?);
         run_files::remove_links(artifacts)?;
         let mut ignored = worktree.collect_ignored_files(began).await?;
         ignored.retain(|path| !self.copied.contains(path));
-        let after = worktree.snapshot(&artifacts.join("nested-repositories")).await?;
+        let after = worktree.snapshot(&artifacts.join(run_files::NESTED_REPOSITORIES)).await?;
         let commit = self.commit(repo, &after.tree).await?;
 
         // The agent's own commits are only a backup. If it broke its git directory, its files must still be

@@ -6,7 +6,9 @@ mod pool;
 mod services;
 mod setup;
 mod setup_record;
+pub(crate) mod taken;
 
 pub(crate) use lease::Lease;
 pub(crate) use pool::{ClaimedWorktree, WarmWorktree, WorktreePool};
 pub(crate) use setup::{Checkout, SetupLogs, WorktreeSetup};
+pub use taken::{release_taken, save_taken};

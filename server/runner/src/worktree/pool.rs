@@ -1,4 +1,4 @@
-//! Idle worktrees that are kept for reuse: one pool for agents, and one for gates.
+//! Idle worktrees that are kept for reuse: one pool each for agents, gates and previews.
 //!
 //! An idle worktree has a `.warm` file beside it. Taking the worktree deletes that file, so one that was in use
 //! during a crash is never mistaken for an idle one.
@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use super::setup_record::SetupRecord;
 use crate::atomic_write::write_whole;
 use crate::job::{JobContext, Reuse};
-use crate::worktree_paths::{WorktreeKind, temp_dir, warm_file};
+use crate::worktree_paths::{WorktreeKind, taken_file, temp_dir, warm_file, worktrees_in};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct WarmWorktree {
@@ -71,7 +71,9 @@ impl WorktreePool {
         let (worktrees, mut busy) = (context.worktrees, self.busy.lock());
         let mut idle: Vec<_> = idle(worktrees, Some(kind)).into_iter().map(|(_, warm)| warm).collect();
         idle.retain(|_| reuse.most > 0);
-        let is_vacant = |dir: &PathBuf| !busy.contains(dir) && !dir.exists() && !warm_file(dir).exists();
+        let is_vacant = |dir: &PathBuf| {
+            !busy.contains(dir) && !dir.exists() && !warm_file(dir).exists() && !taken_file(dir).exists()
+        };
         let is_spare =
             |warm: &WarmWorktree| warm.session_of.is_none_or(|task| !reuse.unfinished.contains(&task));
         let is_full = idle.len() + in_use(&busy, worktrees, kind) >= reuse.most;
@@ -90,12 +92,12 @@ impl WorktreePool {
         ClaimedWorktree { dir, warm, kind: Some(kind), max_idle: reuse.most, pool: self.clone() }
     }
 
-    /// Keeps jobs out of `dir` while the claim lives. `None` if `dir` is in use or idle.
+    /// Keeps jobs out of `dir` while the claim lives. `None` if `dir` is in use, idle or a person's.
     pub fn reserve(&self, dir: &Path) -> Option<ClaimedWorktree> {
         let mut busy = self.busy.lock();
         let is_idle =
             dir.is_dir() && idle(dir.parent()?, None).iter().any(|(_, warm)| warm.worktree.dir == dir);
-        let is_ours = !is_idle && busy.insert(dir.to_owned());
+        let is_ours = !is_idle && !taken_file(dir).exists() && busy.insert(dir.to_owned());
         is_ours.then(|| ClaimedWorktree {
             dir: dir.to_owned(),
             warm: None,
@@ -107,6 +109,10 @@ impl WorktreePool {
 
     /// Removes the worktrees that have been idle for `age`. An idle worktree holds no unsaved work.
     pub async fn prune(&self, context: JobContext<'_>, age: Duration) {
+        for dir in worktrees_in(context.worktrees).into_iter().filter(|dir| was_handed_back(dir, age)) {
+            context.repo.remove_worktree(&dir).await;
+            fs::remove_file(taken_file(&dir)).ok();
+        }
         for (_, warm) in idle(context.worktrees, None).into_iter().filter(|(idle, _)| *idle >= age) {
             let dir = warm.worktree.dir;
             // Whoever deletes the record owns the worktree.
@@ -121,6 +127,12 @@ impl WorktreePool {
             }
         }
     }
+}
+
+fn was_handed_back(dir: &Path, age: Duration) -> bool {
+    let is_old =
+        |file: &fs::Metadata| file.modified().is_ok_and(|time| time.elapsed().unwrap_or_default() >= age);
+    taken_file(dir).metadata().is_ok_and(|file| file.len() == 0 && is_old(&file))
 }
 
 fn in_use(busy: &BTreeSet<PathBuf>, worktrees: &Path, kind: WorktreeKind) -> usize {

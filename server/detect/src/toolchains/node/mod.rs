@@ -4,6 +4,7 @@ mod checks;
 mod detect;
 mod manager;
 mod members;
+mod preview;
 mod programs;
 mod scripts;
 mod test_gates;
@@ -11,3 +12,4 @@ mod workspace;
 
 pub(crate) use detect::detect;
 pub(crate) use members::DEPENDENCY_TABLES;
+pub(crate) use preview::preview;

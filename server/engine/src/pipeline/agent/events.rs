@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use anyhow::Result;
 use api::{Disposition, EntryKind, Escalation, LogEntry, Role, text};
-use domain::board::{progress, questions};
+use domain::board::{Board, progress, questions};
 use domain::{checklist, prompt};
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
@@ -65,9 +65,11 @@ impl RunningAgent {
             AgentEvent::Said(entry) => transcript.write(&logs::transcript_lines(entry)?)?,
             AgentEvent::Starts(go) => {
                 if self.has_started.set(()).is_ok() && self.role != Role::Reviewer {
-                    self.job
-                        .edit(|board| progress::agent_started(board, self.id.task, &self.profile))
-                        .await?;
+                    let started = self.job.edit(|board| {
+                        self.record_delivery(board)?;
+                        progress::agent_started(board, self.id.task, &self.profile)
+                    });
+                    started.await?;
                 }
                 go.send(()).ok();
             }
@@ -176,15 +178,29 @@ impl RunningAgent {
     /// The feedback that the agent has not been given yet. A helper gets only the answers to questions.
     pub(super) async fn take_new_feedback(&self) -> Result<Vec<String>> {
         let mut tx = self.job.workspace.db.read().await?;
-        let mut feedback = tx.task(self.id.task).await?.next_run.feedback;
+        let task = tx.task(self.id.task).await?;
+        // Files are handed over only at the start of a run. What is left undelivered makes the task run once more.
+        if task.attachments.iter().any(|file| !self.attachments.contains(file)) {
+            return Ok(Vec::new());
+        }
+        let mut feedback = task.next_run.feedback;
         let given = self.feedback_given.fetch_max(feedback.len(), Ordering::Relaxed);
         let mut new = feedback.split_off(given.min(feedback.len()));
         if self.role == Role::Helper {
             let asked = tx.escalations_of(self.id.task).await?;
             let answers: Vec<_> = asked.iter().filter_map(questions::answer_as_feedback).collect();
             new.retain(|entry| answers.contains(entry));
+        } else if !new.is_empty() {
+            drop(tx);
+            self.job.edit(|board| self.record_delivery(board)).await?;
         }
         Ok(new)
+    }
+
+    fn record_delivery(&self, board: &mut Board) -> api::Result<()> {
+        let is_addressed = matches!(self.role, Role::Worker | Role::Architect);
+        let given = if is_addressed { self.feedback_given.load(Ordering::Relaxed) } else { 0 };
+        progress::feedback_delivered(&mut board.tasks, self.id.task, given)
     }
 
     async fn next_turn(

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use api::{AgentSession, CommitId, Role, Run};
+use api::{AgentSession, Attachment, CommitId, Role, Run};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use domain::agents::Launch;
 use domain::{Task, limits};
-use runner::{AgentJob, Reuse, RunCommit, ToolServer};
+use runner::{AgentJob, AttachedFile, Reuse, RunCommit, ToolServer};
 
 use crate::pipeline::job::Job;
 
@@ -46,6 +47,12 @@ pub(super) fn agent_job(
         Reuse::up_to(2 * limits::agent_slots(&config.execution, job.workspace.executor.machine), config);
     reuse.unfinished.clone_from(&job.in_flight);
     let brought_in = task.kind.sync_commit().cloned().filter(|_| run.role != Role::Helper);
+    // A database that was restored from a backup may name files that are gone. The task then goes on without them.
+    let attached = |id: &Attachment| {
+        let content =
+            job.workspace.attachments.read(id).inspect_err(|error| tracing::warn!("{error}")).ok()?;
+        Some(AttachedFile { id: id.clone(), data: BASE64_STANDARD.encode(content) })
+    };
     AgentJob {
         start: start.clone(),
         base: run.base.clone(),
@@ -63,6 +70,7 @@ pub(super) fn agent_job(
         tools,
         resume: resume.clone(),
         failure_log: failure_log.clone(),
+        attachments: task.attachments.iter().filter_map(attached).collect(),
         result: RunCommit {
             run: id,
             parents: std::iter::once(run.base.clone()).chain(brought_in).collect(),

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::Result;
-use api::{Failure, FailureCode, Role, Run, RunId, State};
+use api::{Attachment, Failure, FailureCode, Role, Run, RunId, State};
 use domain::Task;
 use domain::agents::Routing;
 use domain::board::questions;
@@ -41,6 +41,8 @@ pub(in crate::pipeline) struct RunningAgent {
     token: Mutex<String>,
     /// How much of the task's feedback the agent has been given.
     pub(super) feedback_given: AtomicUsize,
+    /// The files that it was started with.
+    pub(super) attachments: Vec<Attachment>,
     /// Why the engine stopped it, if that was for a cause of the run's own.
     stopped_because: OnceLock<Ending>,
     pub(super) has_started: tokio::sync::SetOnce<()>,
@@ -66,6 +68,7 @@ impl RunningAgent {
             } else {
                 0
             }),
+            attachments: task.attachments.clone(),
             stopped_because: OnceLock::new(),
             has_started: tokio::sync::SetOnce::new_with(
                 (instructions.is_none() && task.state == State::InProgress).then_some(()),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use agent_client_protocol::v1::schema::{
-    ContentBlock, PromptRequest, RequestPermissionRequest, SessionNotification, TextContent,
+    ContentBlock, ImageContent, PromptRequest, RequestPermissionRequest, SessionNotification, TextContent,
 };
 use agent_client_protocol::v1::{ConnectionTo, Responder};
 use agent_client_protocol::{
@@ -21,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 use super::ending::{self, Turn, ending_of};
 use super::listener::{self, Incoming, listen};
 use super::opening;
+use crate::agent::attachments;
 use crate::agent::session::Session;
 use crate::job::Ending;
 
@@ -135,14 +136,21 @@ async fn take_turns(
 ) -> Turn {
     let too_slow = || Err(Error::new(-32603, "it gave no answer in three minutes"));
     let opened = crate::clock::within(START_SECONDS, opening::open(agent, session, is_replaying));
-    let id = match opened.await.unwrap_or_else(too_slow) {
-        Ok(id) => id,
+    let (id, takes_images) = match opened.await.unwrap_or_else(too_slow) {
+        Ok(opened) => opened,
         Err(error) => return Turn::NotStarted(error),
     };
     turn_events.send(Incoming::Opened).await.ok();
     let mut text = session.input.prompt.to_owned();
+    let mut pictures =
+        session.input.run.filter(|_| takes_images).map(attachments::pictures).unwrap_or_default();
     loop {
-        let prompt = vec![ContentBlock::Text(TextContent::new(text))];
+        let mut prompt = vec![ContentBlock::Text(TextContent::new(text))];
+        prompt.extend(
+            pictures
+                .drain(..)
+                .map(|(data, media_type)| ContentBlock::Image(ImageContent::new(data, media_type))),
+        );
         let response = match agent.send_request(PromptRequest::new(id.clone(), prompt)).block_task().await {
             Ok(response) => Box::new(response),
             Err(error) => return Turn::Failed(error),

@@ -23,12 +23,13 @@ struct Opened {
     options: Option<Vec<SessionConfigOption>>,
 }
 
-/// `is_replaying` is set while a resumed session replays its history.
+/// `is_replaying` is set while a resumed session replays its history. Also returns whether the agent takes
+/// images.
 pub(super) async fn open(
     agent: &ConnectionTo<Agent>,
     session: &Session<'_>,
     is_replaying: &AtomicBool,
-) -> Result<SessionId, Error> {
+) -> Result<(SessionId, bool), Error> {
     let note = async |text: String| session.log(LogEntry::new(EntryKind::Note, text)).await;
     let (AgentInput { launch, run, .. }, dir) = (&session.input, &session.environment.dir);
     let initialized = agent.send_request(InitializeRequest::new(ProtocolVersion::V1)).block_task().await?;
@@ -95,5 +96,5 @@ pub(super) async fn open(
         }
     }
     is_replaying.store(false, Ordering::Relaxed);
-    Ok(id)
+    Ok((id, initialized.agent_capabilities.prompt_capabilities.image))
 }

@@ -22,7 +22,7 @@ use crate::atomic_write::write_whole;
 use crate::cluster::protocol::{Outcome, Work};
 use crate::cluster::temporal::{JobKind, Temporal};
 use crate::data_dir::DataLock;
-use crate::executor::{Executor, WorkerPool};
+use crate::executor::{Executor, LocalJobs, WorkerPool};
 use crate::job::operator_log::JobLog;
 use crate::job::{
     AgentJob, AgentReport, Answer, Detached, Ending, Events, GateJob, GateReport, JobContext, Question,
@@ -323,6 +323,10 @@ impl Executor for TemporalExecutor {
 
     async fn ask(&self, context: JobContext<'_>, question: Question) -> Result<Answer> {
         self.local.ask(context, question).await
+    }
+
+    fn local_jobs(&self) -> &dyn LocalJobs {
+        &self.local
     }
 
     async fn sandbox(&self) -> Availability {

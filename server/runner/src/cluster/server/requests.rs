@@ -88,7 +88,10 @@ impl TemporalExecutor {
                 receive(body, &pack, MAX_PACK_BYTES).await?;
                 job.repo.unpack(pack, false).await.and_then(json)
             }
-            ("log", name) if name.ends_with(".log") && domain::forge::Remote::is_plain(name) => {
+            ("log", name)
+                if (name.ends_with(".log") || api::picture_type(name).is_some())
+                    && domain::forge::Remote::is_plain(name) =>
+            {
                 std::fs::create_dir_all(work.artifacts())?;
                 let log = tempfile::NamedTempFile::new_in(work.artifacts())?;
                 receive(body, log.as_file(), MAX_LOG_BYTES).await?;

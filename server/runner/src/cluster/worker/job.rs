@@ -14,6 +14,7 @@ use crate::cluster::protocol::{Answer, Call, Outcome, Work};
 use crate::executor::Executor;
 use crate::job::{AgentJob, JobContext};
 use crate::local::LocalExecutor;
+use crate::screenshots;
 
 /// Holds up to sixteen recently fetched commits, one per first hex digit, so that the server can omit their
 /// objects.
@@ -40,13 +41,15 @@ pub(super) struct ClaimedJob<'a> {
 impl ClaimedJob<'_> {
     pub async fn run(&self, work: Work) -> Result<()> {
         let outcome = self.fetch_and_run(work).await?;
-        for log in std::fs::read_dir(&self.artifacts).into_iter().flatten().flatten() {
-            let name = log.file_name().to_string_lossy().into_owned();
-            if name.ends_with(".log") && domain::forge::Remote::is_plain(&name) && log.file_type()?.is_file()
-            {
-                let sent = self.client.upload(&format!("log/{name}"), std::fs::File::open(log.path())?).await;
-                sent.unwrap_or_else(|error| tracing::warn!("The server did not take {name}: {error:#}"));
-            }
+        let files = std::fs::read_dir(&self.artifacts).into_iter().flatten().flatten();
+        let files = files.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()));
+        let logs = files
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .filter(|name| name.ends_with(".log"));
+        for name in Vec::from_iter(logs.chain(screenshots::screenshots_in(&self.artifacts))) {
+            let file = std::fs::File::open(self.artifacts.join(&name))?;
+            let sent = self.client.upload(&format!("log/{}", screenshots::flat_name(&name)), file).await;
+            sent.unwrap_or_else(|error| tracing::warn!("The server did not take {name}: {error:#}"));
         }
         self.client.finish(outcome).await
     }
@@ -138,7 +141,7 @@ impl ClaimedJob<'_> {
 
 /// Keeps the folder if it holds work that is not sent to the server: a nested repository's history, or too many files.
 pub(super) fn remove_artifacts(artifacts: &Path) {
-    if !["nested-repositories", domain::too_many_files::KEPT_IN]
+    if ![crate::run_files::NESTED_REPOSITORIES, domain::too_many_files::KEPT_IN]
         .iter()
         .any(|name| artifacts.join(name).exists())
     {

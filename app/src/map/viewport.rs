@@ -1,14 +1,15 @@
 //! The map's SVG, which pans and zooms by pointer and keyboard.
 
+use std::collections::BTreeMap;
+
 use api::TaskId;
-use api::layout::{Band, Layout};
-use leptos::ev::{KeyboardEvent, PointerEvent, WheelEvent};
-use leptos::html::Div;
+use api::layout::Band;
+use leptos::ev::{KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 use leptos::prelude::*;
 
-use super::camera::ZOOM_STEP;
-use super::map_state::MapState;
+use super::camera::{Point, ZOOM_STEP};
 use super::shapes::{Edge, Node};
+use super::state::MapState;
 use crate::boxed::view;
 use crate::control_flow::{each, when};
 
@@ -16,33 +17,46 @@ use crate::control_flow::{each, when};
 const BAND_HALF_WIDTH: i32 = 200_000;
 
 #[component]
-pub(super) fn Viewport(map: MapState, layout: Memo<Layout<TaskId>>) -> impl IntoView {
-    let (frame, last) = (NodeRef::<Div>::new(), StoredValue::new(None::<(f64, f64)>));
+pub(super) fn Viewport(map: MapState, on_open: Option<Callback<TaskId>>) -> impl IntoView {
+    let MapState { frame, layout, .. } = map;
     let pan = move |dx: f64, dy: f64| {
-        let Some(size) = frame.get_untracked().map(|frame| frame.get_bounding_client_rect()) else { return };
         map.adjust(|camera| {
-            let scale = camera.scale((size.width(), size.height()));
+            let scale = camera.scale(map.size());
             camera.panned(dx * scale, dy * scale)
         });
     };
-    let position = |event: &PointerEvent| (f64::from(event.client_x()), f64::from(event.client_y()));
-    let grab = move |event: PointerEvent| {
-        map.dragged.set_value(0.0);
-        last.set_value(Some(position(&event)));
+    let zoom = move |factor: f64, (x, y): Point| {
+        let Some(area) = frame.get_untracked().map(|frame| frame.get_bounding_client_rect()) else { return };
+        let offset = (x - area.x() - area.width() / 2.0, y - area.y() - area.height() / 2.0);
+        map.adjust(|camera| camera.zoomed_at(factor, offset, map.size()));
     };
+    let position = |event: &MouseEvent| (f64::from(event.client_x()), f64::from(event.client_y()));
+    // Where each pointer that is down was last.
+    let pointers = StoredValue::new(BTreeMap::<i32, Point>::new());
+    let grab = move |event: PointerEvent| {
+        if event.is_primary() {
+            pointers.set_value(BTreeMap::new());
+            map.dragged.set_value(0.0);
+        }
+        pointers.write_value().insert(event.pointer_id(), position(&event));
+    };
+    let release =
+        move |event: PointerEvent| _ = pointers.try_update_value(|all| all.remove(&event.pointer_id()));
     let drag = move |event: PointerEvent| {
-        let (x, y) = position(&event);
-        if let Some((from_x, from_y)) = last.get_value().filter(|_| event.buttons() == 1) {
-            last.set_value(Some((x, y)));
-            map.dragged.update_value(|dragged| *dragged += (x - from_x).abs() + (y - from_y).abs());
-            pan(from_x - x, from_y - y);
+        let (id, to, mut others) = (event.pointer_id(), position(&event), pointers.get_value());
+        let Some(from) = others.remove(&id).filter(|_| event.buttons() == 1) else { return };
+        pointers.write_value().insert(id, to);
+        *map.dragged.write_value() += distance(from, to);
+        match others.into_values().next() {
+            Some(finger) => zoom(distance(to, finger).max(1.0) / distance(from, finger).max(1.0), finger),
+            None => pan(from.0 - to.0, from.1 - to.1),
         }
     };
-    // A pinch arrives as a wheel with Ctrl held. A plain wheel is left to scroll the page.
+    // A pinch on a touchpad arrives as a wheel with Ctrl held. A plain wheel is left to scroll the page.
     let wheel = move |event: WheelEvent| {
         if event.ctrl_key() || event.meta_key() {
             event.prevent_default();
-            map.adjust(|camera| camera.zoomed((-event.delta_y().clamp(-50.0, 50.0) / 200.0).exp()));
+            zoom((-event.delta_y().clamp(-50.0, 50.0) / 200.0).exp(), position(&event));
         }
     };
     let key = move |event: KeyboardEvent| {
@@ -64,7 +78,7 @@ pub(super) fn Viewport(map: MapState, layout: Memo<Layout<TaskId>>) -> impl Into
     view! {
         <div class="viewport" node_ref=frame on:pointerdown=grab on:pointermove=drag on:wheel=wheel
             on:keydown=key
-            on:pointerup=move |_| last.set_value(None) on:pointerleave=move |_| last.set_value(None)>
+            on:pointerup=release on:pointerleave=release on:pointercancel=release>
             <svg class="map" class:far=move || map.is_zoomed_out.get()
                 viewBox=move || map.camera.get().view_box()
                 role="group" aria-label="Task graph" tabindex="0">
@@ -75,13 +89,15 @@ pub(super) fn Viewport(map: MapState, layout: Memo<Layout<TaskId>>) -> impl Into
                     })}
                 </g>
                 <g>
-                    {each(move || layout.read().nodes.clone(), |node| node.id, move |node| view! {
-                        <Node map node />
-                    })}
+                    {each(move || layout.read().nodes.clone(), |node| node.id, move |placed| view! { <Node map placed on_open /> })}
                 </g>
             </svg>
         </div>
     }
+}
+
+fn distance(a: Point, b: Point) -> f64 {
+    (a.0 - b.0).hypot(a.1 - b.1)
 }
 
 fn band((index, band): (usize, Band)) -> impl IntoView {

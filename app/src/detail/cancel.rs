@@ -1,0 +1,43 @@
+//! The button that cancels a task. For a plan, it first says how many steps go with it.
+
+use api::{Action, ActionKind, TaskDetail, TaskId, TaskView, text};
+use leptos::prelude::*;
+
+use super::load::load_task;
+use crate::boxed::view;
+use crate::navigation::Navigation;
+use crate::snapshot::Snapshot;
+use crate::widgets::{Button, Command, CommandError, Confirmation};
+
+pub(crate) fn cancel_button(task: TaskId) -> AnyView {
+    let command = Command::new();
+    view! { <CancelButton task command action=Action::new(ActionKind::Cancel, Some(task)) /> <CommandError command /> }
+}
+
+#[component]
+pub(super) fn CancelButton(task: TaskId, command: Command, action: Action) -> impl IntoView {
+    let (snapshot, nav, is_open) = (Snapshot::current(), Navigation::current(), RwSignal::new(false));
+    let action = StoredValue::new(action);
+    let cancel = move || command.act(nav, action.get_value(), move || is_open.set(false));
+    let press = move || {
+        // The snapshot may not hold the task.
+        let may_be_plan = snapshot.flow.read().task(task).is_none_or(TaskView::is_parent);
+        if may_be_plan { is_open.set(true) } else { cancel() }
+    };
+    let effect = |detail: Memo<TaskDetail>| {
+        let steps = move || text::count(detail.read().open_steps, "unfinished step");
+        view! {
+            <p>{move || detail.read().task.title.clone()}</p>
+            <p hidden=move || !detail.read().task.is_parent()>
+                "This also cancels its " <strong>{steps}</strong> ", and stops their agents. What has merged stays."
+            </p>
+        }
+    };
+    view! {
+        <Button command on_press=press>"Cancel the task"</Button>
+        <Confirmation is_open label="Cancel it for good" command on_confirm=cancel>
+            <h2>"Cancel " {task.to_string()} "?"</h2>
+            {load_task(task).view(effect)}
+        </Confirmation>
+    }
+}
