@@ -97,6 +97,9 @@ fn AgentSections() -> impl IntoView {
         names.extend(named.chain(in_use).chain([""]));
         options(names.into_iter().map(|name| (name, if name.is_empty() { "Automatic" } else { name })))
     });
+    let pins = Signal::derive(move || {
+        options([("", "None")]).into_iter().chain(profiles.get().into_iter().skip(1)).collect()
+    });
     view! {
         <Section title="Agents"
             about="The presets need no profile. Add one to set a model or to run another program.">
@@ -108,7 +111,7 @@ fn AgentSections() -> impl IntoView {
                 <Field label="Cheap" key="tiers.cheap" options=profiles />
                 <Field label="Base" key="tiers.base" options=profiles />
                 <Field label="Elevated" key="tiers.elevated" options=profiles />
-                <Field label="In place of all three" key="workflow.default" options=profiles />
+                <Field label="In place of all three" key="workflow.default" options=pins />
             </div>
         </Section>
         <Section title="Second opinion"
