@@ -1,5 +1,5 @@
 // An action applies to what the person saw.
-import { WRITE_NOTE, acpAgent, button, delay, detail, expect, field, region, setPin, step, test } from "../support/fixtures.js";
+import { WRITE_NOTE, WRITE_SOURCE, acpAgent, button, delay, detail, expect, field, region, setPin, step, test } from "../support/fixtures.js";
 
 /** Clicks where the pointer is, whatever is there now. A `clickCount` of 2 is the second half of a double click. */
 async function clickAgain(page, clickCount = 1) {
@@ -71,6 +71,52 @@ test("Reject drops the candidate that is shown, and Approve picks the one shown 
 
   await api.waitForTask("T1", "DONE");
   expect(repository.git("show", "sdlc/integration:note.md")).toBe("1\n2\n3");
+});
+
+test("taking over one of several candidates first says that the others are dropped", async ({ page, dashboard }) => {
+  const agents = { one: { command: ["agent", "1"] }, two: { command: ["agent", "2"] } };
+  const { api } = await dashboard.start({ agent: 'seq "$1" > note.md', config: { agents } });
+  await dashboard.waitForReview(await api.run("Write", { candidates: Object.keys(agents) }));
+  await dashboard.open("review?task=T1&run=T1-2");
+
+  await button(page, "Take over").click();
+  await expect(page.getByRole("dialog")).toContainText("the work of T1-2. This drops 1 other candidate.");
+  await button(page, "Take over this one").click();
+
+  await api.waitForTask("T1", ({ task }) => task.takeOver?.worktree && task.work.run === "T1-2");
+});
+
+test("Land lands the changes that its card counts, and no later one", async ({ page, dashboard }) => {
+  const { api, repository } = await dashboard.start({ agent: 'echo note > "$SDLC_TASK_ID.md"' });
+  await api.waitForTask(await api.run("Seen"), "DONE");
+  await dashboard.open("now");
+  await expect(button(page, "Land")).toBeEnabled();
+  const showNext = await delay(page, "flow");
+  await api.waitForTask(await api.run("Not seen"), "DONE");
+
+  await button(page, "Land").click();
+
+  await expect(page.getByText("Landed 1 change").first()).toBeVisible();
+  showNext();
+  expect(repository.git("ls-tree", "--name-only", "main")).toBe("README.md\nT1.md");
+});
+
+test("Mark as viewed does not mark a run that is not on the screen yet", async ({ page, dashboard, mayFail }) => {
+  mayFail("mark_viewed");
+  const { api } = await dashboard.start({ agent: WRITE_SOURCE });
+  await dashboard.waitForReview(await api.run("Export a constant"));
+  await dashboard.open("review");
+  const showNext = await delay(page, "task");
+  await api.act("message", { taskId: "T1", text: "Again" });
+  await api.waitForTask("T1", ({ task }) => task.runCount === 2 && task.waitingOn === "review");
+  await dashboard.poll();
+
+  const answered = page.waitForResponse("**/fn/mark_viewed");
+  await page.getByRole("button", { name: "Mark as viewed" }).click();
+  await answered;
+
+  showNext();
+  expect((await api.task("T1")).task.isViewed).toBeFalsy();
 });
 
 test("cancelling a plan first says how many steps go with it", async ({ page, dashboard }) => {

@@ -13,6 +13,7 @@ const PICTURE = path.join(PROJECT_ROOT, "public/icon.svg");
 const APP = `const fs = require("fs");
 require("http").createServer((request, response) => {
   response.setHeader("content-type", "text/html");
+  response.setHeader("set-cookie", "cart=1; SameSite=Lax");
   response.end("<html lang=en><title>Shop</title><h1>" + fs.readFileSync("T1.js") + "</h1><p>Cookies: " + request.headers.cookie);
 }).listen(process.env.PORT, "127.0.0.1", () => console.log("The shop is open"));
 `;
@@ -98,7 +99,7 @@ test("Preview proposes its command, and shows the app beside the diff without th
   await api.waitForTask("T1", ({ task }) => task.runCount === 2 && task.waitingOn === "review");
   await expect(preview.getByRole("status")).toContainText("another version");
   await button(preview, "Start the latest").click();
-  await expect(preview.frameLocator("iframe").locator("h1")).toContainText("T1-2");
+  await expect(preview.frameLocator("iframe").locator("body")).toHaveText(/T1-2.*Cookies: cart=1$/s);
   await button(preview, "Stop").click();
   await expect(preview.locator("iframe")).toHaveCount(0);
 });

@@ -74,10 +74,19 @@ async fn forward(mut request: Request, app_port: u16) -> Result<Response> {
     remove_parts(headers, header::CONTENT_SECURITY_POLICY, |directive| {
         directive.starts_with("frame-ancestors")
     });
+    let for_frame = Vec::from_iter(headers.get_all(header::SET_COOKIE).iter().filter_map(cookie_for_frame));
+    for_frame.into_iter().for_each(|cookie| _ = headers.append(header::SET_COOKIE, cookie));
     if is_signed_in {
         headers.append(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(OWN_PORT_ONLY));
     }
     Ok(response.map(Body::new))
+}
+
+/// The frame is another site than the dashboard, so browsers accept only partitioned cookies in it. The app's own
+/// header stays too, for a tab of its own in a browser that takes no `Secure` cookie from loopback.
+fn cookie_for_frame(cookie: &HeaderValue) -> Option<HeaderValue> {
+    // Of two attributes with one name, the last counts.
+    HeaderValue::from_bytes(&[cookie.as_bytes(), b"; SameSite=None; Secure; Partitioned"].concat()).ok()
 }
 
 /// For a header whose parts are separated by semicolons. Returns whether any was removed.

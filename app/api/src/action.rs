@@ -53,6 +53,9 @@ camel_case_types! {
         /// For `hand_back`: the name to record the run under.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub person: Option<String>,
+        /// For `land`: the commit of sdlc/integration that was seen. Changes that merged after it do not land.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub commit: Option<CommitId>,
         /// For `revert`: go on although other tasks depend on this one.
         #[serde(default)]
         pub confirm: bool,
@@ -147,6 +150,7 @@ impl Action {
             attachments: Vec::new(),
             run_id: None,
             person: None,
+            commit: None,
             confirm: false,
         }
     }

@@ -1,5 +1,6 @@
 //! A button for each action that the task allows now.
 
+use super::take_over::TakeButton;
 use api::{Action, ActionKind, TaskDetail};
 use leptos::prelude::*;
 
@@ -62,6 +63,7 @@ pub(super) fn Actions(detail: Memo<TaskDetail>) -> impl IntoView {
             }
         }
         ActionKind::Cancel => cancel_button(id),
+        ActionKind::Take => view! { <TakeButton detail /> },
         // The card of the taken worktree has this button.
         ActionKind::HandBack => ().into_any(),
         kind => {
@@ -94,11 +96,22 @@ pub(super) fn Actions(detail: Memo<TaskDetail>) -> impl IntoView {
         Some(_) => view! { <BreakdownForm candidates=vec![detail.get().task] on_done /> },
         None => ().into_any(),
     };
+    // The button that closes a form is gone once the task has moved on. What was typed can still be copied.
+    let outdated_form = move || open_form.get().filter(|kind| !detail.read().actions.contains(kind));
+    let close = move |kind| {
+        view! {
+            <div class="actions">
+                <p class="caution origin">{format!("“{}” is not possible now.", action_label(kind))}</p>
+                <button type="button" class="button" on:click=move |_| on_done()>"Close the form"</button>
+            </div>
+        }
+    };
     view! {
         <div class="actions">
             {when(review_state, review)}
             {each(move || detail.read().actions.clone(), |kind| *kind, button)}
         </div>
+        {when(outdated_form, move |kind| kind.map(close))}
         {when(move || open_form.get(), form)}
     }
 }

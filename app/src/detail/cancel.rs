@@ -1,6 +1,6 @@
-//! The button that cancels a task. For a plan, it first says how many steps go with it.
+//! The button that cancels a task. It asks first if steps, or a person's work, go with it.
 
-use api::{Action, ActionKind, TaskDetail, TaskId, TaskView, text};
+use api::{Action, ActionKind, TaskDetail, TaskId, text};
 use leptos::prelude::*;
 
 use super::load::load_task;
@@ -21,8 +21,9 @@ pub(super) fn CancelButton(task: TaskId, command: Command, action: Action) -> im
     let cancel = move || command.act(nav, action.get_value(), move || is_open.set(false));
     let press = move || {
         // The snapshot may not hold the task.
-        let may_be_plan = snapshot.flow.read().task(task).is_none_or(TaskView::is_parent);
-        if may_be_plan { is_open.set(true) } else { cancel() }
+        let must_ask =
+            snapshot.flow.read().task(task).is_none_or(|task| task.is_parent() || task.take_over.is_some());
+        if must_ask { is_open.set(true) } else { cancel() }
     };
     let effect = |detail: Memo<TaskDetail>| {
         let steps = move || text::count(detail.read().open_steps, "unfinished step");
@@ -30,6 +31,9 @@ pub(super) fn CancelButton(task: TaskId, command: Command, action: Action) -> im
             <p>{move || detail.read().task.title.clone()}</p>
             <p hidden=move || !detail.read().task.is_parent()>
                 "This also cancels its " <strong>{steps}</strong> ", and stops their agents. What has merged stays."
+            </p>
+            <p hidden=move || detail.read().task.take_over.is_none()>
+                "You have taken it over. Your files stay in its worktree, and can no longer be handed back."
             </p>
         }
     };

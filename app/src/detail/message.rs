@@ -26,7 +26,7 @@ pub(super) fn MessageForm(id: TaskId, #[prop(into)] on_done: Callback<()>) -> im
             <Attachable message><label class="field">"Message" <DraftBox draft=message.text rows=3 /></label></Attachable>
             <p class="muted">"A running agent gets it when its turn ends. A waiting task runs again with it."</p>
             <div class="actions">
-                <Button command primary=true disabled=message.is_uploading()>"Send"</Button>
+                <Button command primary=true disabled=message.is_busy()>"Send"</Button>
                 <CommandError command />
             </div>
         </form>

@@ -36,4 +36,4 @@ pub(crate) use panel::TaskPanel;
 pub(crate) use proof::proof;
 pub(crate) use report::Report;
 pub(crate) use status_line::StatusLine;
-pub(crate) use take_over::{TakenOver, TakenOverCard};
+pub(crate) use take_over::{TakeButton, TakenOver, TakenOverCard};

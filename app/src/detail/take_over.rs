@@ -1,6 +1,6 @@
 //! A task that the person has taken over: where its worktree is, how to open it, and handing it back.
 
-use api::{Action, ActionKind, TakeOver, TakenWorktree, TaskId, TaskView};
+use api::{Action, ActionKind, RunId, TakeOver, TakenWorktree, TaskDetail, TaskId, TaskView, text};
 use leptos::prelude::*;
 use leptos_router::location::Url;
 
@@ -8,11 +8,42 @@ use crate::boxed::view;
 use crate::control_flow::when;
 use crate::drafts::TextDraft;
 use crate::navigation::Navigation;
-use crate::widgets::{ActionButton, Button, Command, CommandError, DraftBox, Output, warning_lines};
+use crate::widgets::{
+    ActionButton, Button, Command, CommandError, Confirmation, DraftBox, Output, warning_lines,
+};
 use crate::{browser, server_fns};
 
 /// Each editor's name, and the scheme of the URLs that it opens.
 const EDITORS: [(&str, &str); 3] = [("VS Code", "vscode"), ("Cursor", "cursor"), ("Zed", "zed")];
+
+/// Among candidates it asks first, since only one is kept: `candidate`, or else the first.
+#[component]
+pub(crate) fn TakeButton(
+    detail: Memo<TaskDetail>,
+    #[prop(optional, into)] candidate: Signal<Option<RunId>>,
+) -> impl IntoView {
+    let (nav, command, is_open) = (Navigation::current(), Command::new(), RwSignal::new(false));
+    let others = move || detail.read().task.candidates.len().saturating_sub(1);
+    let kept =
+        move || candidate.get().or_else(|| detail.read().task.candidates.iter().find_map(|it| it.run()));
+    let take = move || {
+        let action = Action { run_id: kept(), ..Action::new(ActionKind::Take, Some(detail.read().task.id)) };
+        command.act(nav, action, move || is_open.set(false));
+    };
+    let press = move || if others() > 0 { is_open.set(true) } else { take() };
+    let effect = move || {
+        let kept = kept().map_or("the first candidate".to_owned(), |run| run.to_string());
+        format!("You get the work of {kept}. This drops {}.", text::count(others(), "other candidate"))
+    };
+    view! {
+        <Button command on_press=press>"Take over"</Button>
+        <CommandError command />
+        <Confirmation is_open label="Take over this one" command on_confirm=take>
+            <h2>"Take over one candidate?"</h2>
+            <p>{effect}</p>
+        </Confirmation>
+    }
+}
 
 #[component]
 pub(crate) fn TakenOverCard(task: Memo<TaskView>) -> impl IntoView {

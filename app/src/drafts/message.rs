@@ -11,17 +11,11 @@ pub(crate) struct MessageDraft {
     pub text: TextDraft,
     /// The ids of the files, each followed by a line break. The server has their content already.
     pub files: TextDraft,
-    /// How many files are still on their way to the server. Nothing may be sent before they have arrived.
-    pub uploads: RwSignal<usize>,
 }
 
 impl MessageDraft {
     pub fn new(key: &str) -> Self {
-        Self {
-            text: TextDraft::new(key),
-            files: TextDraft::new(format!("files of {key}")),
-            uploads: RwSignal::new(0),
-        }
+        Self { text: TextDraft::new(key), files: TextDraft::new(format!("files of {key}")) }
     }
 
     pub fn attachments(self) -> Vec<Attachment> {
@@ -36,8 +30,14 @@ impl MessageDraft {
         self.text.get().trim().is_empty() && self.files.get().is_empty()
     }
 
-    pub fn is_uploading(self) -> Signal<bool> {
-        Signal::derive(move || self.uploads.get() > 0)
+    /// How many files are still on their way to the server.
+    pub fn uploads(self) -> usize {
+        self.files.drafts.requests_for(&self.files.key())
+    }
+
+    /// It cannot be sent before its files have arrived, nor while it is being sent.
+    pub fn is_busy(self) -> Signal<bool> {
+        Signal::derive(move || self.uploads() + self.text.drafts.requests_for(&self.text.key()) > 0)
     }
 
     pub fn discard(self) {
@@ -51,6 +51,7 @@ impl MessageDraft {
         request: F,
     ) -> impl Future<Output = ApiResult<T>> + use<T, F> {
         let (drafts, sent) = (self.text.drafts, [self.text, self.files].map(|part| (part.key(), part.get())));
+        let request = drafts.count(self.text.key(), request);
         async move {
             let response = request.await?;
             for (key, sent) in sent {

@@ -10,14 +10,19 @@ use crate::server_fns::ApiResult;
 #[derive(Clone, Copy)]
 pub(crate) struct Drafts {
     texts: RwSignal<BTreeMap<String, String>>,
+    /// The key of a draft, once for each request about it that has no answer yet.
+    waiting: RwSignal<Vec<String>>,
     /// What their keys start with in the browser's storage.
     prefix: StoredValue<String>,
 }
 
 impl Drafts {
     pub fn provide(workspace: &str) {
-        let drafts =
-            Self { texts: RwSignal::default(), prefix: StoredValue::new(format!("draft {workspace} ")) };
+        let drafts = Self {
+            texts: RwSignal::default(),
+            waiting: RwSignal::default(),
+            prefix: StoredValue::new(format!("draft {workspace} ")),
+        };
         Effect::new(move || drafts.restore());
         provide_context(drafts);
     }
@@ -56,6 +61,18 @@ impl Drafts {
             new.as_ref().and_then(|text| storage.set_item(&name, text).ok());
         }
         self.texts.write().extend(new.map(|text| (key.to_owned(), text)));
+    }
+
+    pub fn requests_for(self, key: &str) -> usize {
+        self.waiting.read().iter().filter(|waiting| *waiting == key).count()
+    }
+
+    /// Counts `request` under `key` while it runs. A form that is left and opened again still sees it.
+    pub async fn count<T>(self, key: String, request: impl Future<Output = T>) -> T {
+        self.waiting.try_update(|keys| keys.push(key.clone()));
+        let response = request.await;
+        self.waiting.try_update(|keys| keys.iter().position(|it| *it == key).map(|index| keys.remove(index)));
+        response
     }
 
     /// Drops the drafts once `request` has succeeded, even if their form is gone by then. One that was edited

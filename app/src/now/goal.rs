@@ -19,6 +19,7 @@ pub(crate) const GOAL_BOX: &str = "goal";
 pub(super) fn GoalBox() -> impl IntoView {
     let (snapshot, nav, command) = (Snapshot::current(), Navigation::current(), Command::new());
     let goal = MessageDraft::new("goal");
+    let is_busy = goal.is_busy();
     let tip = Memo::new(move |_| snapshot.project.read().integration_commit.clone());
     let start = load(None, move || {
         tip.with(|_| ());
@@ -41,7 +42,7 @@ pub(super) fn GoalBox() -> impl IntoView {
         });
     };
     let on_key = move |event: KeyboardEvent| {
-        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) && goal.uploads.get() == 0 {
+        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) && !is_busy.get() {
             send();
         }
     };
@@ -65,7 +66,7 @@ pub(super) fn GoalBox() -> impl IntoView {
                     "Starts from " <code>{move || tip.read().short().to_owned()}</code> " "
                     {move || start.value.get().map(|start| start.subject)}
                 </p>
-                <Button command primary=true disabled=goal.is_uploading() on_press=send>"Start"</Button>
+                <Button command primary=true disabled=is_busy on_press=send>"Start"</Button>
                 <CommandError command />
             </div>
         </section>

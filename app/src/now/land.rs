@@ -27,10 +27,13 @@ pub(super) fn LandBody() -> impl IntoView {
         (!offers.is_empty())
             .then(|| view! { <ul class="plain">{offers.into_iter().map(row).collect_view()}</ul> })
     };
+    let action = Signal::derive(move || Action {
+        commit: Some(project.read().integration_commit.clone()),
+        ..Action::new(ActionKind::Land, None)
+    });
     view! {
         <div class="actions">
-            <ActionButton action=Action::new(ActionKind::Land, None) label=action_label(ActionKind::Land)
-                primary=true />
+            <ActionButton action label=action_label(ActionKind::Land) primary=true />
         </div>
         {when(move || project.read().publishable.clone(), rows)}
     }

@@ -25,7 +25,8 @@ pub(super) fn Chat(session: Session) -> impl IntoView {
     };
     let try_again =
         move || command.send(ask(Turn::default()), move |conversation| session.show(conversation));
-    let cannot_send = Signal::derive(move || message.is_blank() || message.uploads.get() > 0);
+    let is_busy = message.is_busy();
+    let cannot_send = Signal::derive(move || message.is_blank() || is_busy.get());
     let on_key = move |event: KeyboardEvent| {
         if event.key() == "Enter" && !event.shift_key() && !event.is_composing() {
             event.prevent_default();

@@ -1,13 +1,13 @@
 //! The open conversation, shared by the chat, the checklist and the summary.
 
-use api::{Conversation, ErrorCode, SpecEdit, SpecField, Submitted, Turn};
+use api::{Conversation, Error, ErrorCode, SpecEdit, SpecField, Submitted, Turn};
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::drafts::{MessageDraft, TextDraft};
+use crate::drafts::{Drafts, MessageDraft};
 use crate::load::Loaded;
-use crate::server_fns::{self, ApiResult};
+use crate::server_fns::{self, ApiError, ApiResult};
 use crate::widgets::Command;
 
 #[derive(Clone, Copy)]
@@ -17,6 +17,7 @@ pub(super) struct Session {
     /// The edits of fields that the server has not confirmed yet.
     unsaved: StoredValue<Vec<SpecEdit>>,
     pub edits: Command,
+    drafts: Drafts,
     /// The message that is being typed, and the request that waits for its answer.
     pub message: MessageDraft,
     pub chat: Command,
@@ -26,11 +27,24 @@ impl Session {
     pub fn new(conversation: Memo<Conversation>, loaded: Loaded<Conversation>) -> Self {
         let message = MessageDraft::new("message to the Planner");
         let (edits, chat) = (Command::new(), Command::new());
-        Self { conversation, loaded, unsaved: StoredValue::new(Vec::new()), edits, message, chat }
+        Self {
+            conversation,
+            loaded,
+            unsaved: StoredValue::new(Vec::new()),
+            edits,
+            drafts: Drafts::current(),
+            message,
+            chat,
+        }
     }
 
     pub fn id(self) -> String {
         self.conversation.read_untracked().session_id.clone()
+    }
+
+    /// The key of the field's draft.
+    pub fn key(self, field: SpecField) -> String {
+        format!("{field} of {}", self.id())
     }
 
     /// Why the spec cannot be submitted now, although it is ready.
@@ -43,17 +57,17 @@ impl Session {
     }
 
     /// Saves what is typed in a field. Until the server has it, no reply can replace it.
-    pub fn edit(self, field: SpecField, draft: TextDraft) {
-        // Removing a focused field blurs it, after its draft's handle is gone.
+    pub fn edit(self, field: SpecField) {
+        // Removing a focused field blurs it, after the session is gone.
         if self.unsaved.is_disposed() {
             return;
         }
-        let typed = draft.typed().map(|text| SpecEdit::typed(field, &text));
+        let typed = self.drafts.get(&self.key(field)).map(|text| SpecEdit::typed(field, &text));
         let Some(fields) = typed.filter(|fields| !self.unsaved.read_value().contains(fields)) else { return };
-        let request = draft.drop_after(server_fns::planner_turn(
-            self.id(),
-            Turn { fields: Some(fields.clone()), ..Turn::default() },
-        ));
+        let request = self.drafts.drop_after(
+            vec![self.key(field)],
+            server_fns::planner_turn(self.id(), Turn { fields: Some(fields.clone()), ..Turn::default() }),
+        );
         self.unsaved.update_value(|edits| edits.push(fields));
         spawn_local(async move {
             let response = request.await;
@@ -72,10 +86,20 @@ impl Session {
 
     /// Submits the spec as it is on the screen now. The server refuses if someone else has changed it.
     pub fn submit(self) -> impl Future<Output = ApiResult<Submitted>> {
+        // An earlier attempt to save a field may have failed.
+        SpecField::ALL.iter().for_each(|&field| self.edit(field));
         let Conversation { session_id, task_spec: mut shown, version, minimal, .. } =
             self.conversation.get_untracked();
         self.unsaved.get_value().into_iter().for_each(|edit| shown.apply(edit));
         self.after_edits(async move {
+            let is_unsaved = |field: &&SpecField| {
+                !self.unsaved.is_disposed() && self.drafts.get(&self.key(**field)).is_some()
+            };
+            if let Some(field) = untrack(|| SpecField::ALL.iter().find(is_unsaved)) {
+                let detail =
+                    format!("“{}” is not saved, so nothing was submitted. Submit again.", field.label());
+                return Err(ApiError(Error::refused(detail)));
+            }
             let saved = self.conversation.try_get_untracked().filter(|saved| saved.task_spec == shown);
             let version = saved.map_or(version, |saved| saved.version);
             let outcome = server_fns::submit_conversation(session_id, minimal, Some(version)).await;

@@ -33,8 +33,8 @@ fn Item(session: Session, item: Memo<ChecklistItem>) -> impl IntoView {
     let value = Memo::new(move |_| {
         session.conversation.read().task_spec.entries(field).join(if is_names { ", " } else { "\n" })
     });
-    let draft = TextDraft::over(format!("{field} of {}", session.id()), value);
-    let save = move || session.edit(field, draft);
+    let draft = TextDraft::over(session.key(field), value);
+    let save = move || session.edit(field);
     // A reload may have come between typing and leaving the field.
     Effect::new(move || untrack(save));
     let pick = move |text| {

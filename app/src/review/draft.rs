@@ -1,9 +1,10 @@
 //! The reviewer's line comments and viewed marks, before a verdict is given.
 
-use api::{Draft, DraftEdit, Finding, Work};
+use api::{Draft, DraftEdit, Finding, RunId, Work};
 use leptos::prelude::*;
 
-use super::line_comments::TypedComments;
+use super::comment_draft::CommentDraft;
+use super::typed_lines::{Line, TypedLines};
 use crate::load::{Loaded, load};
 use crate::navigation::Navigation;
 use crate::server_fns::{self, ApiResult};
@@ -16,7 +17,10 @@ pub(crate) struct ReviewDraft {
     pub work: StoredValue<Work>,
     /// What typed text is kept under: the task, or the run if it is one of several candidates.
     pub subject: StoredValue<String>,
-    pub typed: TypedComments,
+    pub is_candidate: bool,
+    /// The comments that are not saved, and the edits that are not committed.
+    pub comments: TypedLines,
+    pub edits: TypedLines,
     nav: Navigation,
     /// Comments can be added only while the change waits, since only then can they reach an agent.
     pub is_open: Memo<bool>,
@@ -31,12 +35,22 @@ impl ReviewDraft {
         Self {
             loaded: load(None, move || server_fns::draft(nav.workspace(), run)),
             work: StoredValue::new(work),
-            typed: TypedComments::on(&subject),
+            is_candidate,
+            comments: TypedLines::under(format!("comment {subject} ")),
+            edits: TypedLines::under(format!("edit {subject} ")),
             subject: StoredValue::new(subject),
             nav,
             is_open,
             findings,
         }
+    }
+
+    pub fn run(self) -> RunId {
+        self.work.read_value().run
+    }
+
+    pub(super) fn comment_at(self, line: &Line) -> CommentDraft {
+        CommentDraft::new(&self.comments.key(line))
     }
 
     pub fn get(self) -> Draft {
@@ -48,7 +62,7 @@ impl ReviewDraft {
     }
 
     pub fn request(self, edit: DraftEdit) -> impl Future<Output = ApiResult<Draft>> {
-        server_fns::edit_draft(self.nav.workspace(), self.work.read_value().run, edit)
+        server_fns::edit_draft(self.nav.workspace(), self.run(), edit)
     }
 
     pub fn send(

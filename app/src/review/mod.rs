@@ -3,17 +3,18 @@
 mod approve_viewed;
 mod candidates;
 mod change;
+mod comment_draft;
 mod compare;
 mod diff;
 mod draft;
 mod earlier_comments;
-mod line_comments;
 mod panel;
 mod preview;
 mod reviewer;
 mod screenshots;
 mod second_opinion;
 mod task;
+mod typed_lines;
 mod verdict;
 mod walk;
 

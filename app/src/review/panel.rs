@@ -45,8 +45,9 @@ pub(crate) fn ReviewPanel() -> impl IntoView {
     });
     let value = Signal::derive(move || shown.get().map(|id| id.to_string()).unwrap_or_default());
     let pick = move |id: String| id.parse().into_iter().for_each(|id| nav.go(nav.review_href(id)));
-    let body = |id: Option<TaskId>| match id {
-        Some(id) => load_task(id).view(|detail| view! { <TaskReview detail /> }),
+    let shown_run = RwSignal::new(None);
+    let body = move |id: Option<TaskId>| match id {
+        Some(id) => load_task(id).view(move |detail| view! { <TaskReview detail shown_run /> }),
         None => nothing_to_review(),
     };
     guard.over(move || view! {
@@ -54,7 +55,7 @@ pub(crate) fn ReviewPanel() -> impl IntoView {
             <h1 class="unseen">"Review"</h1>
             <div class="toolbar">
                 <Select options value on_pick=pick attr:aria-label="Task" />
-                <Walk shown />
+                <Walk shown shown_run />
                 {when(move || snapshot.totals.read().in_review > 1, move |several| several.then(all_together))}
             </div>
             <div class="review-body" class:with-preview=move || preview.read().is_some()>

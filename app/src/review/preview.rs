@@ -66,7 +66,12 @@ pub(super) fn PreviewPane(query: PreviewQuery) -> impl IntoView {
     let loaded = load(None, move || server_fns::preview(nav.workspace(), query));
     // Proposing a command reads the whole tree, so that is not repeated.
     let poll = move || {
-        if loaded.value.read_untracked().as_ref().is_some_and(|preview: &Preview| preview.command.is_some()) {
+        if loaded
+            .value
+            .try_get_untracked()
+            .flatten()
+            .is_some_and(|preview: Preview| preview.command.is_some())
+        {
             loaded.reload();
         }
     };
@@ -136,7 +141,9 @@ fn RunningApp(query: PreviewQuery, preview: Memo<Preview>) -> impl IntoView {
         }
     };
     let status = move || match preview.get() {
-        _ if is_outdated() => "This is another version of the change than the latest.".to_owned(),
+        _ if is_outdated() => {
+            "This is another version of the change, or of the command, than the latest.".to_owned()
+        }
         Preview { status: PreviewStatus::Running, commit: Some(commit), .. } => {
             format!("Running {}.", commit.short())
         }

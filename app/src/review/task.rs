@@ -1,6 +1,6 @@
 //! One task under review: its latest change, or two of its runs compared.
 
-use api::{Action, ActionKind, PreviewQuery, Role, RunId, TaskDetail};
+use api::{ActionKind, PreviewQuery, Role, RunId, TaskDetail};
 use leptos::prelude::*;
 
 use super::candidates::{Candidates, shown_work};
@@ -9,16 +9,18 @@ use super::compare::Compare;
 use super::preview::PreviewButton;
 use crate::boxed::view;
 use crate::control_flow::when;
-use crate::detail::{StatusLine, TakenOverCard, action_label};
+use crate::detail::{StatusLine, TakeButton, TakenOverCard};
 use crate::navigation::Navigation;
-use crate::widgets::{ActionButton, ClickGuard, EmptyState, Glyph};
+use crate::widgets::{ClickGuard, EmptyState, Glyph};
 
+/// Keeps `shown_run` at the run whose change is on the screen.
 #[component]
-pub(super) fn TaskReview(detail: Memo<TaskDetail>) -> impl IntoView {
+pub(super) fn TaskReview(detail: Memo<TaskDetail>, shown_run: RwSignal<Option<RunId>>) -> impl IntoView {
     let nav = Navigation::current();
     let task = Memo::new(move |_| detail.read().task.clone());
     let id = task.read_untracked().id;
     let work = shown_work(detail);
+    Effect::new(move || shown_run.set(work.get().map(|work| work.run)));
     ClickGuard::current()
         .into_iter()
         .for_each(|guard| guard.hold_on_change(move || (work.get(), task.read().state)));
@@ -29,13 +31,7 @@ pub(super) fn TaskReview(detail: Memo<TaskDetail>) -> impl IntoView {
     let preview = move || {
         view! { <PreviewButton query=Signal::derive(move || PreviewQuery { task: Some(id), run: candidate.get() }) label="Preview" /> }
     };
-    let take = move || {
-        let action = Signal::derive(move || Action {
-            run_id: candidate.get(),
-            ..Action::new(ActionKind::Take, Some(id))
-        });
-        view! { <ActionButton action label=action_label(ActionKind::Take) /> }
-    };
+    let take = move || view! { <TakeButton detail candidate /> };
     let last_two = Memo::new(move |_| {
         let changes = Vec::from_iter(
             detail.read().runs.iter().filter(|run| run.role != Role::Reviewer).map(|run| run.id),

@@ -1,6 +1,6 @@
 //! Walks the waiting changes in order, from the keyboard or with buttons.
 
-use api::{TaskId, TaskView, reading_order};
+use api::{RunId, TaskId, TaskView, reading_order};
 use leptos::ev::{KeyboardEvent, keydown};
 use leptos::prelude::*;
 
@@ -20,7 +20,7 @@ pub(super) fn waiting_in_order(snapshot: Snapshot) -> Vec<TaskView> {
 }
 
 #[component]
-pub(super) fn Walk(shown: Memo<Option<TaskId>>) -> impl IntoView {
+pub(super) fn Walk(shown: Memo<Option<TaskId>>, shown_run: RwSignal<Option<RunId>>) -> impl IntoView {
     let (snapshot, nav, command) = (Snapshot::current(), Navigation::current(), Command::new());
     let waiting = Memo::new(move |_| waiting_in_order(snapshot));
     let place = move || waiting.read().iter().position(|task| Some(task.id) == shown.get());
@@ -38,15 +38,15 @@ pub(super) fn Walk(shown: Memo<Option<TaskId>>) -> impl IntoView {
     };
     let toggle_viewed = move || {
         // Among candidates, approving is a pick, which no mark can stand for.
-        let Some(TaskView { work: Some(work), is_viewed, .. }) =
-            current().filter(|task| task.candidates.is_empty())
-        else {
+        let Some(TaskView { id, is_viewed, .. }) = current().filter(|task| task.candidates.is_empty()) else {
             return;
         };
-        let unviewed = |task: &&TaskView| !task.is_viewed && task.id != work.run.task;
+        // The snapshot may know of a newer run than the one that was read.
+        let Some(run) = shown_run.get().filter(|run| run.task == id) else { return };
+        let unviewed = |task: &&TaskView| !task.is_viewed && task.id != id;
         let next = waiting
             .with(|all| all[place().unwrap_or(0)..].iter().chain(all).find(unviewed).map(|task| task.id));
-        command.send(server_fns::mark_viewed(nav.workspace(), work.run, !is_viewed), move |()| {
+        command.send(server_fns::mark_viewed(nav.workspace(), run, !is_viewed), move |()| {
             go(next.filter(|_| !is_viewed))
         });
     };

@@ -68,7 +68,7 @@ pub(super) fn ConfigForm(loaded: Loaded<Settings>, file: Memo<Settings>) -> impl
             <CheckSections />
             <LimitSections />
             <AwayNotifications file />
-            {when(move || unsaved.lost.get(), warning_lines)}
+            {when(move || unsaved.lost(), warning_lines)}
             <div class="card actions save-bar" class:unsaved=move || !is_unchanged.get()>
                 <p class="muted origin">{summary}</p>
                 <Button command disabled=is_unchanged on_press=discard>"Discard"</Button>

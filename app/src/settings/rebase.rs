@@ -27,6 +27,8 @@ fn merge(prefix: &str, base: &Texts, ours: &mut Texts, new: &Texts) -> Vec<Strin
     let mut lost = Vec::new();
     for (key, text) in new {
         let before = base.get(key).cloned().unwrap_or_default();
+        // A row that was added in the form has only the fields that were typed in.
+        ours.entry(key.clone()).or_default();
         if *text != before {
             let typed = ours.insert(key.clone(), text.clone()).unwrap_or_default();
             if typed != before && typed.trim() != text.trim() {

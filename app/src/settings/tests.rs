@@ -73,6 +73,17 @@ fn an_edited_gate_and_a_new_one_outlast_a_gate_that_the_file_has_gained() {
     assert_eq!(json!(edits.form.changes(&edits.base)), json!({"gates": expected}));
 }
 
+#[test]
+fn nothing_is_unsaved_once_the_file_has_an_added_gate() {
+    let texts = Texts::from([("name".into(), "docs".into()), ("command".into(), "make docs".into())]);
+    let sent = Form { gates: vec![Row { id: 0, texts }], ..form_of(json!({})) };
+    let mut edits = Edits { base: sent.clone(), form: sent };
+
+    edits.rebase(form_of(json!({"gates": [{"name": "docs", "command": "make docs"}]})));
+
+    assert!(edits.form == edits.base);
+}
+
 fn any_command() -> impl Strategy<Value = Value> {
     let word = || prop_oneof![r#"[ a1\[\]{}"\\,#\t\r\n]{0,10}"#, r#""[ a]{0,3}"|\["a"\]|true"#];
     prop_oneof![word().prop_map(Value::from), prop::collection::vec(word(), 1..3).prop_map(Value::from)]

@@ -12,8 +12,8 @@ use crate::widgets::Command;
 pub(super) struct Unsaved {
     pub form: RwSignal<Form>,
     base: RwSignal<Form>,
-    /// The edits that gave way to the file's.
-    pub lost: RwSignal<Vec<String>>,
+    /// The edits that gave way to the file's, as a JSON list.
+    lost: TextDraft,
     draft: TextDraft,
 }
 
@@ -24,8 +24,12 @@ impl Unsaved {
             serde_json::from_slice(draft.get().as_bytes())
                 .unwrap_or_else(|_| Edits { base: saved.get(), form: saved.get() })
         });
-        let unsaved =
-            Self { form: RwSignal::new(form), base: RwSignal::new(base), lost: RwSignal::default(), draft };
+        let unsaved = Self {
+            form: RwSignal::new(form),
+            base: RwSignal::new(base),
+            lost: TextDraft::new("settings that gave way"),
+            draft,
+        };
         unsaved.rebase(saved.get_untracked());
         Effect::watch(move || saved.get(), move |new, _, _| unsaved.rebase(new.clone()), false);
         Effect::new(move || match unsaved.edits() {
@@ -35,13 +39,20 @@ impl Unsaved {
         unsaved
     }
 
+    pub fn lost(self) -> Vec<String> {
+        serde_json::from_slice(self.lost.get().as_bytes()).unwrap_or_default()
+    }
+
     fn edits(self) -> Edits {
         Edits { base: self.base.get(), form: self.form.get() }
     }
 
     fn rebase(self, new: Form) {
         let mut edits = untrack(|| self.edits());
-        self.lost.write().extend(edits.rebase(new));
+        let lost = edits.rebase(new);
+        if !lost.is_empty() {
+            self.lost.set(serde_json::json!([untrack(|| self.lost()), lost].concat()).to_string());
+        }
         self.base.set(edits.base);
         self.form.set(edits.form);
     }
@@ -56,7 +67,7 @@ impl Unsaved {
         let sent = self.form.get_untracked();
         command.send(self.draft.drop_after(request), move |file| {
             self.base.set(sent);
-            self.lost.set(Vec::new());
+            self.lost.discard();
             self.rebase(Form::of(&file.config));
             then(file);
         });
@@ -64,6 +75,6 @@ impl Unsaved {
 
     pub fn discard(self) {
         self.form.set(self.base.get_untracked());
-        self.lost.set(Vec::new());
+        self.lost.discard();
     }
 }

@@ -23,21 +23,20 @@ pub(crate) fn Attachable(message: MessageDraft, children: Children) -> impl Into
     let (nav, errors) = (Navigation::current(), RwSignal::new(Vec::<String>::new()));
     let attach = move |files: Vec<File>, name: fn(&File) -> String| {
         errors.set(Vec::new());
-        if message.attachments().len() + message.uploads.get() + files.len() > MAX_ATTACHMENTS {
+        if message.attachments().len() + message.uploads() + files.len() > MAX_ATTACHMENTS {
             return errors.set(vec![Attachment::too_many().detail]);
         }
         for file in files {
             let (request, drafts, key) =
                 (upload(nav.workspace(), name(&file), file), message.files.drafts, message.files.key());
-            *message.uploads.write() += 1;
+
             spawn_local(async move {
-                match request.await.map(|id| format!("{}\n", id.0)) {
+                match drafts.count(key.clone(), request).await.map(|id| format!("{}\n", id.0)) {
                     Ok(line) => {
                         drafts.update(&key, |ids| Some(ids.unwrap_or_default().replace(&line, "") + &line))
                     }
                     Err(error) => drop(errors.try_update(|errors| errors.push(error.detail))),
                 }
-                message.uploads.try_update(|count| *count -= 1);
             });
         }
     };
@@ -66,7 +65,7 @@ pub(crate) fn Attachable(message: MessageDraft, children: Children) -> impl Into
             </li>
         }
     };
-    let hint = move || match message.uploads.get() {
+    let hint = move || match message.uploads() {
         0 => format!("or paste or drop them, up to {} MB each", MAX_FILE_BYTES / 1_000_000),
         count => format!("Sending {}…", text::count(count, "file")),
     };

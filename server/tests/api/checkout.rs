@@ -143,3 +143,22 @@ fn the_engine_needs_no_identity_and_runs_no_hook_or_signing_program() {
     server.act_on_all("land");
     assert!(!project.has_signal("trapped"));
 }
+
+#[test]
+fn landing_the_commit_that_was_seen_leaves_out_what_merged_since() {
+    let project = Project::new();
+    let server = project.serve();
+    server.wait_for(&server.run("Seen"), "DONE");
+    let land_seen = json!({"action": "land", "commit": project.resolve(INTEGRATION)});
+    server.wait_for(&server.run("Merged meanwhile"), "DONE");
+
+    assert_mentions(text(&server.post("action", land_seen.clone())["message"]), "Landed 1 change");
+
+    assert_eq!(project.files("main"), ["README.md", "T1.txt"]);
+    server.refused_post("action", land_seen).is(409, "REFUSED", "Look again");
+    server.refused_post("action", json!({"action": "land", "commit": "--all"})).is(
+        409,
+        "REFUSED",
+        "Look again",
+    );
+}

@@ -50,6 +50,10 @@ fn it_runs_in_the_sandbox_with_its_services_and_never_gets_the_dashboards_cookie
         assert_mentions(text(&server.get("preview?task=T1")["log"]), "The shop is open");
         assert_eq!(server.act("preview", "T1")["url"], url);
 
+        project.configure(json!({"preview": {"command": "node app.js --other"}}));
+        assert_eq!(server.get("preview?task=T1")["isCurrent"], false);
+        assert_ne!(server.act("preview", "T1")["url"], url);
+
         project.sdlc(&["preview", "T1", "--stop"]).exits(0);
         assert_eq!(server.get("preview?task=T1")["status"], "off");
     }

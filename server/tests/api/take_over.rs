@@ -78,6 +78,45 @@ fn a_failed_task_is_taken_with_no_server_and_a_note_sends_it_on_to_an_agent() {
 }
 
 #[test]
+fn a_clean_up_removes_a_worktree_that_was_handed_back_unless_it_was_edited_since() {
+    let project = Project::new();
+    let server = project.serve();
+    let [edited, untouched] = [(); 2].map(|()| {
+        let id = server.launch(json!({"goal": "Write", "risk": "R2"}));
+        server.wait_on(&id, "review");
+        let worktree = take(&server, &id);
+        server.act("hand_back", &id);
+        worktree
+    });
+    fs::write(edited.join("afterthought.txt"), "mine\n").unwrap();
+
+    server.post("gc", json!({}));
+
+    assert!(edited.join("afterthought.txt").exists());
+    assert!(!untouched.exists());
+}
+
+#[test]
+fn a_plan_is_not_replanned_while_a_person_has_one_of_its_steps() {
+    let project = Project::new();
+    project.commit("package.json", "{}");
+    project.script("T2", "signal working; await never");
+    let server = project.serve();
+    server.import(&json!({"steps": [{"id": "a", "summary": "Write"}]}));
+    server.act("dispatch", "T1");
+    project.await_signal("working");
+    take(&server, "T2");
+
+    server.refused_post("action", json!({"action": "replan", "taskId": "T1"})).is(
+        409,
+        "REFUSED",
+        "sdlc hand-back T2",
+    );
+
+    assert_eq!(server.detail("T2")["task"]["waitingOn"], "hand_back");
+}
+
+#[test]
 fn a_hand_back_that_fails_a_gate_does_not_merge() {
     let project = Project::new();
     project.script("T1-3", "await never");

@@ -4,17 +4,17 @@ use api::{Comment, DiffRow, DraftEdit, Finding};
 use leptos::prelude::*;
 
 use crate::boxed::view;
-use crate::browser;
+
 use crate::control_flow::when;
-use crate::drafts::Drafts;
+
 use crate::review::draft::ReviewDraft;
-use crate::review::line_comments::Line;
+use crate::review::typed_lines::Line;
 use crate::widgets::{Attachable, Button, Command, CommandError, DraftBox, attached_files};
 
 #[derive(Clone, Copy)]
 pub(super) struct Comments {
     draft: ReviewDraft,
-    drafts: Drafts,
+
     path: StoredValue<String>,
     saved: Memo<Vec<Comment>>,
 }
@@ -23,20 +23,17 @@ impl Comments {
     pub fn new(draft: ReviewDraft, path: StoredValue<String>) -> Self {
         let is_here = move |comment: &Comment| comment.path.as_ref() == Some(&path.read_value());
         let saved = Memo::new(move |_| draft.get().comments.into_iter().filter(is_here).collect());
-        Self { draft, drafts: Drafts::current(), path, saved }
+        Self { draft, path, saved }
     }
 
     fn line_of(self, row: &DiffRow) -> Option<Line> {
-        Some(Line { path: self.path.get_value(), number: row.new.or(row.old)?, removed: row.new.is_none() })
+        Line::of(row, self.draft.run(), self.path.get_value())
     }
 
     pub fn button(self, row: &DiffRow) -> Option<AnyView> {
         let line = self.line_of(row)?;
         let label = format!("Comment on {}line {}", if line.removed { "removed " } else { "" }, line.number);
-        let begin = move |_| {
-            self.drafts.update(&self.draft.typed.key(&line), |typed| Some(typed.unwrap_or_default()));
-            browser::focus(self.box_id(&line));
-        };
+        let begin = move |_| self.draft.comments.begin(&line, "");
         Some(view! {
             <button type="button" class="add-comment" aria-label=label hidden=move || !self.draft.is_open.get() on:click=begin>
                 "+"
@@ -47,7 +44,7 @@ impl Comments {
     pub fn under(self, row: &DiffRow) -> Option<AnyView> {
         let line = StoredValue::new(self.line_of(row)?);
         let written = move || {
-            let Line { path, number, removed } = &*line.read_value();
+            let Line { path, number, removed, .. } = &*line.read_value();
             let is_on = |comment: &&Comment| (comment.line, comment.removed) == (Some(*number), *removed);
             let is_found_here =
                 |it: &&Finding| !removed && (it.path.as_ref(), it.line) == (Some(path), Some(*number));
@@ -58,19 +55,14 @@ impl Comments {
         };
         let finding =
             |text| view! { <p class="comment prose"><span class="muted">"Second opinion: "</span>{text}</p> };
-        let is_begun =
-            move || self.draft.is_open.get() && self.draft.typed.lines.read().contains(&line.read_value());
+        let begun = move || self.draft.comments.at(&line.read_value()).filter(|_| self.draft.is_open.get());
         Some(view! {
             {when(written, move |(findings, saved)| {
                 let saved = saved.into_iter().map(|comment| self.saved_comment(comment));
                 findings.into_iter().map(finding).chain(saved).collect_view()
             })}
-            {when(is_begun, move |is_begun| is_begun.then(|| self.form(line.get_value())))}
+            {when(begun, move |begun| begun.map(|line| self.form(line)))}
         })
-    }
-
-    fn box_id(self, line: &Line) -> String {
-        self.draft.typed.key(line).replace(' ', "_")
     }
 
     fn saved_comment(self, comment: Comment) -> AnyView {
@@ -88,21 +80,20 @@ impl Comments {
     }
 
     fn form(self, line: Line) -> AnyView {
-        let (command, message, is_rule, id) =
-            (Command::new(), self.draft.typed.draft(&line), RwSignal::new(false), self.box_id(&line));
+        let (command, typed, id) =
+            (Command::new(), self.draft.comment_at(&line), self.draft.comments.box_id(&line));
+        let message = typed.message;
         let save = move || {
-            let comment = Comment { keep_as_rule: is_rule.get(), ..line.comment(message) };
-            self.draft.send(command, message.drop_after(self.draft.request(DraftEdit::Add(comment))), || ());
+            let request = self.draft.request(DraftEdit::Add(typed.on(&line, line.run)));
+            self.draft.send(command, typed.keep_as_rule.drop_after(message.drop_after(request)), || ());
         };
         view! {
             <div class="comment stack">
                 <Attachable message><DraftBox draft=message.text rows=2 attr:id=id attr:aria-label="Your comment" /></Attachable>
-                <label class="check">
-                    <input type="checkbox" bind:checked=is_rule />"Keep it as a standing rule, with the verdict"
-                </label>
+                {typed.rule_box("Keep it as a standing rule, with the verdict")}
                 <div class="actions">
-                    <Button command primary=true disabled=message.is_uploading() on_press=save>"Save the comment"</Button>
-                    <Button command on_press=move || message.discard()>"Discard"</Button>
+                    <Button command primary=true disabled=message.is_busy() on_press=save>"Save the comment"</Button>
+                    <Button command on_press=move || typed.discard()>"Discard"</Button>
                     <CommandError command />
                 </div>
             </div>

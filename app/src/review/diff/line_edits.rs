@@ -5,63 +5,48 @@ use leptos::prelude::*;
 
 use crate::boxed::view;
 use crate::control_flow::when;
-use crate::drafts::{Drafts, TextDraft};
+use crate::drafts::TextDraft;
 use crate::navigation::Navigation;
 use crate::review::draft::ReviewDraft;
 use crate::review::reviewer::Reviewer;
+use crate::review::typed_lines::Line;
+use crate::server_fns;
 use crate::widgets::{Button, Command, CommandError, DraftBox};
-use crate::{browser, server_fns};
 
 #[derive(Clone, Copy)]
 pub(super) struct LineEdits {
     review: ReviewDraft,
     path: StoredValue<String>,
-    drafts: Drafts,
-    /// The rest of the key of each edit that is begun in this file.
-    begun: Memo<Vec<String>>,
-}
-
-/// The line's text is part of it, so that an edit never moves to another line that has come to have its number.
-fn name(line: u32, old: &str) -> String {
-    format!("{line} {old}")
 }
 
 impl LineEdits {
     pub fn new(review: ReviewDraft, path: StoredValue<String>) -> Self {
-        let drafts = Drafts::current();
-        let begun = Memo::new(move |_| {
-            drafts.under(&key(review, path, "")).into_iter().map(|(rest, _)| rest).collect()
-        });
-        Self { review, path, drafts, begun }
+        Self { review, path }
+    }
+
+    fn line_of(self, row: &DiffRow) -> Option<Line> {
+        Line::of(row, self.review.run(), self.path.get_value()).filter(|line| !line.removed)
     }
 
     pub fn button(self, row: &DiffRow) -> Option<AnyView> {
-        let (line, old) = (row.new?, row.text.clone());
-        let begin = move |_| {
-            self.drafts
-                .update(&key(self.review, self.path, &name(line, &old)), |typed| typed.or(Some(old.clone())));
-            browser::focus(self.box_id(line));
-        };
+        let line = self.line_of(row)?;
+        let label = format!("Edit line {}", line.number);
+        let begin = move |_| self.review.edits.begin(&line, &line.text);
         Some(view! {
-            <button type="button" class="edit-line" aria-label=format!("Edit line {line}")
-                hidden=move || !self.review.is_open.get() on:click=begin></button>
+            <button type="button" class="edit-line" aria-label=label hidden=move || !self.review.is_open.get() on:click=begin></button>
         })
     }
 
     pub fn under(self, row: &DiffRow) -> Option<AnyView> {
-        let (line, old) = (row.new?, row.text.clone());
-        let name = name(line, &old);
-        let is_begun = move || self.begun.read().contains(&name) && self.review.is_open.get();
-        Some(when(is_begun, move |is_begun| is_begun.then(|| self.form(line, old.clone()))))
+        let line = self.line_of(row)?;
+        let begun = move || self.review.edits.at(&line).filter(|_| self.review.is_open.get());
+        Some(when(begun, move |begun| begun.map(|line| self.form(line))))
     }
 
-    fn box_id(self, line: u32) -> String {
-        format!("edit-{line}-{}", self.path.read_value().replace(' ', "_"))
-    }
-
-    fn form(self, line: u32, old: String) -> AnyView {
+    fn form(self, line: Line) -> AnyView {
         let (nav, command, reviewer) = (Navigation::current(), Command::new(), Reviewer::new());
-        let draft = TextDraft::new(key(self.review, self.path, &name(line, &old)));
+        let (draft, id) = (TextDraft::new(self.review.edits.key(&line)), self.review.edits.box_id(&line));
+        let Line { number: line, text: old, .. } = line;
         let commit = move || {
             let Some(reviewer) = reviewer.name_for(command) else { return };
             let (Work { run, commit, .. }, path) = (self.review.work.get_value(), self.path.get_value());
@@ -79,9 +64,10 @@ impl LineEdits {
         let is_locked = Signal::derive(move || !reviewer.is_unlocked.get());
         view! {
             <div class="comment stack" role="group" aria-label=format!("Edit of line {line}")>
-                <DraftBox draft rows=2 attr:id=self.box_id(line) attr:class="mono" attr:spellcheck="false"
+                <DraftBox draft rows=2 attr:id=id attr:class="mono" attr:spellcheck="false"
                     attr:aria-label="The new text of the line" />
                 <p class="muted">"It becomes a run of yours, which is gated and then waits for your verdict."</p>
+                {self.review.is_candidate.then(|| view! { <p class="caution">"It picks this candidate, and drops the others."</p> })}
                 <Show when=move || is_locked.get()>{reviewer.unlock()}</Show>
                 <div class="actions pin">
                     {reviewer.name_field()}
@@ -92,8 +78,4 @@ impl LineEdits {
             </div>
         }
     }
-}
-
-fn key(review: ReviewDraft, path: StoredValue<String>, name: &str) -> String {
-    format!("edit {} {}\n{name}", review.work.read_value().run.task, path.read_value())
 }

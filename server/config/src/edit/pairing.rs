@@ -1,5 +1,7 @@
 //! Matches the entries of a new map or list with those of the old one, so that each keeps its text.
 
+use std::cmp::Reverse;
+
 use serde_json::Value;
 
 use super::outline::Node;
@@ -48,34 +50,39 @@ pub(super) fn pair<'a>(node: &Node, old: &'a Value, new: &'a Value) -> Option<Ve
     }
 }
 
-/// Matches each new item with an old one that is equal, has the same name, or is similar and at the same position.
 fn pair_lists<'a>(old: &'a [Value], new: &'a [Value]) -> Vec<Entry<'a>> {
-    let same_name = |a: &Value, b: &Value| a.get("name").is_some_and(|name| b.get("name") == Some(name));
-    let mut origins: Vec<Option<usize>> = vec![None; new.len()];
-    for matches in [same, same_name] {
-        for (at, value) in new.iter().enumerate() {
-            let is_origin = |&index: &usize| !origins.contains(&Some(index)) && matches(&old[index], value);
-            origins[at] = origins[at].or_else(|| (0..old.len()).find(is_origin));
+    let entry = |(origin, value): (Option<usize>, &'a Value)| match origin {
+        Some(index) => Entry::Kept { index, old: &old[index], new: value },
+        None => Entry::Added { key: None, value },
+    };
+    origins(old, new).into_iter().zip(new).map(entry).collect()
+}
+
+/// For each new item, the position of the old one that it came from. That one is equal, has the same name, shares
+/// the most fields with it, or is a plain value at the same position.
+pub(super) fn origins(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
+    let likeness = |old: &Value, new: &Value| {
+        let shared = old.as_object().into_iter().flatten().filter(|(key, value)| new.get(key) == Some(value));
+        (same(old, new), old.get("name").is_some_and(|name| new.get("name") == Some(name)), shared.count())
+    };
+    let mut pairs = Vec::new();
+    for (at, value) in new.iter().enumerate() {
+        pairs.extend(old.iter().enumerate().map(|(index, old)| (Reverse(likeness(old, value)), at, index)));
+    }
+    pairs.retain(|(Reverse(likeness), ..)| *likeness != (false, false, 0));
+    pairs.sort();
+    let mut origins = vec![None; new.len()];
+    for (_, at, index) in pairs {
+        if origins[at].is_none() && !origins.contains(&Some(index)) {
+            origins[at] = Some(index);
         }
     }
 
     let mut next = 0;
-    let mut entries = Vec::new();
-    for (at, value) in new.iter().enumerate() {
-        let is_edit =
-            !origins.contains(&Some(next)) && old.get(next).is_some_and(|old| resembles(old, value));
+    for at in 0..new.len() {
+        let is_edit = !origins.contains(&Some(next)) && old.get(next).is_some_and(|old| !old.is_object());
         origins[at] = origins[at].or(is_edit.then_some(next));
-        entries.push(match origins[at] {
-            Some(index) => {
-                next = index + 1;
-                Entry::Kept { index, old: &old[index], new: value }
-            }
-            None => Entry::Added { key: None, value },
-        });
+        next = origins[at].map_or(next, |index| index + 1);
     }
-    entries
-}
-
-fn resembles(old: &Value, new: &Value) -> bool {
-    old.as_object().is_none_or(|old| old.iter().any(|(key, value)| new.get(key) == Some(value)))
+    origins
 }

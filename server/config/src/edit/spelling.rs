@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
+use super::pairing::origins;
 use super::settings::{path_of, read, same, set};
 
 /// One value as it is written, and what it means.
@@ -16,7 +17,11 @@ struct Setting<'a> {
     meant: &'a Value,
 }
 
-impl Setting<'_> {
+impl<'a> Setting<'a> {
+    fn items(self) -> &'a [Value] {
+        self.meant.as_array().map_or(&[], Vec::as_slice)
+    }
+
     fn at(self, index: impl serde_json::value::Index) -> Self {
         Self { written: &self.written[&index], meant: &self.meant[&index] }
     }
@@ -50,22 +55,15 @@ fn merge(old: Setting, new: Setting) -> Value {
             let given = after.keys().map(|key| (key.clone(), merge(old.at(key), new.at(key))));
             Map::from_iter(given.chain(implied)).into()
         }
-        (Value::Array(before), Value::Array(after)) => {
-            let item = |index: usize| match origin(old, before.len(), new.at(index)) {
-                Some(origin) => merge(old.at(origin), new.at(index)),
-                // It may have been renamed.
-                None => merge(old.at(index), new.at(index)),
+        (Value::Array(_), Value::Array(after)) => {
+            let origins = origins(old.items(), new.items());
+            let item = |index: usize| match origins.get(index) {
+                Some(&Some(origin)) => merge(old.at(origin), new.at(index)),
+                _ => after[index].clone(),
             };
             (0..after.len()).map(item).collect()
         }
         (before, _) if !before.is_null() && same(old.meant, new.meant) => before.clone(),
         (_, after) => after.clone(),
     }
-}
-
-/// The position in the old list of the item that means the same, or else has the same name.
-fn origin(list: Setting, length: usize, item: Setting) -> Option<usize> {
-    let has_name =
-        |index: &usize| item.meant.get("name").is_some_and(|name| list.meant[index]["name"] == *name);
-    (0..length).find(|index| same(&list.meant[index], item.meant)).or_else(|| (0..length).find(has_name))
 }

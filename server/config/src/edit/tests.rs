@@ -349,6 +349,20 @@ proptest! {
             prop_assert!(after.any(|kept| kept == line), "{line:?} is gone from\n{changed}");
         }
     }
+
+    #[test]
+    fn a_renamed_gate_keeps_its_lines_when_the_one_above_is_removed(
+        spellings in prop::sample::subsequence(GATE_SPELLINGS, 2).prop_shuffle(),
+    ) {
+        let text = format!("gates:\n{}{}", spellings[0].replace("NAME", "gone"), spellings[1].replace("NAME", "old"));
+        let mut gates = crate::parse(&text).unwrap().gates.split_off(1);
+        gates[0].name = "new".to_owned();
+
+        let changed = crate::change(&text, &[("gates".to_owned(), api::config::Gate::as_written(&gates))].into()).unwrap();
+
+        let expected = spellings[1].replace("NAME", "new");
+        prop_assert!(changed.replace('\'', "").contains(&expected.replace('\'', "")), "{changed}");
+    }
 }
 
 const GATE_SPELLINGS: &[&str] = &[

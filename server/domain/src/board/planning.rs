@@ -7,8 +7,8 @@ use api::{
 use super::create::{add_step, check_objective};
 use super::definition::{Board, PlanNotes};
 use super::dependencies::with_steps;
-use super::pull_requests;
 use super::tasks::Tasks;
+use super::{pull_requests, take_over};
 use crate::attachments;
 use crate::lifecycle::{Actor, Move};
 use crate::plan::{Plan, PlanStep};
@@ -146,6 +146,7 @@ fn discard_plan(board: &mut Board, id: TaskId) -> Result<usize> {
     let version = board.tasks.get(id)?.planning.version();
     let mut unfinished = with_steps(&board.tasks, id);
     unfinished.retain(|step| *step != id && !board.tasks.loaded[step].merge.has_started());
+    unfinished.iter().try_for_each(|step| take_over::require_not_taken(&board.tasks.loaded[step]))?;
     for &step in &unfinished {
         let step =
             board.move_task(step, Move::Cancel, Actor::Person, format!("Cancelled by a replan of {id}"))?;

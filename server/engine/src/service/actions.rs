@@ -43,7 +43,7 @@ pub(super) async fn change_config_for(
 
 pub(super) async fn act(workspace: &Arc<Workspace>, action: &Action) -> Result<ActionOutcome> {
     match action.action {
-        ActionKind::Land => return Ok(land::run(workspace).await?),
+        ActionKind::Land => return Ok(land::run(workspace, action.commit.as_ref()).await?),
         ActionKind::Revert => return revert(workspace, action.task()?, action.confirm).await,
         ActionKind::Take => return take_over::take(workspace, action.task()?, action.run_id).await,
         ActionKind::HandBack => return take_over::hand_back(workspace, action).await,

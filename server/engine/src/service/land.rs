@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use api::config::Config;
-use api::{ActionOutcome, Error, text};
+use api::{ActionOutcome, CommitId, Error, text};
 use domain::Task;
 use domain::board::merge_queue;
 use git::refs::Update;
@@ -17,7 +17,7 @@ use crate::workspace::{BranchTips, Workspace};
 /// How long `land` waits for the user's new commits to pass the merge queue.
 const SYNC_TIMEOUT: Duration = Duration::from_secs(60);
 
-pub(super) async fn run(workspace: &Workspace) -> Result<ActionOutcome> {
+pub(super) async fn run(workspace: &Workspace, seen: Option<&CommitId>) -> Result<ActionOutcome> {
     let config = workspace.config.load()?;
     require_no_operation(workspace, &workspace.branches.tips(&config).await?.base_name)?;
     let BranchTips { base_name, base, integration, .. } = wait_for_sync(workspace, &config).await?;
@@ -41,6 +41,7 @@ pub(super) async fn run(workspace: &Workspace) -> Result<ActionOutcome> {
     if !workspace.repo.is_ancestor(from, to).await? {
         return Err(Error::refused(format!("{base_name} has just got new commits. Land again.")).into());
     }
+    let to = if let Some(seen) = seen { up_to(&workspace.repo, seen, from, to).await? } else { to };
     let changes = text::count(workspace.repo.task_merges(to, &[from]).await?.len(), "change");
     match &base.checkout {
         Some(checkout) => Repo::fast_forward(checkout, to).await?.map_err(|reason| explain(&reason))?,
@@ -53,7 +54,28 @@ pub(super) async fn run(workspace: &Workspace) -> Result<ActionOutcome> {
     }
     let message = format!("Landed {changes} on {base_name}, now at {}.", to.short());
     workspace.db.note(message.clone()).await?;
-    Ok(outcome(message, integration.commit))
+    Ok(outcome(message, to.clone()))
+}
+
+/// The commit that lands the changes of `seen` and no later ones. That is the `tip` if only a sync has come since.
+async fn up_to<'a>(
+    repo: &Repo,
+    seen: &'a CommitId,
+    base: &CommitId,
+    tip: &'a CommitId,
+) -> Result<&'a CommitId> {
+    let is_hash = seen.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_commit = is_hash && repo.resolve(&format!("{seen}^{{commit}}")).await?.as_ref() == Some(seen);
+    if is_commit && repo.is_ancestor(seen, tip).await? {
+        if repo.task_merges(tip, &[seen, base]).await?.is_empty() {
+            return Ok(tip);
+        }
+        if seen != base && repo.is_ancestor(base, seen).await? {
+            return Ok(seen);
+        }
+    }
+    Err(Error::refused("What there is to land has changed since you looked, so nothing landed. Look again.")
+        .into())
 }
 
 /// A branch that moves under a rebase or the like loses what was landed when that ends.

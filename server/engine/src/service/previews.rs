@@ -68,8 +68,10 @@ pub(super) async fn describe(workspace: &Workspace, query: PreviewQuery) -> Resu
         } else {
             None
         },
+        is_current: run
+            .as_ref()
+            .is_some_and(|run| run.commit == wanted && Some(&run.command) == command.as_ref()),
         command: command.map(|command| command.to_string()),
-        is_current: run.as_ref().is_some_and(|run| run.commit == wanted),
         commit: run.map(|run| run.commit.clone()),
         url: port.map(|port| url(workspace, port)),
         port,
@@ -81,7 +83,7 @@ pub(super) async fn describe(workspace: &Workspace, query: PreviewQuery) -> Resu
 /// Returns once the app answers.
 pub(super) async fn start(workspace: &Arc<Workspace>, query: PreviewQuery) -> Result<ActionOutcome> {
     let (config, commit) = (workspace.config.load()?, commit_to_show(workspace, query).await?);
-    if config.preview.command.is_none() {
+    let Some(command) = config.preview.command.clone() else {
         let example = detection::preview_command(&workspace.repo, &commit).await?;
         let example = example
             .map_or("one that serves the app on $SDLC_PORT".to_owned(), |command| format!("`{command}`"));
@@ -89,8 +91,9 @@ pub(super) async fn start(workspace: &Arc<Workspace>, query: PreviewQuery) -> Re
             "There is no `preview.command` in {}. Set it to {example}.",
             config::FILE
         )));
-    }
-    let (run, is_new) = workspace.previews.find_or_add(query.task, commit, workspace.stopping.child_token());
+    };
+    let (run, is_new) =
+        workspace.previews.find_or_add(query.task, commit, command, workspace.stopping.child_token());
     if is_new {
         workspace.spawn_loop(run_to_end(workspace.clone(), config, run.clone()));
     }
@@ -130,7 +133,7 @@ fn name(task: Option<TaskId>) -> String {
 }
 
 async fn run_to_end(workspace: Arc<Workspace>, config: Config, run: Arc<PreviewRun>) {
-    let Some(command) = config.preview.command.clone() else { return };
+    let command = run.command.clone();
     let (preparation, reuse) = ((&config).into(), Reuse::up_to(1, &config));
     let job =
         PreviewJob { commit: run.commit.clone(), preparation, reuse, command, live: run.output.clone() };

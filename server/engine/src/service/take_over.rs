@@ -166,7 +166,8 @@ pub(super) async fn hand_back(workspace: &Workspace, action: &Action) -> Result<
     let mut board = tx.board(&[id]).await?;
     let message = take_over::hand_back(&mut board, run, action.note_to_pass_on())?;
     let outcome = workspace.db.store_action(tx, board, message).await?;
-    runner::release_taken(Path::new(&path))?;
+
     workspace.repo.point_task_branch(id, &commit).await?;
+    runner::release_taken(&workspace.repo, Path::new(&path)).await?;
     Ok(outcome)
 }

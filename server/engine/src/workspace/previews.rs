@@ -1,5 +1,6 @@
 //! The previews of a workspace that are running, and the last one of each task that has stopped.
 
+use api::config::Command;
 use std::sync::Arc;
 
 use api::{CommitId, TaskId};
@@ -24,6 +25,7 @@ pub(crate) struct PreviewRun {
     /// `None` for `sdlc/proposed`.
     pub task: Option<TaskId>,
     pub commit: CommitId,
+    pub command: Command,
     pub phase: watch::Sender<Phase>,
     pub output: LiveOutput,
     pub stop: CancellationToken,
@@ -44,15 +46,18 @@ impl Previews {
         self.0.lock().iter().find(|run| run.task == task).cloned()
     }
 
-    /// The task's preview of `commit`, and whether it is new and so must be started. It replaces one of another commit.
+    /// The task's preview of `commit`, and whether it is new and so must be started. It replaces any other of the task.
     pub fn find_or_add(
         &self,
         task: Option<TaskId>,
         commit: CommitId,
+        command: Command,
         stop: CancellationToken,
     ) -> (Arc<PreviewRun>, bool) {
         let mut all = self.0.lock();
-        if let Some(same) = all.iter().find(|run| run.task == task && run.commit == commit && run.is_alive())
+        if let Some(same) = all
+            .iter()
+            .find(|run| run.task == task && run.commit == commit && run.command == command && run.is_alive())
         {
             return (same.clone(), false);
         }
@@ -68,6 +73,7 @@ impl Previews {
         let run = PreviewRun {
             task,
             commit,
+            command,
             phase: watch::Sender::new(Phase::Starting),
             output: LiveOutput::default(),
             stop,

@@ -19,7 +19,7 @@ use crate::worktree_paths::{lease_file, worktrees_in};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Lease {
-    worktree: Worktree,
+    pub(super) worktree: Worktree,
     /// The tree as setup left it. The agent's work is whatever differs from this.
     prepared: String,
     /// The tree as the agent left it. Set when the formatters start.

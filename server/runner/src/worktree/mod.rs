@@ -1,5 +1,6 @@
 //! The life of a job's worktree: it is taken from the pool, set up, saved, and returned to the pool.
 
+mod handed_back;
 mod lease;
 mod outside_paths;
 mod pool;

@@ -15,6 +15,7 @@ use git::Worktree;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
+use super::handed_back::HandedBack;
 use super::setup_record::SetupRecord;
 use crate::atomic_write::write_whole;
 use crate::job::{JobContext, Reuse};
@@ -109,9 +110,13 @@ impl WorktreePool {
 
     /// Removes the worktrees that have been idle for `age`. An idle worktree holds no unsaved work.
     pub async fn prune(&self, context: JobContext<'_>, age: Duration) {
-        for dir in worktrees_in(context.worktrees).into_iter().filter(|dir| was_handed_back(dir, age)) {
-            context.repo.remove_worktree(&dir).await;
-            fs::remove_file(taken_file(&dir)).ok();
+        for dir in worktrees_in(context.worktrees) {
+            if let Some(handed_back) = HandedBack::read(&dir, age)
+                && handed_back.is_unchanged(context.repo).await
+            {
+                context.repo.remove_worktree(&dir).await;
+                fs::remove_file(taken_file(&dir)).ok();
+            }
         }
         for (_, warm) in idle(context.worktrees, None).into_iter().filter(|(idle, _)| *idle >= age) {
             let dir = warm.worktree.dir;
@@ -127,12 +132,6 @@ impl WorktreePool {
             }
         }
     }
-}
-
-fn was_handed_back(dir: &Path, age: Duration) -> bool {
-    let is_old =
-        |file: &fs::Metadata| file.modified().is_ok_and(|time| time.elapsed().unwrap_or_default() >= age);
-    taken_file(dir).metadata().is_ok_and(|file| file.len() == 0 && is_old(&file))
 }
 
 fn in_use(busy: &BTreeSet<PathBuf>, worktrees: &Path, kind: WorktreeKind) -> usize {

@@ -1,19 +1,23 @@
 //! A worktree that a person has taken over. A `.taken` file beside it keeps every job and every clean-up out.
 //!
-//! The file holds the take-over's key. Once the work is handed back it is empty, and the worktree stays until it is
-//! pruned, since an editor may still have it open.
+//! The file holds the take-over's key. Once the work is handed back it says which files were, and the worktree stays
+//! until it is pruned, since an editor may still have it open.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use api::{self, Failure, LeftOut, RunId, TaskId};
+use git::Repo;
 
+use super::handed_back::HandedBack;
 use super::{ClaimedWorktree, Lease, SetupLogs, WorktreeSetup};
 use crate::atomic_write::write_whole;
 use crate::job::{JobContext, RunCommit, TakeOverJob};
 use crate::process::JobEnvironment;
 use crate::worktree_paths::{lease_file, taken_file, worktrees_in};
+
+const NO_LEASE: &str = "The worktree has no record of how it began";
 
 pub(crate) fn find(worktrees: &Path, key: &str) -> Option<PathBuf> {
     let is_ready = |dir: &PathBuf| dir.is_dir() && lease_file(dir).exists();
@@ -62,19 +66,17 @@ pub(crate) async fn prepare(
 }
 
 /// Saves the files under the run's ref. The worktree stays the person's, so this can be done again after a crash.
-pub async fn save_taken(
-    repo: &git::Repo,
-    dir: &Path,
-    result: RunCommit,
-) -> Result<(api::CommitId, Vec<LeftOut>)> {
+pub async fn save_taken(repo: &Repo, dir: &Path, result: RunCommit) -> Result<(api::CommitId, Vec<LeftOut>)> {
     fs::create_dir_all(&result.artifacts)?;
-    let lease = Lease::of(dir, repo)?.context("The worktree has no record of how it began")?;
+    let lease = Lease::of(dir, repo)?.context(NO_LEASE)?;
     let saved = lease.for_run(result).save(repo).await?;
     Ok((saved.commit, saved.left_out))
 }
 
 /// Lets the worktree be pruned. Its work must be saved.
-pub fn release_taken(dir: &Path) -> Result<()> {
+pub async fn release_taken(repo: &Repo, dir: &Path) -> Result<()> {
+    let worktree = Lease::of(dir, repo)?.context(NO_LEASE)?.worktree;
+    let handed_back = HandedBack::of(worktree).await?;
     fs::remove_file(lease_file(dir))?;
-    write_whole(&taken_file(dir), "")
+    write_whole(&taken_file(dir), &serde_json::to_string(&handed_back)?)
 }
