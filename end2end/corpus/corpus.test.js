@@ -68,6 +68,8 @@ for (const { language, tools, files, gates, bad, honest } of [javascript, python
         const { task, after } = await work(goal, edits);
         // If it did merge, the later changes must still start from what is there.
         if (task.state === "DONE") merged = after;
+        // Otherwise the next one would clash with it, and be repaired on top of it.
+        else await api.act("cancel", { taskId: task.id });
         assert.equal(task.waitingOn, "review");
         assert.match(task.riskReasons.join("\n"), reason);
       });

@@ -10,7 +10,7 @@ use crate::widgets::{Glyph, Icon, inline_code};
 pub(crate) fn proof(run: RunId, proof: Proof) -> AnyView {
     let (class, glyph) = match (proof.old_tests, proof.new_tests) {
         _ if proof.is_complete() => ("caution good", Glyph::CircleTick),
-        (OldTests::Skipped, NewTests::Skipped) => ("caution muted", Glyph::Minus),
+        (OldTests::Skipped, NewTests::Skipped) => ("remark muted", Glyph::Minus),
         _ => ("caution", Glyph::Warning),
     };
     let named = proof.named_tests().map(|(heading, names)| format!("{heading}: {}", text::list(names)));

@@ -104,8 +104,13 @@ fn advance(board: &mut Board, id: TaskId, commit: CommitId, risk: Risk) -> Resul
             planning::adopt_plan(board, id, plan(&[&[]]))
         }
         State::InProgress => {
-            let started =
-                Run::new(RunId { task: id, number: 1 }, Role::Worker, commit.clone(), 0, String::new());
+            let started = Run::new(
+                RunId { task: id, number: board.tasks.get(id)?.runs.count },
+                Role::Worker,
+                commit.clone(),
+                0,
+                String::new(),
+            );
             progress::keep_work(&mut board.tasks, &Run { commit: Some(commit), ..started })?;
             progress::agent_finished(board, id, None)
         }
