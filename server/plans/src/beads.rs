@@ -22,10 +22,11 @@ pub(crate) fn matches(text: &str) -> bool {
 
 pub(crate) fn read(document: &Document) -> Result<Draft> {
     let mut draft = Draft::titled("Issues from Beads");
+    let mut not_issues = Vec::new();
     for (line, number) in document.text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
         let location = document.line(number);
         match Object::parse(line) {
-            Ok(record) if !is_issue(&record) => {}
+            Ok(record) if !is_issue(&record) => not_issues.push(number),
             Ok(issue) if is_bookkeeping(&issue) => {
                 let id = issue.text("id");
                 draft
@@ -38,6 +39,11 @@ pub(crate) fn read(document: &Document) -> Result<Draft> {
             }
             Err(_) => draft.warnings.at(&location, "this is not a JSON object, and was left out."),
         }
+    }
+    if !not_issues.is_empty() {
+        draft
+            .warnings
+            .at(&document.lines(&not_issues), "a deleted issue, an event or a message was left out.");
     }
     Ok(draft)
 }

@@ -1,53 +1,61 @@
-//! Which format a file has, and which of a folder's files is the plan.
+//! Which of a folder's files is the plan.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use api::{Error, ErrorCode, PlanFile, Result, text};
+use api::{Error, ErrorCode, PlanFile, text};
 use domain::plan::Plan;
 
 use crate::draft::Document;
-use crate::error::{explain_json, invalid};
-use crate::json::Object;
+use crate::encoding::not_text;
+use crate::error::{ReadError, not_understood};
+use crate::format::Format;
 use crate::limits::MAX_BYTES;
-use crate::{beads, kodr, markdown, normalise, speckit, steps, task_folder, taskmaster};
+use crate::{markdown, task_folder};
 
 /// What the tools call their plan. Beside such a file, others that read as plans are copies or notes.
 const USUAL_NAMES: [&str; 4] = ["plan.json", "tasks.json", "tasks.md", "issues.jsonl"];
-
-enum Kind<'a> {
-    Steps,
-    Kodr(Object<'a>),
-    Taskmaster(Object<'a>),
-    Beads,
-    Speckit,
-    TaskFolder(Vec<&'a Document<'a>>),
-    BrokenJson(serde_json::Error),
-}
+const COMMON_NAMES: [&str; 4] = ["plan.md", "todo.md", "implementation_plan.md", "prd.json"];
 
 struct FoundPlan<'a> {
     document: &'a Document<'a>,
-    kind: Kind<'a>,
+    format: Format<'a>,
+}
+
+/// How likely a file is to be the plan of its folder, the likeliest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Likelihood {
+    ToolFormatWithUsualName,
+    ToolFormat,
+    UsualName,
+    CommonName,
+    /// Many a README or design has a list that reads as steps.
+    Other,
 }
 
 /// Reads any format, from one file or from the files of a folder.
-pub fn read(files: &[PlanFile]) -> Result<Plan> {
+pub fn read(files: &[PlanFile]) -> Result<Plan, ReadError> {
     if files.iter().map(|file| file.content.len()).sum::<usize>() > MAX_BYTES {
-        return Err(PlanFile::too_large());
+        return Err(PlanFile::too_large().into());
     }
     let mut documents: Vec<_> = files.iter().map(document).collect();
     documents.sort_by_key(|document| document.name);
     let (mut found, skipped): (Vec<_>, Vec<_>) = {
         let found = find(&documents);
-        let has_usual = found.iter().any(FoundPlan::is_usual);
-        found.into_iter().partition(|found| !has_usual || found.is_usual())
+        let best = found.iter().map(FoundPlan::likelihood).min();
+        found.into_iter().partition(|found| Some(found.likelihood()) == best)
     };
     if found.len() > 1 {
         let names = text::list(found.iter().map(|found| found.document.label()));
-        return Err(Error::bad_request(format!(
-            "The folder holds several plans: {names}. Import one at a time."
-        )));
+        let refusal = format!("The folder holds several plans: {names}. Import one at a time.");
+        return Err(Error::bad_request(refusal).into());
     }
-    let mut plan = found.pop().ok_or_else(|| unrecognised(&documents))?.read(&documents)?;
+    let found = found.pop().ok_or_else(|| unrecognised(&documents))?;
+    let strays = found.strays(&documents, &skipped);
+    let mut plan = found.format.read(found.document, &documents)?;
+    if !strays.is_empty() {
+        plan.warnings
+            .insert(0, format!("These files are not tasks, and were not read: {}.", text::list(strays)));
+    }
     if !skipped.is_empty() {
         let names = text::list(skipped.iter().map(|found| found.document.label()));
         plan.warnings.insert(0, format!("The folder holds other plans, which were not read: {names}."));
@@ -64,86 +72,84 @@ fn find<'a>(documents: &'a [Document<'a>]) -> Vec<FoundPlan<'a>> {
     let mut folders = BTreeMap::<_, Vec<_>>::new();
     let mut found = Vec::new();
     for document in documents {
-        match kind(document) {
-            Some(Kind::TaskFolder(_)) => folders.entry(document.folder()).or_default().push(document),
-            Some(Kind::BrokenJson(_)) if documents.len() > 1 && !has_usual_name(document) => {}
-            Some(kind) => found.push(FoundPlan { document, kind }),
+        match Format::of(document) {
+            Some(Format::TaskFolder(_)) => {
+                folders.entry(task_folder::plan_folder(document)).or_default().push(document);
+            }
+            Some(Format::Broken(_)) if documents.len() > 1 && !is_named(document, &USUAL_NAMES) => {}
+            Some(format) => found.push(FoundPlan { document, format }),
             None => {}
         }
     }
     found.retain(|found| {
-        !(task_folder::is_overview(found.document) && folders.contains_key(found.document.folder()))
+        !(task_folder::is_overview(found.document)
+            && folders.contains_key(&task_folder::plan_folder(found.document)))
     });
     found.extend(
-        folders.into_values().map(|tasks| FoundPlan { document: tasks[0], kind: Kind::TaskFolder(tasks) }),
+        folders
+            .into_values()
+            .map(|tasks| FoundPlan { document: tasks[tasks.len() - 1], format: Format::TaskFolder(tasks) }),
     );
     found
 }
 
-fn kind<'a>(document: &'a Document<'a>) -> Option<Kind<'a>> {
-    let text = &document.text;
-    match Object::parse(text) {
-        Ok(file) if file.has("steps") && !taskmaster::is_tag(&file.object("steps")) => Some(Kind::Steps),
-        Ok(file) if kodr::matches(&file) => Some(Kind::Kodr(file)),
-        Ok(file) if taskmaster::matches(&file) => Some(Kind::Taskmaster(file)),
-        _ if beads::matches(text) => Some(Kind::Beads),
-        Ok(_) => None,
-        Err(error) if looks_like_json(text) => Some(Kind::BrokenJson(error)),
-        Err(_) if task_folder::is_task(document) => Some(Kind::TaskFolder(vec![document])),
-        Err(_) => speckit::matches(text).then_some(Kind::Speckit),
-    }
+fn is_named(document: &Document, names: &[&str]) -> bool {
+    names.iter().any(|name| document.file_name().eq_ignore_ascii_case(name))
 }
 
-/// JSON has no comments, but people add them.
-fn looks_like_json(text: &str) -> bool {
-    ["{", "//", "/*"].iter().any(|start| text.trim_start().starts_with(start))
-}
-
-fn has_usual_name(document: &Document) -> bool {
-    USUAL_NAMES.iter().any(|name| document.file_name().eq_ignore_ascii_case(name))
-}
-
-impl FoundPlan<'_> {
-    fn is_usual(&self) -> bool {
-        match &self.kind {
-            Kind::TaskFolder(tasks) => tasks.iter().any(|task| task_folder::has_task_name(task)),
-            _ => has_usual_name(self.document),
-        }
-    }
-
-    fn read(self, documents: &[Document]) -> Result<Plan> {
-        let document = self.document;
-        match self.kind {
-            Kind::Steps => steps::read(&document.text, steps::Author::Person),
-            Kind::Kodr(file) => normalise::plan(kodr::FORMAT, kodr::read(document, &file)?),
-            Kind::Taskmaster(file) => normalise::plan(taskmaster::FORMAT, taskmaster::read(document, file)?),
-            Kind::Beads => normalise::plan(beads::FORMAT, beads::read(document)?),
-            Kind::Speckit => normalise::plan(speckit::FORMAT, speckit::read(document)?),
-            Kind::TaskFolder(tasks) => {
-                let overview = documents
-                    .iter()
-                    .find(|other| task_folder::is_overview(other) && other.folder() == document.folder());
-                normalise::plan(task_folder::FORMAT, task_folder::read(&tasks, overview)?)
+impl<'a> FoundPlan<'a> {
+    fn likelihood(&self) -> Likelihood {
+        let is_tool_format = match &self.format {
+            Format::TaskFolder(_) if task_folder::is_set_aside(self.document) => {
+                return Likelihood::CommonName;
             }
-            Kind::BrokenJson(error) => Err(invalid(format!(
-                "{}. Correct the JSON there. It may hold no comments.",
-                document.location(explain_json(&error, &document.text))
-            ))),
+            Format::TaskFolder(tasks) if tasks.iter().any(|task| task_folder::has_task_name(task)) => {
+                return Likelihood::ToolFormatWithUsualName;
+            }
+            Format::TaskList(list) => list.is_spec_kit,
+            Format::Cursor(_) => return Likelihood::CommonName,
+            Format::Tracker(_) | Format::Ralph(_) => false,
+            _ => true,
+        };
+        match (is_tool_format, is_named(self.document, &USUAL_NAMES)) {
+            (true, true) => Likelihood::ToolFormatWithUsualName,
+            (true, false) => Likelihood::ToolFormat,
+            (false, true) => Likelihood::UsualName,
+            (false, false) if is_named(self.document, &COMMON_NAMES) => Likelihood::CommonName,
+            (false, false) => Likelihood::Other,
         }
+    }
+
+    /// The files among a folder's tasks that no reader took. One may be a task that was not recognised.
+    fn strays(&self, documents: &'a [Document], skipped: &[FoundPlan]) -> Vec<&'a str> {
+        let Format::TaskFolder(tasks) = &self.format else { return Vec::new() };
+        let folders: HashSet<_> = tasks.iter().map(|task| task.folder()).collect();
+        let taken = tasks.iter().copied().chain(skipped.iter().map(|found| found.document));
+        let taken: HashSet<_> = taken.map(|document| document.name).collect();
+        let is_stray = |file: &&Document| {
+            folders.contains(file.folder()) && !taken.contains(file.name) && !task_folder::is_overview(file)
+        };
+        documents.iter().filter(is_stray).map(|file| file.name).collect()
     }
 }
 
-fn unrecognised(documents: &[Document]) -> Error {
-    let (cause, next) = match documents {
-        [only] if task_folder::is_overview(only) => {
-            (format!("{} holds no tasks", only.name), "If task files are beside it, import their folder")
+fn unrecognised(documents: &[Document]) -> ReadError {
+    match documents {
+        _ if documents.iter().all(|document| document.text.trim().is_empty()) => {
+            let name = if let [only] = documents { only.label() } else { "The folder" };
+            ErrorCode::InvalidPlan
+                .because(format!("{name} has nothing to import. Paste a plan, or name its file or folder."))
+                .into()
         }
-        [only] => (format!("{} is in no format that can be imported", only.label()), "Import one of those"),
-        _ => ("The folder holds no plan".to_owned(), "Name the plan's own file or folder"),
-    };
-    ErrorCode::InvalidPlan.because(format!(
-        "{cause}. The formats are steps (JSON with `steps`), kodr and taskmaster (tasks.json), speckit \
-         (Markdown with lines like `- [ ] T001 ...`), beads (issues.jsonl) and task-folder (plan.md beside \
-         task-01-name.md). {next}."
-    ))
+        [only] if only.text.contains('\0') => not_text(only.label()).into(),
+        [only] if task_folder::is_overview(only) => not_understood(
+            &format!("{} holds no tasks", only.name),
+            "If task files are beside it, import their folder",
+        ),
+        [only] => not_understood(
+            &format!("{} is in no format that can be imported", only.label()),
+            "Import one of those",
+        ),
+        _ => not_understood("The folder holds no plan", "Name the plan's own file or folder"),
+    }
 }

@@ -23,6 +23,13 @@ impl Document<'_> {
         self.location(format_args!("line {number}"))
     }
 
+    pub(crate) fn lines(&self, numbers: &[usize]) -> String {
+        match numbers {
+            [only] => self.line(*only),
+            _ => self.location(format_args!("lines {}", text::list(numbers))),
+        }
+    }
+
     pub(crate) fn label(&self) -> &str {
         if self.name.is_empty() { "The text" } else { self.name }
     }
@@ -38,13 +45,17 @@ impl Document<'_> {
 
 #[derive(Default)]
 pub(crate) struct Draft {
+    /// If it is empty, the plan is named after its first task.
     pub title: String,
     pub overview: String,
+    pub acceptance: Vec<String>,
     pub notes: Map<String, Value>,
     pub entries: Vec<Entry>,
     pub warnings: Warnings,
     /// See [`domain::plan::Plan::has_stock_steps`].
     pub has_stock_steps: bool,
+    /// Whether a task was left out for having no id.
+    pub lacks_ids: bool,
     links: usize,
 }
 
@@ -81,23 +92,32 @@ pub(crate) enum Status {
 
 impl Status {
     /// Reads only the first word, since people write `Done (see the notes)`.
-    pub(crate) fn read(written: &str, location: &str, warnings: &mut Warnings) -> Self {
+    pub(crate) fn parse(written: &str) -> Option<Self> {
         let status = written.to_lowercase().replace(['\'', '’'], "");
         match status.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()).unwrap_or_default() {
-            "done" | "complete" | "completed" | "closed" | "finished" | "implemented" => Self::Finished,
+            "done" | "complete" | "completed" | "closed" | "finished" | "implemented" | "resolved"
+            | "fixed" => Some(Self::Finished),
             "cancelled" | "canceled" | "wont" | "wontfix" | "wontdo" | "dropped" | "abandoned"
-            | "superseded" | "obsolete" | "skipped" => Self::Cancelled,
+            | "superseded" | "obsolete" | "skipped" | "duplicate" | "declined" => Some(Self::Cancelled),
             "" | "open" | "pending" | "todo" | "to" | "not" | "new" | "draft" | "planned" | "backlog"
-            | "ready" | "in" | "active" | "review" | "blocked" | "deferred" | "failed" => Self::Open,
-            _ => {
-                let written = text::title(written);
-                warnings.at(
-                    location,
-                    format_args!("the status `{written}` is not known, so the task counts as open."),
-                );
-                Self::Open
-            }
+            | "ready" | "in" | "active" | "review" | "blocked" | "deferred" | "failed" | "triage"
+            | "reopened" | "selected" => Some(Self::Open),
+            // Jira's own statuses in Spanish.
+            "finalizada" => Some(Self::Finished),
+            "por" | "tareas" | "en" => Some(Self::Open),
+            _ => None,
         }
+    }
+
+    pub(crate) fn read(written: &str, location: &str, warnings: &mut Warnings) -> Self {
+        Self::parse(written).unwrap_or_else(|| {
+            let written = text::title(written);
+            warnings.at(
+                location,
+                format_args!("the status `{written}` is not known, so the task counts as open."),
+            );
+            Self::Open
+        })
     }
 }
 
@@ -110,6 +130,7 @@ impl Draft {
     pub(crate) fn add(&mut self, entry: Entry) -> Result<()> {
         self.links += entry.depends_on.len();
         if entry.id.is_empty() {
+            self.lacks_ids = true;
             self.warnings.at(&entry.location, "this task has no id, and was left out.");
         } else if self.entries.len() == MAX_STEPS {
             return Err(PlanFile::too_large());

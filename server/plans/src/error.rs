@@ -3,6 +3,32 @@
 use api::{Error, ErrorCode};
 use serde_json::error::Category;
 
+/// Why [`crate::read`] gave no plan.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum ReadError {
+    /// It is text, but no reader understands it. The Architect may still make a plan of it.
+    #[error(transparent)]
+    NotUnderstood(Error),
+    /// It has a fault to correct first: it is empty, too large, ambiguous, or a broken file of a known format.
+    #[error(transparent)]
+    Refused(#[from] Error),
+}
+
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Self {
+        let (ReadError::NotUnderstood(error) | ReadError::Refused(error)) = error;
+        error
+    }
+}
+
+pub(crate) fn not_understood(cause: &str, next_step: &str) -> ReadError {
+    ReadError::NotUnderstood(ErrorCode::InvalidPlan.because(format!(
+        "{cause}. The formats are Markdown with checkboxes or numbered steps, a tracker's CSV, a folder of task \
+         files, steps (JSON with `steps`), kodr and Task Master (tasks.json), Beads (issues.jsonl), Ralph \
+         (prd.json) and Cursor's plans. {next_step}."
+    )))
+}
+
 pub(crate) fn invalid(cause: impl std::fmt::Display) -> Error {
     ErrorCode::InvalidPlan.because(format!("The plan is not valid: {cause}"))
 }

@@ -68,12 +68,22 @@ pub(crate) fn list_item(line: &str) -> Option<&str> {
 
 /// The mark in a leading checkbox, and what follows it.
 pub(crate) fn checkbox(text: &str) -> Option<(&str, &str)> {
-    let (mark, rest) = text.strip_prefix('[')?.split_once(']')?;
+    for (symbol, mark) in [('☐', ""), ('⬜', ""), ('☑', "x"), ('☒', "x")] {
+        if let Some(rest) = text.strip_prefix(symbol) {
+            return Some((mark, rest.trim_start_matches(['\u{fe0f}', ' '])));
+        }
+    }
+    // `[x](url)` is a link.
+    let (mark, rest) = text.strip_prefix('[')?.split_once(']').filter(|(_, rest)| !rest.starts_with('('))?;
     // An emoji may be two characters. `[P]` and `[T1]` are labels.
     let mark = mark.trim();
     let is_mark = mark.eq_ignore_ascii_case("x")
         || (mark.chars().count() <= 2 && !mark.contains(char::is_alphanumeric));
     is_mark.then(|| (mark, rest.trim_start()))
+}
+
+pub(crate) fn is_tick(mark: &str) -> bool {
+    mark.starts_with(['x', 'X', '✓', '✔', '✅'])
 }
 
 /// The text of the top heading, if the text starts with one, and the rest.
@@ -118,12 +128,20 @@ pub(crate) fn section(text: &str, name: &str) -> String {
             let is_inside = |next: &&str| {
                 indent(next) > indent(line) || (list_item(line).is_none() && list_item(next).is_some())
             };
-            let below = lines.map(|(line, _)| line).take_while(is_inside);
             let rest = rest.trim_start_matches(['*', '_']).trim();
+            let below =
+                lines.map(|(line, _)| line).skip_while(|next| rest.is_empty() && next.trim().is_empty());
+            let below = below.take_while(is_inside);
             return [rest].into_iter().chain(below).collect::<Vec<_>>().join("\n");
         }
     }
     String::new()
+}
+
+/// Whether the whole line is one HTML comment.
+fn is_comment(line: &str) -> bool {
+    let line = line.trim();
+    line.starts_with("<!--") && line.find("-->") == Some(line.len() - "-->".len())
 }
 
 /// The outermost list items and the paragraphs of a text, each unwrapped to one line.
@@ -131,7 +149,8 @@ pub(crate) fn items(text: &str) -> Vec<String> {
     let mut items: Vec<String> = Vec::new();
     let (mut list_indent, mut follows_gap) = (None, true);
     for (line, is_code) in lines(text) {
-        if line.trim().is_empty() || (!is_code && (heading(line).is_some() || line.trim() == "---")) {
+        let is_layout = heading(line).is_some() || line.trim() == "---" || is_comment(line);
+        if line.trim().is_empty() || (!is_code && is_layout) {
             follows_gap = true;
             continue;
         }

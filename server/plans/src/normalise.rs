@@ -13,7 +13,7 @@ use crate::{order, structure};
 const MAX_OBJECTIVE_BYTES: usize = 64 * 1024;
 
 pub(crate) fn plan(format: &'static str, draft: Draft) -> Result<Plan> {
-    let Draft { title, overview, notes, entries, mut warnings, has_stock_steps, .. } = draft;
+    let Draft { title, overview, acceptance, notes, entries, mut warnings, has_stock_steps, .. } = draft;
     let (cancelled, entries) = split_cancelled(distinct(entries, &mut warnings));
     for Entry { location, id, .. } in &cancelled {
         warnings.at(location, format_args!("`{id}` was cancelled, and was left out."));
@@ -31,17 +31,12 @@ pub(crate) fn plan(format: &'static str, draft: Draft) -> Result<Plan> {
     });
     structure::finish_containers(&mut steps, |step, warning| warnings.at(&entries[step].location, warning));
     order::infer(&mut steps, &entries.iter().map(|entry| entry.position).collect::<Vec<_>>())?;
+    structure::remove_contradicted_inferences(&mut steps);
 
+    let title =
+        if title.trim().is_empty() { format!("Plan: {}", text::title(&steps[0].objective)) } else { title };
     let objective = objective(&title, &[overview], "The overview", &mut warnings);
-    Ok(Plan {
-        format,
-        objective,
-        acceptance: Vec::new(),
-        steps,
-        notes,
-        warnings: warnings.finish(),
-        has_stock_steps,
-    })
+    Ok(Plan { format, objective, acceptance, steps, notes, warnings: warnings.finish(), has_stock_steps })
 }
 
 fn distinct(mut entries: Vec<Entry>, warnings: &mut Warnings) -> Vec<Entry> {

@@ -1,19 +1,31 @@
 //! Dependencies that a plan implies by its order: each group of tasks waits for the group before.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 use api::Result;
 use domain::plan::{MAX_EDGES, PlanStep, too_many_edges};
 
 use crate::draft::Position;
 
-/// Does nothing unless every step has a position. No format has both an implied order and containers.
+/// Orders the steps of each container, and those at the top. Does nothing unless every step has a position.
 pub(crate) fn infer(steps: &mut [PlanStep], positions: &[Option<Position>]) -> Result<()> {
     let Some(positions) = positions.iter().copied().collect::<Option<Vec<_>>>() else { return Ok(()) };
-    let sequence = sequence(steps, &positions);
-    let (mut previous, mut last_open): (&[usize], Vec<usize>) = (&[], Vec::new());
+    let mut siblings = BTreeMap::<_, Vec<_>>::new();
+    for index in sequence(steps, &positions) {
+        siblings.entry(steps[index].parent).or_default().push(index);
+    }
     let mut edges = 0;
+    siblings.values().try_for_each(|sequence| chain(steps, sequence, &positions, &mut edges))
+}
+
+fn chain(
+    steps: &mut [PlanStep],
+    sequence: &[usize],
+    positions: &[Position],
+    edges: &mut usize,
+) -> Result<()> {
+    let (mut previous, mut last_open): (&[usize], Vec<usize>) = (&[], Vec::new());
     for group in sequence.chunk_by(|&a, &b| positions[a].group == positions[b].group) {
         for &index in group.iter().filter(|&&index| positions[index].waits) {
             let step = &mut steps[index];
@@ -21,8 +33,8 @@ pub(crate) fn infer(steps: &mut [PlanStep], positions: &[Option<Position>]) -> R
             // open steps.
             let open = if step.is_finished { &[][..] } else { &last_open };
             let before: BTreeSet<_> = previous.iter().chain(open).copied().collect();
-            edges += before.len();
-            if edges > MAX_EDGES {
+            *edges += before.len();
+            if *edges > MAX_EDGES {
                 return Err(too_many_edges());
             }
             step.inferred =
@@ -38,7 +50,7 @@ pub(crate) fn infer(steps: &mut [PlanStep], positions: &[Option<Position>]) -> R
 }
 
 /// The written order, except that a step comes after its stated prerequisites. So no inferred edge can
-/// contradict a stated one.
+/// contradict one that is stated between siblings.
 fn sequence(steps: &[PlanStep], positions: &[Position]) -> Vec<usize> {
     let mut dependents = vec![Vec::new(); steps.len()];
     for (index, step) in steps.iter().enumerate() {

@@ -35,7 +35,14 @@ impl Boundary {
 /// Removes each link that is at fault, and reports it.
 pub(crate) fn remove_faulty_links(steps: &mut [PlanStep], mut report: impl FnMut(Fault)) {
     cut_nesting(steps, &mut report);
-    cut_dependencies(steps, &mut report);
+    cut_dependencies(steps, true, &mut report);
+}
+
+/// Order is inferred within each container, so it can contradict a stated link between two containers.
+pub(crate) fn remove_contradicted_inferences(steps: &mut [PlanStep]) {
+    if steps.iter().any(|step| step.parent.is_some()) {
+        cut_dependencies(steps, false, &mut |_| {});
+    }
 }
 
 fn cut_nesting(steps: &mut [PlanStep], report: &mut impl FnMut(Fault)) {
@@ -58,7 +65,7 @@ fn cut_nesting(steps: &mut [PlanStep], report: &mut impl FnMut(Fault)) {
     }
 }
 
-fn cut_dependencies(steps: &mut [PlanStep], report: &mut impl FnMut(Fault)) {
+fn cut_dependencies(steps: &mut [PlanStep], may_cut_stated: bool, report: &mut impl FnMut(Fault)) {
     use Boundary::{End, Start};
     let fixed = |from, to| Link { from, to, may_be_cut: false };
     let mut links: Vec<_> = (0..steps.len()).map(|step| fixed(Start(step), End(step))).collect();
@@ -72,7 +79,7 @@ fn cut_dependencies(steps: &mut [PlanStep], report: &mut impl FnMut(Fault)) {
         links.extend(prerequisites.map(|&other| Link {
             from: End(other),
             to: Start(index),
-            may_be_cut: true,
+            may_be_cut: may_cut_stated || step.depends_on.binary_search(&other).is_err(),
         }));
     }
 

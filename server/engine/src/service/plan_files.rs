@@ -21,7 +21,9 @@ pub(super) async fn import(workspace: &Workspace, import: Import) -> Result<Impo
         (Some(path), None, true) => plans::read(&read_files(&root.join(path))?),
         (None, Some(content), true) => plans::read(&[PlanFile { name: String::new(), content }]),
         (None, None, false) => plans::read(&files),
-        _ => Err(Error::bad_request("Give the plan as either `path` or `content`, or else as `files`.")),
+        _ => {
+            Err(Error::bad_request("Give the plan as either `path` or `content`, or else as `files`.").into())
+        }
     });
     let plan = read.await.context("Reading the plan failed")??;
     let config = workspace.config.load()?;

@@ -10,7 +10,7 @@ impl Names {
     pub fn new<'a>(tasks: impl Iterator<Item = (&'a str, &'a String)> + Clone) -> Self {
         let mut names = HashMap::<_, Option<String>>::new();
         for (stem, id) in tasks.clone() {
-            let number = task_number(stem).map(|number| number.to_string());
+            let number = task_number(stem).map(|parts| dotted(&parts));
             for name in [bare(id), bare(stem)].into_iter().chain(number) {
                 let known = names.entry(name).or_insert_with(|| Some(id.clone()));
                 known.take_if(|known| known != id);
@@ -22,7 +22,8 @@ impl Names {
 
     pub fn resolve(&self, reference: String) -> String {
         let bare = bare(&reference);
-        let number = bare.parse::<usize>().map(|number| number.to_string()).unwrap_or_default();
+        let parts: Result<Vec<usize>, _> = bare.split('.').map(str::parse).collect();
+        let number = dotted(&parts.unwrap_or_default());
         let spellings = [&reference, &bare, &number].into_iter().filter(|name| !name.is_empty());
         let id = spellings.filter_map(|name| self.0.get(name)).flatten().next().cloned();
         id.unwrap_or(reference)
@@ -43,6 +44,17 @@ fn bare(name: &str) -> String {
         .to_owned()
 }
 
-pub(super) fn task_number(name: &str) -> Option<usize> {
-    leading_number(&bare(name))
+/// The parts of the number in `task-01-api`, `task-1.2 - Loans` or `back-1.2 - Loans`.
+pub(super) fn task_number(name: &str) -> Option<Vec<usize>> {
+    let bare = bare(name);
+    let with_own_prefix = bare.split_once(" - ").and_then(|(id, _)| id.rsplit_once('-'));
+    let number =
+        with_own_prefix.filter(|_| leading_number(&bare).is_none()).map_or(&*bare, |(_, number)| number);
+    let number = number.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
+    let parts: Vec<_> = number.split('.').map_while(|part| part.parse().ok()).collect();
+    (!parts.is_empty()).then_some(parts)
+}
+
+fn dotted(parts: &[usize]) -> String {
+    parts.iter().map(usize::to_string).collect::<Vec<_>>().join(".")
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use api::{PlanFile, Result};
 use domain::plan::Warnings;
 
+use super::backlog;
 use super::front_matter::FrontMatter;
 use super::names::{Names, leading_number, task_number};
 use crate::draft::{Document, Draft, Entry, Position, Status};
@@ -33,7 +34,9 @@ pub(crate) fn has_task_name(document: &Document) -> bool {
 
 pub(crate) fn is_task(document: &Document) -> bool {
     let has_task_keys = |matter: FrontMatter| {
-        matter.list("id").and(matter.list("dependson").or(matter.list("wave"))).is_some()
+        let has = |key| matter.list(key).is_some();
+        let is_from_backlog = has("parenttaskid") || (has("createddate") && has("dependencies"));
+        has("id") && (has("dependson") || has("wave") || is_from_backlog)
     };
     has_task_name(document)
         || (!is_overview(document) && FrontMatter::split(&document.text).0.is_some_and(has_task_keys))
@@ -53,7 +56,7 @@ pub(crate) fn read(documents: &[&Document], overview: Option<&Document>) -> Resu
     }
 
     let mut documents = documents.to_vec();
-    documents.sort_by_key(|document| task_number(document.file_name()));
+    documents.sort_by_cached_key(|document| task_number(document.file_name()));
     let tasks: Vec<_> = documents.iter().map(|document| task_file(document, &mut draft.warnings)).collect();
     let names = Names::new(tasks.iter().map(|task| (task.stem, &task.entry.id)));
     let listed = waves(prose);
@@ -65,7 +68,8 @@ pub(crate) fn read(documents: &[&Document], overview: Option<&Document>) -> Resu
             waits: references.is_none(),
         };
         let depends_on = references.into_iter().flatten().map(|reference| names.resolve(reference)).collect();
-        draft.add(Entry { depends_on, position: Some(position), ..entry })?;
+        let parent = entry.parent.clone().map(|parent| names.resolve(parent));
+        draft.add(Entry { depends_on, parent, position: Some(position), ..entry })?;
     }
     Ok(draft)
 }
@@ -90,8 +94,10 @@ fn task_file<'a>(document: &'a Document, warnings: &mut Warnings) -> TaskFile<'a
         location: document.label().to_owned(),
         id: field("id").unwrap_or_else(|| stem.to_owned()),
         title: field("title").unwrap_or_else(|| heading.unwrap_or(stem).to_owned()),
-        details: vec![prose.to_owned()],
-        acceptance: markdown::items(&markdown::section(prose, "acceptance")),
+        details: vec![backlog::without_markers(prose)],
+        acceptance: backlog::criteria(prose)
+            .unwrap_or_else(|| markdown::items(&markdown::section(prose, "acceptance"))),
+        parent: field("parenttaskid").or(field("parent")).and_then(|parent| references(&[parent]).pop()),
         status: Status::read(&status, document.label(), warnings),
         ..Entry::default()
     };

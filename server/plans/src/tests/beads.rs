@@ -19,7 +19,7 @@ fn only_blocks_is_an_edge_and_only_work_is_a_task() {
     assert_eq!(plan.parent_of("b-3"), Some("b-1"));
     assert_eq!(plan.finished(), ["b-2"]);
     assert_eq!(plan.step("b-3").acceptance, ["finds words"]);
-    assert!(plan.warnings.is_empty());
+    assert_eq!(plan.warnings, ["lines 5, 6: a deleted issue, an event or a message was left out."]);
 }
 
 #[test]
@@ -41,4 +41,13 @@ fn each_line_that_is_left_out_is_named() {
             "line 5: this is not a JSON object, and was left out.",
         ]
     );
+}
+
+#[test]
+fn a_last_line_that_is_cut_off_anywhere_is_named() {
+    let last = r#"{"id": "b-2", "title": "Rank"}"#;
+    for end in 1..last.len() {
+        let plan = pasted(format!("{{\"id\": \"b-1\", \"title\": \"Kept\"}}\n{}", &last[..end]));
+        assert_eq!(plan.warnings, ["line 2: this is not a JSON object, and was left out."]);
+    }
 }

@@ -205,3 +205,20 @@ fn a_shared_step_does_not_make_two_plans_one_but_a_new_title_leaves_a_plan_the_s
     assert_eq!(source_ids(&store.imports(plan("Dark mode", "theme"), false).unwrap()), ["theme", "tests"]);
     assert_eq!(store.imports(plan("CSV export", "writer"), false).unwrap().existing, 2);
 }
+
+#[test]
+fn a_checklist_without_ids_is_known_again_after_it_was_edited() {
+    let mut store = Store::default();
+    let first = store.imports("# Library\n- [ ] Model shelves\n- [ ] Record loans", false).unwrap();
+    let edited = "# Library\n- [ ] Buy a scanner\n- [x] Model shelves 4c67a9e\n- [ ] Record loans";
+    let again = store.imports(edited, false).unwrap();
+    assert_eq!((source_ids(&again), again.existing), (vec!["buy-a-scanner"], 2));
+    assert_eq!(again.parent_id, first.parent_id);
+}
+
+#[test]
+fn the_first_subtask_of_a_checklist_waits_for_the_task_before_its_parent() {
+    let imported =
+        Store::default().imports("- [ ] One\n- [ ] Two\n  - [ ] First\n  - [ ] Second", false).unwrap();
+    assert_eq!(edges(&imported), "T2~T3 T2~T4 T4~T5");
+}

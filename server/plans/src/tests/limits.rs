@@ -34,7 +34,10 @@ fn one_more_step_is_refused() {
 fn too_many_bytes_are_refused_in_one_file_or_several() {
     let half = " ".repeat(MAX_BYTES / 2 + 1);
     assert_eq!(parse_architect_plan(&half.repeat(2)), Err(PlanFile::too_large()));
-    assert_eq!(read(&folder(&[("task-1.md", &half), ("task-2.md", &half)])), Err(PlanFile::too_large()));
+    assert_eq!(
+        read(&folder(&[("task-1.md", &half), ("task-2.md", &half)])),
+        Err(PlanFile::too_large().into())
+    );
 }
 
 #[test]

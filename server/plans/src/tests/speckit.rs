@@ -33,7 +33,7 @@ fn a_run_of_parallel_tasks_in_one_phase_is_a_group() {
 #[test]
 fn a_task_keeps_its_body_and_phase_but_not_its_labels() {
     let plan = pasted(PLAN);
-    assert_eq!(plan.objective, "Tasks: Albums\n\nSort photos.");
+    assert!(plan.objective.starts_with("Tasks: Albums\n\nSort photos."));
     assert_eq!(
         plan.step("T002").objective,
         "Add the model\n\n- Acceptance: it saves\n\nPart of: Phase 1: Setup"
@@ -93,4 +93,18 @@ fn beside_checkboxes_a_heading_adds_details() {
 fn an_open_code_fence_is_named() {
     let plan = pasted("- [ ] T1 One\n```\n- [ ] T2 Two");
     assert_eq!(plan.warnings, ["line 2: this code fence is never closed, so no task below it was read."]);
+}
+
+#[test]
+fn what_is_not_a_task_is_kept_in_the_overview_or_named() {
+    let plan = pasted(format!("{PLAN}## Notes\nKeep the old albums."));
+    assert!(plan.objective.contains("- [ ] Not a task"), "{}", plan.objective);
+    assert!(plan.objective.ends_with("## Notes\nKeep the old albums."), "{}", plan.objective);
+    assert_eq!(
+        plan.warnings,
+        [
+            "line 10: a checkbox without an id like T001 is not a task. Its text is in the plan's overview.",
+            "line 14: an HTML comment was left out.",
+        ]
+    );
 }

@@ -19,7 +19,7 @@ pub fn pasted(text: impl ToString) -> Plan {
 }
 
 pub fn refusal(text: &str) -> Error {
-    read(&folder(&[("", text)])).unwrap_err()
+    read(&folder(&[("", text)])).unwrap_err().into()
 }
 
 pub trait PlanExt {

@@ -58,3 +58,43 @@ fn a_task_that_states_nothing_waits_for_the_wave_before() {
     ]);
     assert_eq!(plan.edges(), "a~c b~c");
 }
+
+fn backlog_task(id: &str, keys: &str) -> String {
+    format!("---\nid: {id}\ntitle: Work\ncreated_date: '2026-01-05'\n{keys}\n---\n")
+}
+
+#[test]
+fn a_backlog_task_has_a_parent_and_criteria_without_markers() {
+    let loans = backlog_task("TASK-1.1", "dependencies: []\nparent_task_id: TASK-1")
+        + "## Acceptance Criteria\n<!-- AC:BEGIN -->\n- [x] #1 It lends\n- [ ] #2 It fines\n<!-- AC:END -->\n";
+    let plan = read(&[
+        ("task-1 - Library.md", &backlog_task("TASK-1", "dependencies: []")),
+        ("task-1.1 - Loans.md", &loans),
+        (
+            "task-1.10 - Fines.md",
+            &backlog_task("TASK-1.10", "dependencies: [task-1.1]\nparent_task_id: task-1"),
+        ),
+    ]);
+    assert_eq!((plan.parent_of("TASK-1.1"), plan.parent_of("TASK-1.10")), (Some("TASK-1"), Some("TASK-1")));
+    assert_eq!(plan.edges(), "TASK-1.1>TASK-1.10");
+    assert_eq!(plan.step("TASK-1.1").acceptance, ["It lends", "It fines"]);
+    assert!(!plan.step("TASK-1.1").objective.contains("<!--"));
+}
+
+#[test]
+fn a_backlog_includes_its_completed_tasks_but_not_its_archive() {
+    let plan = read(&[
+        ("backlog/archive/tasks/task-3 - Old.md", &backlog_task("task-3", "dependencies: []")),
+        ("backlog/completed/lib-1 - Shelves.md", &backlog_task("LIB-1", "status: Done\ndependencies: []")),
+        ("backlog/tasks/lib-2 - Loans.md", &backlog_task("LIB-2", "dependencies: [task-1]")),
+        ("backlog/tasks/idea.md", "Lend games too."),
+    ]);
+    assert_eq!((plan.edges().as_str(), plan.finished()), ("LIB-1>LIB-2", vec!["LIB-1"]));
+    assert_eq!(
+        plan.warnings,
+        [
+            "The folder holds other plans, which were not read: backlog/archive/tasks/task-3 - Old.md.",
+            "These files are not tasks, and were not read: backlog/tasks/idea.md.",
+        ]
+    );
+}

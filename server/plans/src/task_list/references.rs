@@ -1,9 +1,11 @@
-//! Spec Kit's task ids, and the notes that name them as prerequisites: `(depends on T002–T004, T009)`.
+//! The notes that name a task's prerequisites: `(depends on T002–T004, T009)`, `_Depends: 1.2, 2.3_`.
 
 use std::collections::{BTreeMap, HashSet};
 
 use api::Result;
 use domain::plan::{MAX_EDGES, too_many_edges};
+
+use super::ids::{Id, IdKind, Rank, rank};
 
 const OPENINGS: [&str; 9] = [
     "depends on",
@@ -20,42 +22,34 @@ const OPENINGS: [&str; 9] = [
 const STOP_WORDS: [&str; 10] =
     ["not", "no", "none", "nothing", "but", "independent", "parallel", "before", "blocks", "unblocks"];
 const RANGE_MARKS: [&str; 8] = ["-", "–", "—", "..", "...", "~", "to", "through"];
-
-/// The id that `text` starts with, such as `T001`, `T1.10` or `T028a`, and the rest.
-pub(super) fn split(text: &str) -> Option<(&str, &str)> {
-    let is_number = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
-    let mut rest = text.strip_prefix("T-").or(text.strip_prefix('T')).filter(|rest| is_number(rest))?;
-    loop {
-        rest = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
-        let dotted = rest.strip_prefix('.').filter(|next| is_number(next));
-        // A hyphen before another id is a range.
-        let is_suffix = |next: &&str| next.starts_with(|c: char| c.is_ascii_alphanumeric() && c != 'T');
-        match dotted.or(rest.strip_prefix('-').filter(is_suffix)) {
-            Some(next) => rest = next,
-            None => return Some(text.split_at(text.len() - rest.len())),
-        }
-    }
-}
-
-/// Orders ids by their numbers, so that `T1.9` comes before `T1.10`, and `T7` is `T007`.
-type Rank = Vec<(u64, String)>;
-
-fn rank(id: &str) -> Rank {
-    let part = |part: &str| {
-        let suffix = part.trim_start_matches(|c: char| c.is_ascii_digit());
-        (part[..part.len() - suffix.len()].parse().unwrap_or(0), suffix.to_lowercase())
-    };
-    id.trim_start_matches(['T', '-']).split(['.', '-']).map(part).collect()
-}
+/// The only words in a list of numbers. Any other shows that it is prose, as in `depends on 2 services`.
+const JOINING_WORDS: [&str; 7] = ["and", "to", "through", "task", "tasks", "step", "steps"];
 
 pub(super) struct KnownIds<'a> {
     written: HashSet<&'a str>,
     ranked: BTreeMap<Rank, &'a str>,
+    /// Its ids are unmistakable, so they are found anywhere in a note.
+    is_spec_kit: bool,
 }
 
 impl<'a> KnownIds<'a> {
-    pub(super) fn new(ids: impl Iterator<Item = &'a str> + Clone) -> Self {
-        Self { written: ids.clone().collect(), ranked: ids.map(|id| (rank(id), id)).collect() }
+    pub(super) fn new(ids: impl Iterator<Item = &'a str> + Clone, is_spec_kit: bool) -> Self {
+        let is_numbered = |id: &&str| id.starts_with("phase-") || id.contains(|c: char| c.is_ascii_digit());
+        let ranked = ids.clone().filter(is_numbered).map(|id| (rank(id), id)).collect();
+        Self { written: ids.collect(), ranked, is_spec_kit }
+    }
+
+    /// The reference that `text` starts with, and the rest.
+    fn split<'t>(&self, text: &'t str) -> Option<(&'t str, &'t str)> {
+        let (id, rest) = Id::split(text)?;
+        let next_word = rest.trim_start_matches(' ').split(|c: char| !c.is_alphabetic()).next()?;
+        let is_reference = match id.kind {
+            IdKind::SpecKit => true,
+            _ if self.is_spec_kit => false,
+            IdKind::Number => next_word.is_empty() || is_joining(next_word),
+            _ => true,
+        };
+        is_reference.then_some((id.written, rest))
     }
 
     /// What the text of the task `own` says that it waits for. An unknown id is passed on as written.
@@ -72,7 +66,7 @@ impl<'a> KnownIds<'a> {
             let end = starts.get(index + 1).map_or(text.len(), |&(next, _)| next);
             let note = text.get(at + opening.len()..end).unwrap_or_default();
             // `(after ...)` is ordinary prose unless an id follows at once.
-            if !opening.starts_with('(') || split(note).is_some() {
+            if !opening.starts_with('(') || self.split(note).is_some() {
                 self.read_note(own, note, &mut found)?;
             }
         }
@@ -84,7 +78,7 @@ impl<'a> KnownIds<'a> {
         // The last id, and the text after it.
         let (mut last, mut gap) = (None, "");
         while let Some(next) = rest.chars().next() {
-            if let Some((id, after)) = split(rest).filter(|_| brackets == 0) {
+            if let Some((id, after)) = self.split(rest).filter(|_| brackets == 0) {
                 let between = gap[..gap.len().saturating_sub(rest.len())].trim();
                 if let Some(first) = last.filter(|_| RANGE_MARKS.contains(&between)) {
                     found.extend(self.between(first, id, own));
@@ -103,9 +97,12 @@ impl<'a> KnownIds<'a> {
                 ')' if brackets > 0 => brackets -= 1,
                 ')' | ';' | '|' if brackets == 0 => break,
                 // A note may wrap, but then the next line starts with an id.
-                '\n' if split(after.trim_start_matches(' ')).is_none() => break,
+                '\n' if self.split(after.trim_start_matches(' ')).is_none() => break,
                 '.' if after.starts_with(char::is_whitespace) && !gap.starts_with(" ..") => break,
                 _ if brackets == 0 && STOP_WORDS.iter().any(|stop| word.eq_ignore_ascii_case(stop)) => {
+                    break;
+                }
+                _ if brackets == 0 && !self.is_spec_kit && next.is_alphanumeric() && !is_joining(word) => {
                     break;
                 }
                 _ => {}
@@ -136,4 +133,8 @@ impl<'a> KnownIds<'a> {
         let inside = self.ranked.range(first.clone()..).take_while(|(rank, _)| **rank < last);
         inside.filter(|(rank, id)| **rank != first && **id != own).map(|(_, id)| id.to_string()).collect()
     }
+}
+
+fn is_joining(word: &str) -> bool {
+    JOINING_WORDS.iter().any(|joining| word.eq_ignore_ascii_case(joining))
 }
