@@ -9,7 +9,7 @@ DIST := $(abspath $(TARGET_DIR)/dist/sdlc)
 # Lets the compiler's allocator ask Linux for huge pages, which saves it most of its page faults.
 QUICK := MALLOC_CONF=thp:always cargo build --locked --profile quick && $(TARGET_DIR)/quick/sdlc
 
-.PHONY: run demo dist test test-corpus test-agents test-cluster trial replay survey soak bench lint screenshots watch debug-binary
+.PHONY: run demo dist test test-corpus test-forges test-agents test-cluster trial replay survey soak bench lint screenshots watch debug-binary
 
 # Serves the dashboard. For example: make run ARGS="~/code/app --port 4000"
 run:
@@ -37,6 +37,11 @@ test: debug-binary
 test-corpus: debug-binary
 	@scripts/install end2end linters corpus
 	node --test --test-reporter=spec end2end/corpus/corpus.test.js
+
+# One suite against a real Gitea server, and against stand-ins for GitHub and GitLab.
+test-forges: debug-binary
+	@scripts/install end2end test_programs gitea
+	node --test --test-reporter=spec end2end/forges/*.test.js
 
 # The main job through each real agent program and a scripted model. Linux only.
 test-agents: debug-binary

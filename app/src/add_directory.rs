@@ -97,7 +97,7 @@ pub(crate) fn AddDirectory(#[prop(optional)] create: bool) -> impl IntoView {
                         }}
                     </Button>
                     <a href=other_href>{other}</a>
-                    <a href="/clone">"Clone from GitHub"</a>
+                    <a href="/clone">"Clone from GitHub, GitLab or Gitea"</a>
                     <CommandError command />
                 </div>
             </form>

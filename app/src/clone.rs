@@ -1,4 +1,4 @@
-//! Picks a repository on GitHub, or takes any URL, and clones it as a workspace.
+//! Picks a repository on a forge, or takes any URL, and clones it as a workspace.
 
 use api::{NewWorkspace, Repositories, Repository};
 use gloo_timers::future::TimeoutFuture;
@@ -30,10 +30,10 @@ pub(crate) fn ClonePage() -> impl IntoView {
         }
     });
     let branches = load(None, move || {
-        let name = picked.get().map(|repository| repository.name);
+        let picked = picked.get();
         async move {
-            let Some(name) = name else { return Ok(Vec::new()) };
-            Ok(server_fns::branches(name).await?.branches)
+            let Some(Repository { forge, name, .. }) = picked else { return Ok(Vec::new()) };
+            Ok(server_fns::branches(forge, name).await?.branches)
         }
     });
     let option = |name: Memo<String>| view! { <option value=name></option> };
@@ -101,14 +101,22 @@ fn Picker(picked: RwSignal<Option<Repository>>) -> impl IntoView {
         });
     };
     let found = load(None, move || server_fns::repositories(search.get()));
+    let has_several_forges = move || {
+        found
+            .value
+            .read()
+            .as_ref()
+            .is_some_and(|it| it.repositories.windows(2).any(|two| two[0].forge != two[1].forge))
+    };
     let row = move |repository: Memo<Repository>| {
-        let Repository { name, is_private, .. } = repository.get();
+        let Repository { forge, name, is_private, .. } = repository.get();
         let is_picked = move || (picked.get() == Some(repository.get())).then_some("true");
         let pick = move |_| picked.set(Some(repository.get()));
         view! {
             <li>
                 <button type="button" class="task-row" aria-current=is_picked on:click=pick>
                     <span class="title">{name}</span>
+                    {move || has_several_forges().then(|| view! { <span class="muted">{forge.clone()}</span> })}
                     {is_private.then(|| view! { <span class="tag">"Private"</span> })}
                 </button>
             </li>
@@ -117,10 +125,10 @@ fn Picker(picked: RwSignal<Option<Repository>>) -> impl IntoView {
     let list = move |found: Memo<Repositories>| {
         view! {
             <label class="field">
-                "Search your GitHub repositories" <input type="search" on:input=typed />
+                "Search your repositories" <input type="search" on:input=typed />
             </label>
             <ul class="rows picker" aria-label="Repositories" data-empty="None matches.">
-                {each(move || found.get().repositories, |it| it.name.clone(), row)}
+                {each(move || found.get().repositories, |it| it.url.clone(), row)}
             </ul>
         }
     };

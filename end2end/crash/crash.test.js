@@ -8,9 +8,11 @@ import test from "node:test";
 import { round } from "./round.js";
 import { GAPS } from "./traps.js";
 
-const KILLS = Number(process.env.KILLS ?? 20);
+const KILLS = Number(process.env.KILLS ?? 40);
 const SEED = Number(process.env.SEED ?? 1);
 const KILLS_PER_PLAN = 20;
+/** The plans take turns. */
+const HISTORIES = [{ style: "merge" }, { style: "squash", tags: false }];
 
 function tally(names) {
   const counts = new Map();
@@ -22,7 +24,8 @@ test(`plans finish with no help through ${KILLS} kills`, async (t) => {
   const [fell, failures] = [[], []];
   let plans = 0;
   while (fell.length < KILLS) {
-    const result = await round({ seed: SEED + plans++, kills: Math.min(KILLS_PER_PLAN, KILLS - fell.length) });
+    const history = HISTORIES[plans % HISTORIES.length];
+    const result = await round({ seed: SEED + plans++, kills: Math.min(KILLS_PER_PLAN, KILLS - fell.length), history });
     fell.push(...result.fell);
     failures.push(...result.failures);
   }

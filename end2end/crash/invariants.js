@@ -55,7 +55,8 @@ export class Invariants {
   #gitAgrees(tasks) {
     const format = "--format=%(trailers:key=Sdlc-Task,valueonly,separator=%x20) %H";
     const merges = this.#lines("log", "--first-parent", format, `main..${INTEGRATION}`).sort();
-    const tags = this.#lines("tag", "--list", "--format=%(refname:lstrip=4) %(objectname)", "sdlc/accepted/*");
+    const accepted = ["refs/tags/sdlc/accepted", "refs/sdlc/accepted"];
+    const tags = this.#lines("for-each-ref", "--format=%(refname:lstrip=-1) %(objectname)", ...accepted);
     assert.deepEqual(tags.sort(), merges, "each task has one merge, and its tag");
 
     const recorded = (state) =>

@@ -18,10 +18,10 @@ const AT_RANDOM = "at a random moment";
  * Kills the server up to `kills` times, every other time at one of the gaps. Returns where each kill fell, and
  * the reasons for which tasks were sent back. `afterKill` may tamper with the scratch folder.
  */
-export async function round({ seed, kills, afterKill }) {
+export async function round({ seed, kills, afterKill, history }) {
   const scratch = new Scratch({ tools: ["setsid", "sort", "uniq"] });
   try {
-    return await play(scratch, seeded(seed), kills, afterKill);
+    return await play(scratch, seeded(seed), kills, afterKill, history);
   } catch (error) {
     error.message += ` (seed ${seed})`;
     throw error;
@@ -30,11 +30,11 @@ export async function round({ seed, kills, afterKill }) {
   }
 }
 
-async function play(scratch, random, kills, afterKill) {
+async function play(scratch, random, kills, afterKill, history) {
   const [ledger, traps] = [scratch.folder("ledger"), new Traps(scratch)];
   scratch.program("agent", agent(ledger));
   const repository = scratch.repository(FILES);
-  repository.configure(CONFIG);
+  repository.configure({ ...CONFIG, history });
   const server = await scratch.serve(repository);
   const api = server.api();
   const reviewer = new Reviewer(api);

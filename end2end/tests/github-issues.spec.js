@@ -1,7 +1,7 @@
 // Labelled issues, their labels, and directives in comments.
 
 import { PIN, expect } from "../support/fixtures.js";
-import { direct, hasLabels, polled, test } from "../support/github/fixtures.js";
+import { direct, hasLabels, polled, test } from "../support/forges/fixtures.js";
 
 /** Takes a new issue as far as its open pull request. */
 async function untilReview(github, api) {

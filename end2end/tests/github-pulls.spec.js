@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import path from "node:path";
 
 import { button, detail, expect, step } from "../support/fixtures.js";
-import { NAME, TOKEN, test } from "../support/github/fixtures.js";
+import { NAME, TOKEN, test } from "../support/forges/fixtures.js";
 
 test("a repository is searched for and cloned on a branch, and the token is left nowhere", async ({
   page,
@@ -176,4 +176,21 @@ test("the Planner offers a pull request, and it opens though a step was cancelle
 
   await expect.poll(() => github.pulls.length).toBe(1);
   expect(github.git("diff", "--name-only", "main", github.pulls[0].head)).toBe("T2.md");
+});
+
+test("a pull request's checks, reviews and repairs show on its task", async ({ page, dashboard, github, connect }) => {
+  const { api } = await connect({ worker: '[ "$SDLC_TASK_ID" = T1 ] || hold forever; echo note > T1.md' });
+  await api.waitForTask(await api.run("Greet"), "DONE");
+  await api.act("open_pull_request", { taskId: "T1" });
+  await dashboard.open("tasks?task=T1");
+  await expect(detail(page)).toContainText("Pull request #1 is open");
+  const [pull] = github.pulls;
+
+  github.requestChanges(pull, "reader", "No");
+  github.check(github.git("rev-parse", pull.head), "<b>unit</b>", false, "It failed");
+
+  const shown = page.getByRole("list", { name: "On its pull request" });
+  await expect(shown.getByRole("listitem")).toHaveText(["failed<b>unit</b>", "reader asked for changes", "Repairs:T2"]);
+  await shown.getByRole("link", { name: "T2" }).click();
+  await expect(detail(page)).toContainText(`For ${pull.head}`);
 });

@@ -72,3 +72,19 @@ test("a folder and a file are imported, and the same source adds only what is ne
   await dashboard.open("tasks?task=T5");
   await expect(detail(page)).toContainText("Imported as finished");
 });
+
+test("a UTF-16 export is read, and a document that is no list is offered to the Architect", async ({ page, dashboard, mayFail }) => {
+  mayFail("import");
+  const { api } = await dashboard.start({ files: { "package.json": "{}" }, agent: "hold forever" });
+  await dashboard.open("import");
+  const buffer = Buffer.from("\ufeffIssue key\tSummary\r\nA-1\tGrüße\r\n", "utf16le");
+  await page.getByLabel("Or choose a file").setInputFiles({ name: "Jira.csv", mimeType: "text/csv", buffer });
+  await expect(region(page, "Preview")).toContainText("Grüße");
+
+  await field(page, "Paste it").fill("Sell gift cards, since people keep asking.");
+  await button(page, "Preview").click();
+  await button(page, "Give it to the Architect").click();
+
+  await expect(detail(page)).toContainText("Sell gift cards");
+  expect((await api.task("T1")).task.phase).toBe("refine");
+});

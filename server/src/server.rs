@@ -1,5 +1,6 @@
 //! Starts and stops the HTTP server around an engine.
 
+use forge::Forges;
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
@@ -88,10 +89,10 @@ impl Server {
                 (Arc::new(LocalExecutor::new(&lock).await?) as Arc<dyn Executor>, cluster::refuse_workers())
             }
         };
-        let forge = match mode {
-            Mode::Schedule => forge::from_environment()?,
+        let forges = match mode {
+            Mode::Schedule => Forges::from_environment()?,
             // A mistake in the forge's variables must not keep a command from reading or cancelling.
-            Mode::RecordOnly | Mode::MergeOnly => forge::from_environment().unwrap_or(None),
+            Mode::RecordOnly | Mode::MergeOnly => Forges::from_environment().unwrap_or_default(),
         };
         if mode == Mode::Schedule {
             tracing::info!("sdlc {} starts at {url}", env!("CARGO_PKG_VERSION"));
@@ -103,7 +104,7 @@ impl Server {
             mode,
             public_url: public.clone(),
             executor,
-            forge,
+            forges,
             preview_proxy: Arc::new(LoopbackProxy),
             shutdown,
         })

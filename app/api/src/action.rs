@@ -23,6 +23,7 @@ string_enums! {
         HandBack = "hand_back",
         Preview = "preview",
         StopPreview = "stop_preview",
+        MoveTags = "move_tags",
     }
 }
 
@@ -59,6 +60,12 @@ camel_case_types! {
         /// For `revert`: go on although other tasks depend on this one.
         #[serde(default)]
         pub confirm: bool,
+        /// For `land`: another branch than the workspace's own base branch.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub base_branch: Option<String>,
+        /// For `open_pull_request`: one for each step of the plan, each on top of the one before.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub chain: bool,
     }
 
     #[serde(deny_unknown_fields)]
@@ -117,6 +124,9 @@ camel_case_types! {
         /// The folder, from the repository's root, in which the goal was given.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub folder: Option<String>,
+        /// A local branch to start from and land on, in place of the workspace's own base branch.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub base_branch: Option<String>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub attachments: Vec<Attachment>,
     }
@@ -150,6 +160,8 @@ impl Action {
             attachments: Vec::new(),
             run_id: None,
             person: None,
+            base_branch: None,
+            chain: false,
             commit: None,
             confirm: false,
         }

@@ -49,13 +49,24 @@ camel_case_types! {
         /// For a config that is not valid: what is wrong with each field.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub validation: Vec<crate::config::Problem>,
+        /// For a plan that no reader understands: the same import with `architect` gives it to the Architect.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub offers_architect: bool,
     }
 }
 
 impl ErrorCode {
     pub fn because(self, detail: impl Into<String>) -> Error {
         let detail = detail.into();
-        Error { code: self, detail, from: None, to: None, retry_after_seconds: None, validation: Vec::new() }
+        Error {
+            code: self,
+            detail,
+            from: None,
+            to: None,
+            retry_after_seconds: None,
+            validation: Vec::new(),
+            offers_architect: false,
+        }
     }
 
     pub fn http_status(self) -> u16 {

@@ -13,6 +13,7 @@ string_enums! {
         MergeConflict = "MERGE_CONFLICT",
         MergeGateFailed = "MERGE_GATE_FAILED",
         InvalidPlan = "INVALID_PLAN",
+        MessageRefused = "MESSAGE_REFUSED",
         Internal = "INTERNAL",
     }
 

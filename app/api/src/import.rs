@@ -29,6 +29,12 @@ camel_case_types! {
         pub dry_run: bool,
         #[serde(default)]
         pub leave_out_finished: bool,
+        /// Has the Architect plan from the document, whatever its format, in place of reading tasks from it.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub architect: bool,
+        /// As for a goal.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub base_branch: Option<String>,
     }
 
     #[serde(deny_unknown_fields)]
@@ -88,6 +94,8 @@ impl Imported {
     }
 }
 
+/// The `format` of an import that went to the Architect.
+pub const BY_ARCHITECT: &str = "architect";
 pub const MAX_PLAN_BYTES: usize = 32 * 1024 * 1024;
 
 impl PlanFile {

@@ -25,6 +25,9 @@ camel_case_types! {
         pub reviewer: String,
         #[serde(default)]
         pub comments: Vec<Comment>,
+        /// With an approval: the message to merge it with, in place of the agent's.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub commit_message: Option<String>,
     }
 
     /// Several approvals, of which all or none are recorded.
@@ -38,6 +41,9 @@ camel_case_types! {
     pub struct ReadChange {
         pub task_id: TaskId,
         pub commit: CommitId,
+        /// With an approval: the message to merge it with, in place of the agent's.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub commit_message: Option<String>,
     }
 
     #[serde(deny_unknown_fields)]

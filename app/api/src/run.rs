@@ -94,6 +94,9 @@ camel_case_types! {
         /// The agent's last message. A run that only moved a change has that of the run that wrote it.
         #[serde(default)]
         pub summary: Option<String>,
+        /// The commit message that its agent proposed.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub commit_message: Option<String>,
         #[serde(default)]
         pub second_opinion: Option<crate::SecondOpinion>,
         /// For a run that only moved a change onto a new base: the run that wrote it.
@@ -153,6 +156,7 @@ impl Run {
             is_list_price: false,
             proof: None,
             summary: None,
+            commit_message: None,
             second_opinion: None,
             written_by: None,
         }

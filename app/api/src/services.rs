@@ -94,7 +94,12 @@ pub trait Workspaces: Send + Sync {
     async fn protect(&self, caller: &Caller, workspace: &str, protected: bool) -> Result<()>;
     async fn authorize(&self, caller: &Caller, workspace: &str) -> Result<Authorization>;
     async fn check_path(&self, caller: &Caller, path: &str) -> Result<PathCheck>;
-    async fn starting_point(&self, caller: &Caller, workspace: &str) -> Result<StartingPoint>;
+    async fn starting_point(
+        &self,
+        caller: &Caller,
+        workspace: &str,
+        base_branch: Option<&str>,
+    ) -> Result<StartingPoint>;
 }
 
 #[async_trait]
@@ -128,9 +133,9 @@ pub trait Pins: Send + Sync {
 
 #[async_trait]
 pub trait Remotes: Send + Sync {
-    /// The repositories of the token's user whose names hold every word of `search`.
-    async fn repositories(&self, caller: &Caller, search: &str) -> Result<Repositories>;
-    async fn branches(&self, caller: &Caller, repository: &str) -> Result<BranchList>;
+    /// The repositories of the tokens' users whose names hold every word of `search`, on one forge or on all.
+    async fn repositories(&self, caller: &Caller, forge: Option<&str>, search: &str) -> Result<Repositories>;
+    async fn branches(&self, caller: &Caller, forge: &str, repository: &str) -> Result<BranchList>;
     /// Git's latest progress line for a clone that is under way.
     async fn clone_progress(&self, caller: &Caller, url: &str) -> Result<Option<String>>;
 }

@@ -20,6 +20,9 @@ camel_case_types! {
         pub integration_commit: CommitId,
         /// Merges on the integration branch that the base branch lacks.
         pub unlanded: usize,
+        /// The other base branches that have changes to land.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub other_bases: Vec<OtherBase>,
         pub paused: bool,
         /// Every change needs the PIN.
         pub protected: bool,
@@ -46,9 +49,18 @@ camel_case_types! {
         /// `owner/name`, when the server has a token and `origin` is on GitHub.
         #[serde(default)]
         pub github: Option<String>,
-        /// With `github`: the newest few goals and plans that a pull request could carry, or does.
+        /// Where `origin` is, when the server has a token for that forge.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub forge: Option<crate::ConnectedForge>,
+        /// With `forge`: the newest few goals and plans that a pull request could carry, or does.
         #[serde(default)]
         pub publishable: Vec<Publishable>,
+    }
+
+    pub struct OtherBase {
+        pub base_branch: String,
+        pub integration_commit: CommitId,
+        pub unlanded: usize,
     }
 
     pub struct LimitedProfile {
@@ -225,6 +237,10 @@ camel_case_types! {
         pub task: TaskLink,
         pub pull_request: Option<PullRequest>,
         pub can_open: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub base_branch: Option<String>,
+        #[serde(default)]
+        pub step_count: u32,
     }
 
 }

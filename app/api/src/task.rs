@@ -22,6 +22,8 @@ string_enums! {
         Reapply = "reapply",
         /// Takes a merged change back out.
         Revert = "revert",
+        /// Merges a pull request's base branch into it, once the two conflict.
+        CatchUp = "catch_up",
     }
 
 }
@@ -59,6 +61,9 @@ camel_case_types! {
         /// The unmerged changes that its work is built on, lowest first.
         #[serde(default)]
         pub stacked_on: Vec<TaskId>,
+        /// The branch that it starts from and lands on. Null for the workspace's own base branch.
+        #[serde(default)]
+        pub base_branch: Option<String>,
         pub parent_id: Option<TaskId>,
         /// A task with steps is a parent, and never runs a worker.
         pub step_count: u32,
@@ -94,7 +99,7 @@ camel_case_types! {
         /// The run whose agent proposed it.
         pub created_by: Option<RunId>,
         pub reverted_by: Option<TaskId>,
-        /// The GitHub issue that it came from.
+        /// The issue on the forge that it came from.
         pub issue: Option<Thread>,
         pub pull_request: Option<PullRequest>,
         pub queued: bool,
@@ -237,6 +242,11 @@ impl std::fmt::Display for Assumption {
             None => f.write_str("The agent was told to choose, and has not said what it assumed."),
         }
     }
+}
+
+/// The branch on which the work for a base branch gathers. `None` is the workspace's own base branch.
+pub fn integration_branch(base: Option<&str>) -> String {
+    base.map_or_else(|| "sdlc/integration".to_owned(), |name| format!("sdlc/into/{name}"))
 }
 
 /// Sorts waiting changes so that each comes after those beneath it, and otherwise the oldest first.

@@ -74,6 +74,9 @@ camel_case_types! {
         /// The `summary` of each run that `work` or a candidate names, as sanitised HTML.
         #[serde(default)]
         pub summaries_html: Vec<(crate::RunId, String)>,
+        /// While it waits: the message with which each of those would merge, without the trailers.
+        #[serde(default)]
+        pub commit_messages: Vec<(RunId, String)>,
     }
 
     pub struct EarlierPlan {

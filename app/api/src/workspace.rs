@@ -85,6 +85,9 @@ camel_case_types! {
         pub branch: String,
         /// What the user sees in their checkout, and an agent will not.
         pub warnings: Vec<String>,
+        /// The user's local branches beside the workspace's own base branch: the 100 with the newest commits.
+        #[serde(default)]
+        pub other_branches: Vec<String>,
     }
 }
 

@@ -38,6 +38,7 @@ pub(crate) fn action_label(action: ActionKind) -> &'static str {
         ActionKind::HandBack => "Hand back",
         ActionKind::Preview => "Preview",
         ActionKind::StopPreview => "Stop",
+        ActionKind::MoveTags => "Move the tags",
     }
 }
 

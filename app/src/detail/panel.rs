@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::actions::Actions;
 use super::decision::DecisionForm;
-use super::forge::{pull_request, thread_link};
+use super::forge::{pull_request, pull_request_details, thread_link};
 use super::links::links;
 use super::load::load_task;
 use super::plan::Plan;
@@ -89,6 +89,7 @@ fn Detail(detail: Memo<TaskDetail>) -> impl IntoView {
         <h2 class="headline">{move || task.read().title.clone()}</h2>
         <StatusLine task />
         {when(move || task.with(|task| (task.issue.clone(), task.pull_request.clone())), forge_links)}
+        {when(move || task.read().pull_request.clone(), |pull| pull.and_then(pull_request_details))}
         {when(move || detail.with(Progress::of), |progress| progress.map(|progress| view! {
             <Stepper progress />
         }))}

@@ -20,7 +20,7 @@ pub(super) fn RevertForm(
     let revert = move || command.act(nav, action.clone(), move || on_done.run(()));
     view! {
         <div class="inset stack">
-            <p>"A new task takes this change out of sdlc/integration, if the gates pass without it."</p>
+            <p>"A new task takes this change back out, if the gates pass without it."</p>
             {dependents.is_empty().then(|| view! { <p class="muted">"No other task depends on it."</p> })}
             {links("These depend on it, and stay as they are", dependents)}
             <div class="actions">

@@ -29,16 +29,18 @@ pub(crate) fn StatusLine(task: Memo<TaskView>) -> impl IntoView {
                     task.risk,
                     links,
                     task.imported,
+                    task.base_branch.clone(),
                 )
             })
         },
-        move |(state, waiting, risk, links, is_imported)| {
+        move |(state, waiting, risk, links, is_imported, base_branch)| {
             view! {
                 <p class="standing">
                     <StateBadge state />
                     {waiting.map(|waiting| view! { <span class="muted">{waiting}</span> })}
                     {risk.map(|risk| view! { <RiskBadge risk /> })}
                     {is_imported.then(|| view! { <span class="muted">"Imported as finished"</span> })}
+                    {base_branch.map(|name| view! { <span class="muted">"For " <code>{name}</code></span> })}
                     {links.map(link).collect_view()}
                 </p>
             }

@@ -29,7 +29,7 @@ pub(super) fn Header(
         options.insert(0, (current.clone(), "Choose a workspace".to_owned()));
     }
     options.extend(
-        [("/clone", "Clone from GitHub…"), ("/add", "Add directory…"), ("/create", "Create new project…")]
+        [("/clone", "Clone a repository…"), ("/add", "Add directory…"), ("/create", "Create new project…")]
             .map(|(url, name)| (url.to_owned(), name.to_owned())),
     );
     let pick = move |picked: String| {

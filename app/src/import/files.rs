@@ -1,7 +1,7 @@
 //! Reads the files that the user chose in the browser.
 
 use api::{Error, PlanFile, Result};
-use js_sys::Reflect;
+use js_sys::{Promise, Reflect};
 use wasm_bindgen_futures::JsFuture;
 
 pub(super) async fn read(chosen: Vec<web_sys::File>) -> Result<Vec<PlanFile>> {
@@ -17,7 +17,7 @@ pub(super) async fn read(chosen: Vec<web_sys::File>) -> Result<Vec<PlanFile>> {
         if size > api::MAX_PLAN_BYTES as f64 {
             return Err(PlanFile::too_large());
         }
-        let content = JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string());
+        let content = text_of(&file).await;
         let content =
             content.ok_or_else(|| Error::bad_request(format!("{name} cannot be read. Choose it again.")))?;
         files.push(PlanFile { name, content });
@@ -26,4 +26,13 @@ pub(super) async fn read(chosen: Vec<web_sys::File>) -> Result<Vec<PlanFile>> {
         return Err(Error::bad_request("That holds no JSON or Markdown file. Choose a plan."));
     }
     Ok(files)
+}
+
+/// Unlike `File.text`, a `FileReader` follows a byte order mark, and so reads UTF-16 too.
+async fn text_of(file: &web_sys::File) -> Option<String> {
+    let reader = web_sys::FileReader::new().ok()?;
+    let ended = Promise::new(&mut |resolve, _| reader.set_onloadend(Some(&resolve)));
+    reader.read_as_text(file).ok()?;
+    JsFuture::from(ended).await.ok()?;
+    reader.result().ok()?.as_string()
 }

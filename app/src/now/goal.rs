@@ -11,7 +11,9 @@ use crate::load::load;
 use crate::navigation::Navigation;
 use crate::server_fns;
 use crate::snapshot::Snapshot;
-use crate::widgets::{Attachable, Button, Command, CommandError, DraftBox, Glyph, Icon, warning_lines};
+use crate::widgets::{
+    Attachable, BasePicker, Button, Command, CommandError, DraftBox, Glyph, Icon, warning_lines,
+};
 
 pub(crate) const GOAL_BOX: &str = "goal";
 
@@ -21,9 +23,10 @@ pub(super) fn GoalBox() -> impl IntoView {
     let goal = MessageDraft::new("goal");
     let is_busy = goal.is_busy();
     let tip = Memo::new(move |_| snapshot.project.read().integration_commit.clone());
+    let base = TextDraft::new("goal's base branch");
     let start = load(None, move || {
         tip.with(|_| ());
-        server_fns::starting_point(nav.workspace())
+        server_fns::starting_point(nav.workspace(), base.get())
     });
     let profiles = TextDraft::new("goal's candidates");
     // Once it has opened, it stays open while the field is emptied.
@@ -32,8 +35,13 @@ pub(super) fn GoalBox() -> impl IntoView {
     let send = move || {
         let candidates =
             profiles.get().split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect();
-        let request =
-            Goal { goal: goal.text.get(), candidates, attachments: goal.attachments(), ..Goal::default() };
+        let request = Goal {
+            goal: goal.text.get(),
+            candidates,
+            attachments: goal.attachments(),
+            base_branch: base.typed(),
+            ..Goal::default()
+        };
         command.send(goal.drop_after(server_fns::start_goal(nav.workspace(), request)), move |launched| {
             snapshot.show_toast(match snapshot.project.read().paused {
                 true => format!("Added {}. Work is paused, so it starts once you resume.", launched.task_id),
@@ -41,6 +49,9 @@ pub(super) fn GoalBox() -> impl IntoView {
             });
         });
     };
+    let others =
+        Signal::derive(move || start.value.get().map(|start| start.other_branches).unwrap_or_default());
+    let commit = move || start.value.get().map_or_else(|| tip.get(), |start| start.commit).short().to_owned();
     let on_key = move |event: KeyboardEvent| {
         if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) && !is_busy.get() {
             send();
@@ -62,8 +73,9 @@ pub(super) fn GoalBox() -> impl IntoView {
                 </label>
             </details>
             <div class="actions">
+                <BasePicker picked=base others />
                 <p class="muted origin">
-                    "Starts from " <code>{move || tip.read().short().to_owned()}</code> " "
+                    "Starts from " <code>{commit}</code> " "
                     {move || start.value.get().map(|start| start.subject)}
                 </p>
                 <Button command primary=true disabled=is_busy on_press=send>"Start"</Button>

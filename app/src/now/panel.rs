@@ -34,7 +34,13 @@ pub(crate) fn NowPanel() -> impl IntoView {
     let identity = |step: &NextStep| {
         let need = step.setup.as_ref().map(std::mem::discriminant);
         let task = step.task_id.filter(|_| step.kind.needs_person() || step.starts_a_plan());
-        (step.kind, task, step.escalation_id, need, step.action.as_ref().map(|action| action.action))
+        (
+            step.kind,
+            task,
+            step.escalation_id,
+            need,
+            step.action.as_ref().map(|action| (action.action, action.base_branch.clone())),
+        )
     };
     let guard = ClickGuard::new();
     guard.hold_on_change(move || {

@@ -70,7 +70,7 @@ fn StepBody(step: Memo<NextStep>) -> impl IntoView {
         return when(escalation, |open| open.map(|escalation| view! { <DecisionForm escalation /> }));
     }
     if first.kind == NextKind::Land {
-        return view! { <LandBody /> };
+        return view! { <LandBody base_branch=first.action.and_then(|action| action.base_branch) /> };
     }
     if first.kind == NextKind::Setup && first.action.is_none() {
         // A problem that no button can fix, such as a scheduler that cannot go on.

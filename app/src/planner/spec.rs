@@ -55,7 +55,7 @@ fn Item(session: Session, item: Memo<ChecklistItem>) -> impl IntoView {
                 ];
                 let offered = all.into_iter().filter(|&(word, _)| match word {
                     _ if word == *value.read() => true,
-                    "pr" => project.read().github.is_some(),
+                    "pr" => project.read().forge.is_some(),
                     _ => !word.is_empty(),
                 });
                 offered.map(|(word, name)| (word.to_owned(), name.to_owned())).collect::<Vec<_>>()

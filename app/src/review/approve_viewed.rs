@@ -1,5 +1,7 @@
 //! Approves every change that was marked as viewed, after one confirmation that lists them.
 
+use super::commit_message;
+use crate::drafts::Drafts;
 use api::{Approvals, ReadChange, TaskView, text};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
@@ -33,8 +35,15 @@ pub(super) fn ApproveViewed(waiting: Memo<Vec<TaskView>>, is_confirming: RwSigna
 #[component]
 fn ApprovalForm(tasks: Vec<TaskView>, is_confirming: RwSignal<bool>) -> impl IntoView {
     let (nav, command, reviewer) = (Navigation::current(), Command::new(), Reviewer::new());
-    let read = |task: &TaskView| Some(ReadChange { task_id: task.id, commit: task.work.clone()?.commit });
-    let changes = Vec::from_iter(tasks.iter().filter_map(read));
+    let drafts = Drafts::current();
+    let read = |task: &TaskView| {
+        Some(ReadChange {
+            task_id: task.id,
+            commit: task.work.clone()?.commit,
+            commit_message: commit_message::edited(drafts, task.id),
+        })
+    };
+    let changes = untrack(|| Vec::from_iter(tasks.iter().filter_map(read)));
     let count = text::count(changes.len(), "change");
     let approve = move |event: SubmitEvent| {
         event.prevent_default();
@@ -49,7 +58,7 @@ fn ApprovalForm(tasks: Vec<TaskView>, is_confirming: RwSignal<bool>) -> impl Int
     view! {
         <div class="stack">
             <h2>"Approve " {count.clone()} "?"</h2>
-            <p class="muted">"Each merges into sdlc/integration once all that is beneath it has."</p>
+            <p class="muted">"Each merges once all that is beneath it has."</p>
             <ul class="plain confirmed">{tasks.into_iter().map(row).collect_view()}</ul>
             {reviewer.unlock()}
             <div hidden=reviewer.is_unlocked><Output text=format!("sdlc review {ids} --approve") /></div>

@@ -1,6 +1,8 @@
 //! A task's latest change: the evidence first, then the diff.
 
+use super::commit_message::{self, CommitMessage};
 use super::screenshots::screenshots;
+use crate::drafts::TextDraft;
 use api::{Proof, Run, RunId, TaskDetail, Work};
 use leptos::prelude::*;
 
@@ -56,6 +58,16 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
         is_open,
         Memo::new(move |_| opinion().map(|it| it.findings).unwrap_or_default()),
     );
+    let proposed = move || {
+        detail
+            .read()
+            .commit_messages
+            .iter()
+            .find(|(of, _)| *of == run)
+            .map(|(_, text)| text.clone())
+            .unwrap_or_default()
+    };
+    let message = TextDraft::over(commit_message::key(&draft.subject.read_value()), Signal::derive(proposed));
     let assumptions = move || Vec::from_iter(detail.read().task.assumptions.iter().map(ToString::to_string));
     let assumptions_card = |lines: Vec<String>| {
         (!lines.is_empty()).then(
@@ -135,6 +147,7 @@ pub(super) fn Change(detail: Memo<TaskDetail>, work: Work) -> impl IntoView {
         {when(move || detail.read().task.last_read_run.filter(|_| !is_report), move |read| read.map(since_read))}
         {(!is_report).then(|| view! { <Diff run against=None draft label="The change" /> })}
         {when(move || is_open.get(), move |is_open| is_open.then(|| view! {
+            {(!is_report).then(|| view! { <CommitMessage draft=message /> })}
             <VerdictBox draft candidate=candidate.clone() />
         }))}
     }

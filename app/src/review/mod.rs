@@ -4,6 +4,7 @@ mod approve_viewed;
 mod candidates;
 mod change;
 mod comment_draft;
+mod commit_message;
 mod compare;
 mod diff;
 mod draft;

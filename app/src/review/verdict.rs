@@ -1,5 +1,6 @@
 //! The verdict on a waiting change. The server refuses it unless this browser is unlocked.
 
+use super::commit_message;
 use crate::drafts::Drafts;
 use api::{Comment, DraftEdit, Review, Verdict, Work, text};
 use leptos::prelude::*;
@@ -51,7 +52,10 @@ fn VerdictForm(draft: ReviewDraft, reviewer: Reviewer) -> impl IntoView {
                 comments.push(draft.comment_at(line).on(line, run));
                 sent.extend(draft.comment_at(line).keys());
             }
-            let review = Review { task_id: run.task, commit, verdict, reviewer, comments };
+            let message_key = commit_message::key(&draft.subject.read_value());
+            let commit_message = drafts.get(&message_key).filter(|_| verdict == Verdict::Approve);
+            sent.extend(commit_message.as_ref().map(|_| message_key));
+            let review = Review { task_id: run.task, commit, verdict, reviewer, comments, commit_message };
             command
                 .announce(drafts.drop_after(sent, server_fns::give_verdict(nav.workspace(), review)), || ());
         }

@@ -123,9 +123,12 @@ pub(crate) async fn try_notifications(workspace: String) -> Result<NotificationT
 }
 
 #[server(name = StartingPointCall, prefix = "/fn", endpoint = "starting_point", input = Json)]
-pub(crate) async fn starting_point(workspace: String) -> Result<StartingPoint, ApiError> {
+pub(crate) async fn starting_point(
+    workspace: String,
+    base_branch: String,
+) -> Result<StartingPoint, ApiError> {
     let (services, caller) = context()?;
-    services.workspaces.starting_point(&caller, &workspace).await.map_err(ApiError)
+    services.workspaces.starting_point(&caller, &workspace, Some(&base_branch)).await.map_err(ApiError)
 }
 
 #[server(name = ConfigCall, prefix = "/fn", endpoint = "config", input = Json)]
@@ -273,13 +276,13 @@ pub(crate) async fn collect(workspace: String) -> Result<Collected, ApiError> {
 #[server(name = RepositoriesCall, prefix = "/fn", endpoint = "repositories", input = Json)]
 pub(crate) async fn repositories(search: String) -> Result<Repositories, ApiError> {
     let (services, caller) = context()?;
-    services.remotes.repositories(&caller, &search).await.map_err(ApiError)
+    services.remotes.repositories(&caller, None, &search).await.map_err(ApiError)
 }
 
 #[server(name = BranchesCall, prefix = "/fn", endpoint = "branches", input = Json)]
-pub(crate) async fn branches(repository: String) -> Result<BranchList, ApiError> {
+pub(crate) async fn branches(forge: String, repository: String) -> Result<BranchList, ApiError> {
     let (services, caller) = context()?;
-    services.remotes.branches(&caller, &repository).await.map_err(ApiError)
+    services.remotes.branches(&caller, &forge, &repository).await.map_err(ApiError)
 }
 
 #[server(name = CloneProgressCall, prefix = "/fn", endpoint = "clone_progress", input = Json)]

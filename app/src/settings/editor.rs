@@ -66,6 +66,7 @@ pub(super) fn ConfigForm(loaded: Loaded<Settings>, file: Memo<Settings>) -> impl
         <form class="stack" on:submit=save aria-label="Config">
             <AgentSections />
             <CheckSections />
+            <HistorySections />
             <LimitSections />
             <AwayNotifications file />
             {when(move || unsaved.lost(), warning_lines)}
@@ -160,6 +161,29 @@ fn CheckSections() -> impl IntoView {
                 <Field label="Merges without a review" key="review.autoAcceptUpTo" options=levels />
                 <Field label="Verdicts come from" key="review.inBrowser" options=verdict_sources />
                 <Field label="Proof" key="review.proof" options=proof />
+            </div>
+        </Section>
+    }
+}
+
+#[component]
+fn HistorySections() -> impl IntoView {
+    let styles = options([("squash", "One commit"), ("merge", "A commit and a merge")]);
+    let tags = options([("false", "A ref that is no tag"), ("true", "A tag, which git describe sees")]);
+    let hook = options([("false", "Nothing"), ("true", "The commit-msg hook")]);
+    let chain = options([("false", "One pull request"), ("true", "One for each step")]);
+    view! {
+        <Section title="History" about="Commits are by your git identity, and are signed if your git signs.">
+            <div class="fields halves">
+                <Field label="Each task becomes" key="history.style" options=styles />
+                <Field label="It is marked with" key="history.tags" options=tags />
+                <Field label="Its message is checked by" key="history.checkMessage" options=hook />
+            </div>
+        </Section>
+        <Section title="Pull requests" about="A failed check or a request for changes goes to an agent, and its repair is pushed.">
+            <div class="fields halves">
+                <Field label="A plan goes up as" key="pullRequests.chain" options=chain />
+                <Field label="Repairs before you are asked" key="pullRequests.maxRepairs" hint="3" />
             </div>
         </Section>
     }

@@ -10,7 +10,12 @@ use serde_json::{Map, Value, json};
 use super::field_text::Kind;
 
 /// The keys outside `gates` and `agents` that the form edits.
-const KEYS: [(&str, Kind); 35] = [
+const KEYS: [(&str, Kind); 40] = [
+    ("history.style", Kind::Text),
+    ("history.tags", Kind::Scalar),
+    ("history.checkMessage", Kind::Scalar),
+    ("pullRequests.chain", Kind::Scalar),
+    ("pullRequests.maxRepairs", Kind::Scalar),
     ("tiers.cheap", Kind::Text),
     ("tiers.base", Kind::Text),
     ("tiers.elevated", Kind::Text),

@@ -2,6 +2,7 @@
 
 mod attachments;
 mod badge;
+mod base_picker;
 mod button;
 mod click_guard;
 mod command;
@@ -20,6 +21,7 @@ mod typed_answers;
 
 pub(crate) use attachments::{Attachable, attached_files};
 pub(crate) use badge::{GateMark, RiskBadge, StateBadge, state_class};
+pub(crate) use base_picker::BasePicker;
 pub(crate) use button::{ActionButton, Button, CommandError};
 pub(crate) use click_guard::ClickGuard;
 pub(crate) use command::Command;

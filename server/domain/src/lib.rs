@@ -8,6 +8,7 @@
 //! | A change's risk class, and whether it merges unreviewed | [`risk`], [`acceptance`] |
 //! | The checks of a change's own tests, and reruns of failed gates | [`proof`], [`flaky`] |
 //! | Whether a verdict outlasts a move, and conflicts that need no agent | [`same_change`], [`conflicts`] |
+//! | What a commit says, and what goes to a forge | [`commit_message`], [`forge`] |
 //! | What another agent's review does | [`second_opinion`] |
 //! | What keeps a night going, and who is told | [`machine_faults`], [`cron`], [`notification`], [`visits`] |
 //! | What an agent is told, may call and may do | [`prompt`], [`tools`], [`permission`] |
@@ -20,10 +21,12 @@ pub mod acceptance;
 pub mod access;
 pub mod agents;
 pub mod attachments;
+mod base_branch;
 pub mod board;
 pub mod caches;
 pub mod checklist;
 pub mod checkout;
+pub mod commit_message;
 pub mod compare;
 pub mod conflicts;
 pub mod cron;
@@ -60,5 +63,6 @@ pub mod tools;
 pub mod visits;
 mod word_list;
 
+pub use base_branch::{BaseBranch, PULL_BRANCH_PREFIX};
 pub use hash::digest;
 pub use task::Task;

@@ -1,5 +1,6 @@
 //! Sets a workspace up at its first request: a config from its toolchains, and the integration branch.
 
+use domain::BaseBranch;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
@@ -51,7 +52,7 @@ pub(crate) async fn run(workspace: &Workspace, toolchain: Toolchain) -> Result<(
     {
         return Err(no_project(&workspace.path).into());
     }
-    workspace.branches.tips_with_base(base.clone()).await?;
+    workspace.branches.tips_with_name(&BaseBranch::USUAL, base.clone()).await?;
     if own_config.is_none() {
         workspace.config.write(&first_config(Some(&detected))?)?;
     }
@@ -107,6 +108,7 @@ pub(crate) fn first_config(detected: Option<&Detected>) -> Result<String> {
     settings.extend(
         others.into_iter().filter(|(_, list)| *list != json!([])).map(|(key, list)| (key.to_owned(), list)),
     );
+    settings.insert("history".to_owned(), json!({"style": "squash", "tags": false}));
     if let Some(agent) = host::installed_agent() {
         settings.insert("tiers".to_owned(), json!({"cheap": agent, "base": agent, "elevated": agent}));
     }

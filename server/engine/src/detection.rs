@@ -1,6 +1,7 @@
 //! Gives a commit's files to the `detect` crate. They come from a commit, because that is all that agents and
 //! gates will see.
 
+use domain::BaseBranch;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
@@ -24,7 +25,7 @@ pub(crate) async fn preview_command(repo: &Repo, commit: &CommitId) -> Result<Op
 
 /// The languages and frameworks that an agent would find now.
 pub(crate) async fn infer(workspace: &Workspace) -> Result<Inferred> {
-    let tip = sync::run(workspace, &workspace.config.load()?).await?.integration.commit;
+    let tip = sync::run(workspace, &workspace.config.load()?, &BaseBranch::USUAL).await?.integration.commit;
     Ok(detect::infer(&tree(&workspace.repo, &tip, detect::manifests).await?))
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use api::services::Services;
-use forge::Forge;
+use forge::Forges;
 use render::Highlighter;
 use runner::planner_model::PlannerModel;
 use runner::{DataLock, Executor, host};
@@ -28,7 +28,7 @@ pub struct EngineParts {
     /// Where a browser reaches the server, for the links in notifications.
     pub public_url: String,
     pub executor: Arc<dyn Executor>,
-    pub forge: Option<Arc<dyn Forge>>,
+    pub forges: Forges,
     pub preview_proxy: Arc<dyn PreviewProxy>,
     /// Cancelled by [`Engine::shut_down`]. An executor may watch it too.
     pub shutdown: CancellationToken,
@@ -43,7 +43,7 @@ pub struct Engine {
 
 impl Engine {
     pub async fn open(parts: EngineParts) -> Result<Self> {
-        let EngineParts { data, mode, public_url, executor, forge, preview_proxy, shutdown } = parts;
+        let EngineParts { data, mode, public_url, executor, forges, preview_proxy, shutdown } = parts;
         // A mistake in the model's variables must not keep a command from reading or cancelling.
         let planner_model = if mode == Mode::Schedule { PlannerModel::from_environment()? } else { None };
         let store = Store::open(&data.dir.database()).await?;
@@ -52,7 +52,7 @@ impl Engine {
             data,
             store: store.clone(),
             executor,
-            forge: forge.clone(),
+            forges: forges.clone(),
             machine: host::machine(),
             mode,
             public_url,
@@ -64,7 +64,7 @@ impl Engine {
 
         let pins = Arc::new(PinService::new(store.clone()));
         let registry = Arc::new(Registry::load(shared.clone(), pins.clone()).await?);
-        let remotes = Arc::new(RemoteService::new(registry.clone(), pins.clone(), forge));
+        let remotes = Arc::new(RemoteService::new(registry.clone(), pins.clone(), forges));
         let services = Services {
             tasks: Arc::new(TaskService { registry: registry.clone(), pins: pins.clone() }),
             reviews: Arc::new(ReviewService {

@@ -9,7 +9,7 @@
 //! | `forge_sync` | the loop that keeps issues, labels and pull requests up to date |
 //! | `pipeline` | the scheduler, and its jobs from a task's first run to its merge |
 //! | `bootstrap`, `detection`, `sync`, `person_commits`, `directories`, `forge_repository` | setting a workspace up, and keeping up with the user's commits |
-//! | `versions` | comparing two versions of a change |
+//! | `versions`, `history` | comparing two versions of a change, and the commits that the user gets |
 //! | `workspace` | one repository's rows, config, branches, executor and gates |
 //! | `shared`, `run_tools`, `sign_in` | what all workspaces use |
 //! | `store` | SQL |
@@ -20,6 +20,7 @@ mod directories;
 mod engine;
 mod forge_repository;
 mod forge_sync;
+mod history;
 mod person_commits;
 mod pipeline;
 mod preview_proxy;

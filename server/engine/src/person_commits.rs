@@ -54,7 +54,7 @@ pub(crate) async fn new_run(
 }
 
 async fn take(workspace: &Workspace, task: &Task, work: &Work, tip: &CommitId) -> Result<Option<RunId>> {
-    let (repo, integration) = (&workspace.repo, workspace.branches.integration_tip().await?);
+    let (repo, integration) = (&workspace.repo, workspace.branches.integration_tip(&task.base_branch).await?);
     if repo.is_ancestor(tip, &work.commit).await? || repo.is_ancestor(tip, &integration).await? {
         return write_refs(workspace, work.run, &work.commit, tip).await.map(|()| None);
     }
@@ -81,7 +81,7 @@ async fn take(workspace: &Workspace, task: &Task, work: &Work, tip: &CommitId) -
 
 /// Where the person's commit leaves the integration branch, or else the base of the stacked run that it builds on.
 async fn base_of(workspace: &Workspace, task: &Task, work: &Work, tip: &CommitId) -> Result<CommitId> {
-    let (repo, integration) = (&workspace.repo, workspace.branches.integration_tip().await?);
+    let (repo, integration) = (&workspace.repo, workspace.branches.integration_tip(&task.base_branch).await?);
     let runs = workspace.db.read().await?.runs(task.id).await?;
     for run in runs.into_iter().rev().filter(|run| run.role.writes_change()) {
         if repo.is_ancestor(&run.base, tip).await? && !repo.is_ancestor(&run.base, &integration).await? {

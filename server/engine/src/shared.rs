@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use domain::limits::Machine;
-use forge::Forge;
+use forge::Forges;
 use runner::{DataLock, Executor};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -25,7 +25,7 @@ pub(crate) struct Shared {
     pub data: DataLock,
     pub store: Store,
     pub executor: Arc<dyn Executor>,
-    pub forge: Option<Arc<dyn Forge>>,
+    pub forges: Forges,
     pub machine: Machine,
     pub mode: Mode,
     /// Where a browser reaches the server.

@@ -1,9 +1,10 @@
-//! Keeps the integration branch up with the user's commits on the base branch.
+//! Keeps each integration branch up with the user's commits on its base branch.
 
 use anyhow::Result;
 use api::config::Config;
-use domain::board::create;
+use domain::BaseBranch;
 use domain::board::create::SystemChange;
+use domain::board::{WorkspaceState, create};
 use domain::sync::{Ancestry, SyncStep};
 use domain::task::Kind;
 use git::refs::Update;
@@ -11,45 +12,81 @@ use git::{Repo, refs};
 
 use crate::workspace::{BranchTips, Workspace};
 
+/// The workspace's own base branch comes first. Another one that was deleted is left out, and holds nothing up.
+pub(crate) async fn run_all(
+    workspace: &Workspace,
+    config: &Config,
+    state: &WorkspaceState,
+) -> Result<Vec<BranchTips>> {
+    let mut all = vec![run(workspace, config, &BaseBranch::USUAL).await?];
+    for of in state.other_bases() {
+        match run(workspace, config, &of).await {
+            Err(error) if error.is::<api::Error>() => {}
+            tips => all.push(tips?),
+        }
+    }
+    Ok(all)
+}
+
+/// The base branch that a person has named for new work, with its integration branch up to date.
+pub(crate) async fn prepare(
+    workspace: &Workspace,
+    config: &Config,
+    name: Option<&str>,
+) -> Result<BaseBranch> {
+    let of = workspace.branches.choose(config, name).await?;
+    if of != BaseBranch::USUAL {
+        run(workspace, config, &of).await?;
+    }
+    Ok(of)
+}
+
 /// Returns the branches as they stand afterwards.
-pub(crate) async fn run(workspace: &Workspace, config: &Config) -> Result<BranchTips> {
+pub(crate) async fn run(workspace: &Workspace, config: &Config, of: &BaseBranch) -> Result<BranchTips> {
     let _guard = workspace.branches.sync_lock.lock().await;
-    let mut branches = workspace.branches.tips(config).await?;
+    let mut branches = workspace.branches.tips(config, of).await?;
     if branches.synced_base == branches.base.commit {
         return Ok(branches);
     }
     let board = workspace.db.read().await?.board(&[]).await?;
-    let is_under_way = board.tasks.open().any(|task| task.kind.follows_base());
+    let is_under_way = board.tasks.open().any(|task| task.kind.follows_base() && task.base_branch == *of);
     let (base, integration) = (branches.base.commit.clone(), branches.integration.commit.clone());
     if is_under_way {
         return Ok(branches);
     }
 
     let name = &branches.base_name;
-    let synced = Update::Set(refs::SYNCED_BASE, &base);
+    let (integration_ref, synced_ref) = (refs::integration(of), refs::synced_base(of));
+    let synced = Update::Set(&synced_ref, &base);
     match ancestry(&workspace.repo, &branches).await?.next_step() {
         SyncStep::UpToDate => workspace.repo.update_refs("base is merged", &[synced]).await?,
         SyncStep::FastForward if branches.integration.checkout.is_some() => {}
         SyncStep::FastForward => {
-            let forward = Update::Swap { name: refs::INTEGRATION, from: &integration, to: &base };
+            let forward = Update::Swap { name: &integration_ref, from: &integration, to: &base };
             workspace.repo.update_refs(&format!("follow {name}"), &[forward, synced]).await?;
-            let message = format!("sdlc/integration followed {name} to {}", base.short());
+            let message = format!("{} followed {name} to {}", of.integration(), base.short());
             workspace.db.note(message).await?;
             branches.integration.commit = base;
         }
-        SyncStep::Merge | SyncStep::Escalate if board.workspace.sync_offered.as_ref() == Some(&base) => {}
+        SyncStep::Merge | SyncStep::Escalate
+            if board.workspace.base(of).sync_offered.as_ref() == Some(&base) => {}
         step => {
             let fork = branches.synced_base.clone();
             workspace
                 .db
                 .edit(&[], |board| {
-                    board.workspace.sync_offered = Some(base.clone());
+                    board.workspace.base_mut(of).sync_offered = Some(base.clone());
                     if step == SyncStep::Escalate {
-                        return create::add_rebuild(board, name, &workspace.path);
+                        return create::add_rebuild(board, of, name, &workspace.path);
                     }
-                    let objective = format!("Merge your new commits on {name} into sdlc/integration");
-                    let change =
-                        SystemChange { kind: Kind::Sync(base.clone()), objective, base: fork, commit: base };
+                    let objective = format!("Merge your new commits on {name} into {}", of.integration());
+                    let change = SystemChange {
+                        kind: Kind::Sync(base.clone()),
+                        base_branch: of.clone(),
+                        objective,
+                        base: fork,
+                        commit: base,
+                    };
                     create::add_system_change(board, change, &workspace.path, |run| {
                         workspace.run_folders.text_of(run)
                     });

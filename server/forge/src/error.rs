@@ -24,6 +24,11 @@ pub enum ForgeError {
     Failed(String),
 }
 
+/// What a forge does not have, such as the checks of one that runs none, counts as nothing.
+pub(crate) fn or_nothing<T: Default>(answer: Result<T>) -> Result<T> {
+    if let Err(ForgeError::Gone(_)) = answer { Ok(T::default()) } else { answer }
+}
+
 impl From<ForgeError> for api::Error {
     fn from(error: ForgeError) -> Self {
         match error {

@@ -1,10 +1,9 @@
-//! What the engine needs from a forge. A `repository` is `owner/name`, and times are the forge's own, in RFC 3339.
+//! What the engine needs from a forge. A `repository` is `owner/name`, and times are by the forge's clock, as [`utc`] gives them.
 
-use std::time::Duration;
-
-use api::{PullStatus, Repository, Thread};
+use api::{CommitId, PullCheck, PullStatus, Repository, ReviewStatus, Thread};
 use async_trait::async_trait;
 use domain::forge::{Credential, Label, Remote};
+use url::Url;
 
 use crate::error::Result;
 
@@ -13,9 +12,16 @@ pub trait Forge: Send + Sync {
     /// As messages name it.
     fn name(&self) -> &'static str;
 
-    fn poll_interval(&self) -> Duration;
+    fn site(&self) -> &Url;
 
-    fn hosts(&self, remote: &Remote) -> bool;
+    fn repository_of(&self, remote: &Remote) -> String {
+        remote.repository.clone()
+    }
+
+    /// A name for the sequence that the thread's number is from, which no other forge or repository shares.
+    fn sequence_of(&self, thread: &Thread) -> String {
+        format!("{}{}{}", self.site(), thread.repository, thread.sign())
+    }
 
     /// For git to fetch and push with.
     fn credential(&self) -> Credential;
@@ -43,12 +49,24 @@ pub trait Forge: Send + Sync {
     /// If the branch has an open pull request already, that one is returned.
     async fn open_pull_request(&self, repository: &str, pull: NewPull<'_>) -> Result<OpenedThread>;
 
-    /// Open, merged or closed.
-    async fn pull_status(&self, pull: &Thread) -> Result<PullStatus>;
+    async fn pull(&self, pull: &Thread) -> Result<PullState>;
+
+    async fn set_pull_base(&self, pull: &Thread, base: &str) -> Result<()>;
 
     async fn close_pull_request(&self, pull: &Thread) -> Result<()>;
 
     async fn delete_branch(&self, repository: &str, branch: &str) -> Result<()>;
+
+    async fn checks(&self, at: PushedCommit<'_>) -> Result<Vec<Check>>;
+
+    /// Empty if the forge did not run the check itself.
+    async fn check_log(&self, at: PushedCommit<'_>, check: &Check) -> Result<String>;
+
+    /// Where each reviewer stands.
+    async fn reviews(&self, pull: &Thread) -> Result<Vec<Review>>;
+
+    /// With its comments on lines.
+    async fn review_text(&self, pull: &Thread, review: &Review) -> Result<String>;
 }
 
 /// An open issue or pull request.
@@ -65,8 +83,7 @@ pub struct Issue {
 
 pub struct Comment {
     pub id: i64,
-    /// The number of its issue or pull request.
-    pub thread: u64,
+    pub thread: Thread,
     /// `None` for an account that was deleted.
     pub author: Option<String>,
     pub body: String,
@@ -77,6 +94,60 @@ pub struct Comment {
 pub struct NewPull<'a> {
     pub title: &'a str,
     pub body: &'a str,
+    /// The repository that has `branch`, which may be a fork.
+    pub source: &'a str,
     pub branch: &'a str,
     pub base: &'a str,
+}
+
+pub struct PullState {
+    /// Open, merged or closed.
+    pub status: PullStatus,
+    pub base: Option<String>,
+}
+
+/// The newest commit of a pull request.
+#[derive(Clone, Copy)]
+pub struct PushedCommit<'a> {
+    pub pull: &'a Thread,
+    /// As for a new pull request.
+    pub source: &'a str,
+    pub commit: &'a CommitId,
+}
+
+pub struct Check {
+    pub shown: PullCheck,
+    /// What it says beside its log.
+    pub summary: String,
+    pub(crate) job: Option<u64>,
+}
+
+pub struct Review {
+    /// Changes when its author reviews again.
+    pub id: i64,
+    pub author: String,
+    pub status: ReviewStatus,
+    pub(crate) text: String,
+}
+
+impl Issue {
+    pub(crate) fn new(opened: OpenedThread, title: String, body: Option<String>) -> Self {
+        Self { opened, title, body: body.unwrap_or_default().replace("\r\n", "\n") }
+    }
+}
+
+impl NewPull<'_> {
+    pub(crate) fn owner_and_branch(&self) -> String {
+        format!("{}:{}", self.source.split('/').next().unwrap_or_default(), self.branch)
+    }
+}
+
+/// Times are compared as text, and a self-hosted forge gives them in its own zone.
+pub(crate) fn utc(time: &str) -> String {
+    time.parse::<jiff::Timestamp>().map_or_else(|_| time.to_owned(), |time| format!("{time:.0}"))
+}
+
+/// The dashboard links to it, so it must not be a `javascript:` URL.
+pub(crate) fn link(url: String) -> String {
+    if url.starts_with("http") { url } else { String::new() }
 }

@@ -1,20 +1,17 @@
 //! Issues and pull requests on a forge, the service that hosts a repository. The engine knows only the [`Forge`] trait.
 //!
-//! To support another forge:
-//!
-//! 1. Implement the trait in a folder beside `github`, and add it to [`from_environment`].
-//! 2. Name its settings in `domain::forge::advice`.
-//! 3. Extend the labels and routes that say GitHub, in `app/src`, `server/src/cli/print.rs` and
-//!    `server/src/routes/remotes.rs`.
-//!
-//! A server talks to one forge. Using several at once also needs a list in the engine's `Shared`, and a host in the
-//! tables of `store/forge.rs`, which identify an issue by its repository and number alone.
+//! To support another forge, implement the trait in a module beside `gitlab`, add it to [`Forges::from_environment`],
+//! and name its token in `domain::forge::advice`.
 
 mod choice;
 mod error;
+mod gitea;
 mod github;
+mod gitlab;
 mod interface;
+mod repos_api;
+mod rest;
 
-pub use choice::from_environment;
+pub use choice::Forges;
 pub use error::ForgeError;
-pub use interface::{Comment, Forge, Issue, NewPull, OpenedThread};
+pub use interface::{Check, Comment, Forge, Issue, NewPull, OpenedThread, PullState, PushedCommit, Review};

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 
 use api::{CommitId, FileChange};
 use parking_lot::Mutex;
@@ -10,6 +11,9 @@ use crate::tip::Tip;
 
 #[derive(Default)]
 pub(crate) struct Cache {
+    pub user: Mutex<Option<User>>,
+    /// The signer did not answer by itself, so it is left alone until a person is there.
+    pub signer_needs_person: AtomicBool,
     /// Whether this git can read attributes from a commit.
     pub has_attribute_source: tokio::sync::OnceCell<bool>,
     /// For each ref that every request reads, its tip and the state of its files when git was asked.
@@ -29,4 +33,12 @@ pub(crate) struct RefFiles {
     pub packed: Option<(u64, i64, i64)>,
     /// The `HEAD` of each worktree that is on a branch.
     pub heads: Vec<(PathBuf, String)>,
+}
+
+/// The user's settings for commits.
+#[derive(Clone)]
+pub struct User {
+    /// The name and the email address.
+    pub(crate) identity: Option<(String, String)>,
+    pub signs: bool,
 }

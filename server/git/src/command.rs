@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Output, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -17,8 +17,7 @@ use tracing::{Span, instrument};
 #[error("The job was stopped")]
 pub struct Stopped;
 
-const SETTINGS: [&str; 8] = [
-    "core.hooksPath=/dev/null",
+const SETTINGS: [&str; 7] = [
     "core.fsmonitor=false",
     "core.quotePath=false",
     // The reflog of sdlc/integration records its earlier commits.
@@ -52,10 +51,15 @@ pub(crate) struct Git {
     /// The subcommand, such as `fetch`. Only this is logged, since other arguments may hold a URL with a password.
     verb: Option<String>,
     input: Option<Vec<u8>>,
+    time_limit: Option<Duration>,
 }
 
 impl Git {
     pub fn new(dir: &Path) -> Self {
+        Self::with_hooks(dir).settings(["core.hooksPath=/dev/null"])
+    }
+
+    pub fn with_hooks(dir: &Path) -> Self {
         let mut command = Command::new("git");
         command.current_dir(dir).args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).envs(VARIABLES);
         for name in REPOSITORY_VARIABLES {
@@ -63,7 +67,7 @@ impl Git {
         }
         // In its own process group, so that Ctrl-C cannot interrupt it in the middle of a write.
         command.process_group(0).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        Self { command, dir: dir.to_owned(), verb: None, input: None }
+        Self { command, dir: dir.to_owned(), verb: None, input: None, time_limit: None }
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
@@ -95,6 +99,12 @@ impl Git {
     pub fn input(mut self, input: impl Into<Vec<u8>>) -> Self {
         self.command.stdin(Stdio::piped());
         self.input = Some(input.into());
+        self
+    }
+
+    /// After `limit`, git is killed with all that it started, and that is an error.
+    pub fn within(mut self, limit: Duration) -> Self {
+        self.time_limit = Some(limit);
         self
     }
 
@@ -134,7 +144,15 @@ impl Git {
                 stdin.write_all(&input).await.ok();
             }
         };
-        let output = tokio::join!(feed, child.wait_with_output()).1?;
+        let (group, limit) =
+            (child.id().and_then(|id| Pid::from_raw(id as i32)), self.time_limit.unwrap_or(Duration::MAX));
+        let Ok((_, output)) =
+            tokio::time::timeout(limit, async { tokio::join!(feed, child.wait_with_output()) }).await
+        else {
+            group.map(|group| kill_process_group(group, Signal::KILL));
+            bail!("there was no answer within {} s", limit.as_secs());
+        };
+        let output = output?;
         log.status = Some(output.status);
         Ok(output)
     }

@@ -2,11 +2,10 @@
 
 use anyhow::{Context, Result};
 use api::{CommitId, TaskId};
+use domain::commit_message::TASK_TRAILER;
 
 use crate::Repo;
 
-/// Marks the merge of a task's change on the integration branch.
-const TASK_TRAILER: &str = "Sdlc-Task";
 const MAX_CACHED_TREES: usize = 256;
 
 impl Repo {
@@ -28,6 +27,32 @@ impl Repo {
         self.git().args(["log", "-1", "--no-show-signature", "--format=%s", commit, "--"]).text().await
     }
 
+    pub async fn message(&self, commit: &CommitId) -> Result<String> {
+        self.git().args(["rev-list", "-1", "--no-commit-header", "--format=%B", commit, "--"]).text().await
+    }
+
+    /// Those of the newest commits that people wrote, which show the project's style.
+    pub async fn recent_subjects(&self, tip: &CommitId) -> Result<Vec<String>> {
+        let list = [
+            "rev-list",
+            "-20",
+            "--no-merges",
+            "--invert-grep",
+            "--grep=^Sdlc-",
+            "--no-commit-header",
+            "--format=%s",
+            tip,
+            "--",
+        ];
+        Ok(self.git().args(list).text().await?.lines().map(api::text::title).collect())
+    }
+
+    /// The commits with several parents that `tip` has and `base` lacks.
+    pub async fn merges(&self, tip: &CommitId, base: &CommitId) -> Result<Vec<CommitId>> {
+        let listing = self.git().args(["rev-list", "--merges", tip, "--not", base, "--"]).text().await?;
+        Ok(listing.lines().map(|id| CommitId(id.to_owned())).collect())
+    }
+
     pub async fn tree(&self, commit: &CommitId) -> Result<String> {
         if let Some(known) = self.cache.trees.lock().get(commit) {
             return Ok(known.clone());
@@ -37,7 +62,10 @@ impl Repo {
         Ok(tree)
     }
 
-    fn remember_tree(&self, commit: &CommitId, tree: &str) {
+    pub(crate) fn remember_tree(&self, commit: &CommitId, tree: &str) {
+        if !tree.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return;
+        }
         let mut trees = self.cache.trees.lock();
         if trees.len() >= MAX_CACHED_TREES {
             trees.clear();
@@ -45,13 +73,17 @@ impl Repo {
         trees.insert(commit.clone(), tree.to_owned());
     }
 
+    /// Its author is the user. Its committer is the engine, which tells it from a commit that a person made.
     pub async fn commit(&self, tree: &str, parents: &[&CommitId], message: &str) -> Result<CommitId> {
         let parents = parents.iter().flat_map(|parent| ["-p", parent]);
-        let git = self.git().args(["commit-tree", tree]).args(parents);
+        let git = self
+            .known_user()
+            .await?
+            .named_as(&["AUTHOR"], self.git())
+            .args(["commit-tree", tree])
+            .args(parents);
         let commit = CommitId(git.input(format!("{message}\n")).text().await?);
-        if tree.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            self.remember_tree(&commit, tree);
-        }
+        self.remember_tree(&commit, tree);
         Ok(commit)
     }
 
@@ -72,10 +104,6 @@ impl Repo {
         let listing = list.input(format!("{tips}^{base}\n")).text().await?;
         let all = listing.lines().map(|id| CommitId(id.to_owned()));
         Ok(all.filter(|commit| commits.contains(&commit)).collect())
-    }
-
-    pub fn merge_message(task: TaskId, title: &str) -> String {
-        format!("Merge {task}: {title}\n\n{TASK_TRAILER}: {task}")
     }
 
     /// The merges of tasks that `tip` has and none of `without` has, oldest first.

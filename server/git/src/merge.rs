@@ -56,6 +56,11 @@ impl Repo {
         Ok(Merged { tree, conflicts: (!is_resolved).then_some(conflicts), shares_history })
     }
 
+    /// Whether a forge would find the two in conflict. It has no rule for changelogs.
+    pub async fn are_in_conflict(&self, a: &CommitId, b: &CommitId) -> Result<bool> {
+        Ok(!self.git().args(["merge-tree", "--write-tree", "--no-messages", a, b]).yes_or_no().await?.0)
+    }
+
     /// Whether merging the change from `base` to `commit` would leave `tip` as it is.
     pub async fn already_has(&self, tip: &CommitId, base: &CommitId, commit: &CommitId) -> Result<bool> {
         let merged = self.merge_onto(tip, base, commit).await?;

@@ -1,5 +1,6 @@
 //! The refs that the engine keeps, and how refs are read and moved.
 
+use domain::BaseBranch;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -10,11 +11,30 @@ use crate::Repo;
 use crate::ref_locks::is_own_ref;
 pub use crate::tip::Tip;
 
-pub const INTEGRATION: &str = "refs/heads/sdlc/integration";
+/// The base branch on the forge, as it was fetched for the last new pull request.
+pub const FETCHED_BASE: &str = "refs/sdlc/github-base";
+/// The same, for the last look at an open pull request.
+pub const FOLLOWED_BASE: &str = "refs/sdlc/followed-base";
+
+pub fn integration(of: &BaseBranch) -> String {
+    branch(&of.integration())
+}
+
 /// The base branch's commit when it was last merged into integration.
-pub const SYNCED_BASE: &str = "refs/sdlc/base";
+pub fn synced_base(of: &BaseBranch) -> String {
+    of.0.as_ref().map_or_else(|| "refs/sdlc/base".to_owned(), |name| format!("refs/sdlc/bases/{name}"))
+}
+
 /// The integration branch with every waiting change on top.
-pub const PROPOSED: &str = "refs/sdlc/proposed";
+pub fn proposed(of: &BaseBranch) -> String {
+    of.0.as_ref()
+        .map_or_else(|| "refs/sdlc/proposed".to_owned(), |name| format!("refs/sdlc/proposed-into/{name}"))
+}
+
+/// A pull request's branch, as it was last seen on the forge.
+pub fn pushed(branch: &str) -> String {
+    format!("refs/sdlc/pushed/{branch}")
+}
 
 pub fn branch(name: &str) -> String {
     format!("refs/heads/{name}")
@@ -24,8 +44,9 @@ pub fn task_branch(task: TaskId) -> String {
     format!("refs/heads/sdlc/task/{task}")
 }
 
-pub fn accepted_tag(task: TaskId) -> String {
-    format!("refs/tags/sdlc/accepted/{task}")
+/// Git finds either under the short name `sdlc/accepted/ID`.
+pub fn accepted(task: TaskId, is_tag: bool) -> String {
+    format!("refs/{}sdlc/accepted/{task}", if is_tag { "tags/" } else { "" })
 }
 
 pub fn run(run: RunId) -> String {

@@ -16,6 +16,13 @@ impl Repo {
         Ok(head.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned())))
     }
 
+    /// The local branches that are not the engine's, the one with the newest commit first.
+    pub async fn user_branches(&self) -> Result<Vec<String>> {
+        let list = ["for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads"];
+        let names = self.git().args(list).text().await?;
+        Ok(names.lines().filter(|name| !name.starts_with("sdlc/")).map(str::to_owned).collect())
+    }
+
     /// How the user's checkout differs from `start`.
     pub async fn checkout_beside(&self, start: &CommitId) -> Result<Checkout> {
         let status =

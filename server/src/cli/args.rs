@@ -114,6 +114,9 @@ pub(super) struct Run {
     /// A plan file to run instead of a goal
     #[arg(long, value_name = "FILE", conflicts_with_all = ["goal", "risk", "paths", "profile", "candidates"])]
     pub plan: Option<PathBuf>,
+    /// The local branch to start from and land on [default: the workspace's base branch]
+    #[arg(long, value_name = "BRANCH")]
+    pub base: Option<String>,
     /// The least risk to treat the change as: R1 to R4
     #[arg(long)]
     pub risk: Option<Risk>,
@@ -170,7 +173,7 @@ pub(super) enum Request {
     /// Compare two runs of a task
     Compare { id: TaskId, a: RunId, b: RunId },
 
-    /// Add a plan to the backlog: ours, kodr's, a task folder, Task Master's, Spec Kit's or Beads'
+    /// Add a plan to the backlog: a Markdown task list, a tracker's CSV, or a planning tool's files
     #[command(after_help = "Examples:\n  sdlc import specs/001-albums/tasks.md --dry-run\n  \
         sdlc import .beads --leave-out-finished")]
     Import {
@@ -182,6 +185,12 @@ pub(super) enum Request {
         /// Skip the tasks that the plan calls finished
         #[arg(long)]
         leave_out_finished: bool,
+        /// Have the Architect plan from the document, whatever its format
+        #[arg(long)]
+        architect: bool,
+        /// The local branch that its tasks start from and land on
+        #[arg(long, value_name = "BRANCH")]
+        base: Option<String>,
     },
     /// Print a task's plan
     #[command(after_help = "Example:\n  sdlc export T1 --format md > plan.md")]
@@ -266,10 +275,21 @@ pub(super) enum Request {
     /// Start agents again
     Resume,
     /// Fast-forward the base branch to sdlc/integration
-    Land,
+    Land {
+        /// Land the work for this branch instead, which gathers on sdlc/into/BRANCH
+        #[arg(long, value_name = "BRANCH")]
+        base: Option<String>,
+    },
+    /// Turn the tags sdlc/accepted/* into refs that `git describe` ignores, and make no more such tags
+    MoveTags,
     /// Open a pull request with a finished task's work, and nothing else
     #[command(name = "open-pull-request")]
-    Publish { id: TaskId },
+    Publish {
+        id: TaskId,
+        /// Open one for each step of the plan, each on top of the one before
+        #[arg(long)]
+        chain: bool,
+    },
     /// Remove idle worktrees, and the old gate logs of finished tasks
     Gc,
     /// Copy the database to a new file, even while the server runs
@@ -291,6 +311,9 @@ pub(super) struct Review {
     /// Let it merge
     #[arg(long)]
     pub approve: bool,
+    /// The commit message to merge it with, in place of the agent's
+    #[arg(long, short, value_name = "TEXT", conflicts_with_all = ["changes", "reject"])]
+    pub message: Option<String>,
     /// Send it back to the agent with this comment
     #[arg(long, value_name = "TEXT")]
     pub changes: Option<String>,

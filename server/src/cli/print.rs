@@ -84,7 +84,12 @@ fn commands(step: &NextStep) -> Vec<String> {
             vec![command.clone()]
         }
         (Some(_), ..) | (.., NextKind::Setup | NextKind::Watch) => Vec::new(),
-        (_, Some(action), _) => vec![format!("sdlc {}{id}", action.action.as_str().replace('_', "-"))],
+        (_, Some(action), _) => {
+            let base = String::from_iter(
+                action.base_branch.iter().map(|name| format!(" --base {}", text::shell_word(name))),
+            );
+            vec![format!("sdlc {}{id}{base}", action.action.as_str().replace('_', "-"))]
+        }
         (.., NextKind::Start) => vec!["sdlc run \"YOUR GOAL\"".to_owned()],
         _ => vec![format!("sdlc show{id}")],
     }
@@ -134,7 +139,21 @@ pub(super) fn task(detail: &TaskDetail) -> String {
     section("Attached", task.attachments.iter().map(|file| file.name().to_owned()).collect());
     section("Report", Vec::from_iter(task.report.clone()));
     let pull = task.pull_request.iter().flat_map(|pull| &pull.thread);
-    section("On GitHub", task.issue.iter().chain(pull).map(|thread| thread.url.clone()).collect());
+    section("On the forge", task.issue.iter().chain(pull).map(|thread| thread.url.clone()).collect());
+    if let Some(api::PullRequest { checks, reviews, repairs, chain, .. }) = &task.pull_request {
+        section("Checks", checks.iter().map(|check| format!("{}: {}", check.name, check.status)).collect());
+        section(
+            "Reviews",
+            reviews.iter().map(|review| format!("{} {}", review.author, review.status.verb())).collect(),
+        );
+        section("Repairs", repairs.iter().map(ToString::to_string).collect());
+        section("Steps with a pull request", chain.iter().map(ToString::to_string).collect());
+    }
+    section("Base branch", Vec::from_iter(task.base_branch.clone()));
+    section(
+        "Commit message",
+        detail.commit_messages.iter().take(1).map(|(_, message)| message.clone()).collect(),
+    );
     section("Prerequisites", links(&detail.prerequisites));
     section(
         "Stacked on",
@@ -274,6 +293,15 @@ pub(super) fn comparison(compared: &Comparison) -> String {
 }
 
 pub(super) fn imported(plan: &Imported, dry_run: bool) -> String {
+    if plan.format == api::BY_ARCHITECT {
+        let id = plan.parent_id;
+        return match dry_run {
+            true => format!("The Architect would plan \"{}\". Nothing was added.", plan.title),
+            false => format!(
+                "The Architect plans {id} from it. `sdlc show {id}` has the steps once they are ready."
+            ),
+        };
+    }
     let mut waits = BTreeMap::<_, Vec<_>>::new();
     for edge in &plan.edges {
         waits.entry(edge.to).or_default().push(format!(

@@ -49,10 +49,18 @@ pub(super) async fn send(client: &Client, request: Request) -> Result<()> {
             let made = client.post::<serde::de::IgnoredAny>("/backup", &backup).await?;
             client.show(&made, |_| format!("The database is copied to {}.", backup.path));
         }
-        Request::Publish { id } => act(client, Action::new(Kind::OpenPullRequest, Some(id))).await?,
-        Request::Import { path, dry_run, leave_out_finished } => {
-            let import =
-                Import { path: Some(absolute(&path)?), dry_run, leave_out_finished, ..Import::default() };
+        Request::Publish { id, chain } => {
+            act(client, Action { chain, ..Action::new(Kind::OpenPullRequest, Some(id)) }).await?
+        }
+        Request::Import { path, dry_run, leave_out_finished, architect, base } => {
+            let import = Import {
+                path: Some(absolute(&path)?),
+                dry_run,
+                leave_out_finished,
+                architect,
+                base_branch: base,
+                ..Import::default()
+            };
             client.show(&client.post("/api/sdlc.import", &import).await?, |plan| {
                 print::imported(plan, dry_run)
             });
@@ -98,7 +106,10 @@ pub(super) async fn send(client: &Client, request: Request) -> Result<()> {
         }
         Request::Pause => act(client, Action::new(Kind::Pause, None)).await?,
         Request::Resume => act(client, Action::new(Kind::Resume, None)).await?,
-        Request::Land => act(client, Action::new(Kind::Land, None)).await?,
+        Request::Land { base } => {
+            act(client, Action { base_branch: base, ..Action::new(Kind::Land, None) }).await?
+        }
+        Request::MoveTags => act(client, Action::new(Kind::MoveTags, None)).await?,
         Request::Workspace(command) => workspace(client, command).await?,
         Request::Pin(PinCommand::Set) => {
             let set = client.post::<PinState>("/pin", &NewPin { new_pin: read_new_pin()? }).await?;

@@ -15,8 +15,8 @@ use crate::server::Listen;
 
 pub(super) async fn run(global: &Global, args: args::Review) -> Result<()> {
     ensure!(
-        args.ids.len() == 1 || (args.approve && args.commit.is_none()),
-        "Several tasks can only be approved, and with no --commit. Name one task"
+        args.ids.len() == 1 || (args.approve && args.commit.is_none() && args.message.is_none()),
+        "Several tasks can only be approved, and with no --commit or --message. Name one task"
     );
     let interrupted = serve::interruption()?;
     let mode = if args.approve { Mode::MergeOnly } else { Mode::RecordOnly };
@@ -30,7 +30,7 @@ pub(super) async fn run(global: &Global, args: args::Review) -> Result<()> {
 }
 
 async fn give_verdict(client: &Client, args: args::Review) -> Result<()> {
-    let args::Review { ids, approve, changes, reject, keep, attachments, commit, reviewer } = args;
+    let args::Review { ids, approve, message, changes, reject, keep, attachments, commit, reviewer } = args;
     let attachments = client::attachments(&attachments)?;
     let before = client.get::<Flow>("/api/sdlc.flow", &()).await?.value;
     let mut read = Vec::new();
@@ -41,12 +41,13 @@ async fn give_verdict(client: &Client, args: args::Review) -> Result<()> {
                 print::progress(&format!("{id} needs no verdict."))
             }
             _ => read.push(ReadChange {
+                commit_message: None,
                 task_id: id,
                 commit: full_commit(&detail, commit.as_deref().unwrap_or_default())?,
             }),
         }
     }
-    let outcome = if let ([_], [ReadChange { task_id, commit }]) = (&ids[..], &read[..]) {
+    let outcome = if let ([_], [ReadChange { task_id, commit, .. }]) = (&ids[..], &read[..]) {
         let verdict = match (&changes, &reject) {
             (Some(_), _) => Verdict::Changes,
             (_, Some(_)) => Verdict::Reject,
@@ -57,7 +58,14 @@ async fn give_verdict(client: &Client, args: args::Review) -> Result<()> {
             attachments,
             ..Comment::general(text)
         }));
-        let review = Review { task_id: *task_id, commit: commit.clone(), verdict, reviewer, comments };
+        let review = Review {
+            task_id: *task_id,
+            commit: commit.clone(),
+            verdict,
+            reviewer,
+            comments,
+            commit_message: message,
+        };
         client.post::<ActionOutcome>("/api/sdlc.review", &review).await?
     } else {
         client.post("/api/sdlc.approve", &Approvals { reviewer, changes: read }).await?

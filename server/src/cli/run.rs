@@ -36,10 +36,14 @@ async fn start_and_watch(client: &Client, work: Run) -> Result<Exit> {
     client.announce()?;
     let before = client.get::<Flow>("/api/sdlc.flow", &()).await?.value;
     // A config that is not valid is reported by the request that follows.
-    if let Ok(start) = client.get::<StartingPoint>("/api/sdlc.startingPoint", &()).await {
+    if let Ok(start) =
+        client.get::<StartingPoint>("/api/sdlc.startingPoint", &[("baseBranch", &work.base)]).await
+    {
         let StartingPoint { branch, commit, subject, warnings, .. } = start.value;
-        let merged =
-            if before.status.project.unlanded > 0 { " and the work that is not yet landed" } else { "" };
+        let project = &before.status.project;
+        let has_unlanded = project.other_bases.iter().any(|other| other.base_branch == branch)
+            || (branch == project.base_branch && project.unlanded > 0);
+        let merged = if has_unlanded { " and the work that is not yet landed" } else { "" };
         print::progress(&format!("Starts from {branch}{merged}, at {} {subject}", commit.short()));
         warnings.iter().for_each(|warning| print::progress(&format!("Warning: {warning}")));
     }
@@ -91,11 +95,12 @@ async fn start(client: &Client, work: Run, root: &Path) -> Result<TaskId> {
             profile: work.profile,
             candidates: work.candidates,
             backlog: false,
+            base_branch: work.base,
             attachments: client::attachments(&work.attachments)?,
         };
         return Ok(client.post::<Launched>("/api/sdlc.tasks.run", &goal).await?.value.task_id);
     };
-    let import = Import { path: Some(absolute(&plan)?), ..Import::default() };
+    let import = Import { path: Some(absolute(&plan)?), base_branch: work.base, ..Import::default() };
     let imported = client.post::<Imported>("/api/sdlc.import", &import).await?.value;
     imported.warnings.iter().for_each(|warning| print::progress(&format!("Warning: {warning}")));
     if imported.existing > 0 {

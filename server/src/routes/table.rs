@@ -59,6 +59,8 @@ pub(crate) fn router() -> Router {
         .routes(routes!(upkeep::backup))
         .routes(routes!(remotes::repositories))
         .routes(routes!(remotes::branches))
+        .routes(routes!(remotes::all_repositories))
+        .routes(routes!(remotes::branches_on))
         .routes(routes!(reviews::diff))
         .routes(routes!(reviews::compare))
         .routes(routes!(reviews::review))

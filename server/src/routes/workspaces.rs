@@ -2,7 +2,7 @@
 
 use api::{Authorization, Error, NewWorkspace, Protection, StartingPoint, WorkspaceList, WorkspaceName};
 
-use super::extract::{Answer, Call, InWorkspace, Posted, Reply};
+use super::extract::{Answer, Call, InWorkspace, Params, Posted, Reply};
 
 /// The allowed directories
 #[utoipa::path(get, path = "/workspaces", responses((status = OK, body = WorkspaceList)))]
@@ -44,10 +44,23 @@ fn named(path: &str) -> Result<&str, Error> {
         .ok_or_else(|| Error::bad_request("`path` is empty. Name the workspace."))
 }
 
+#[derive(serde::Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct OfBase {
+    /// Another branch than the workspace's own base branch.
+    base_branch: Option<String>,
+}
+
 /// The commit that an agent would start from now, and what it would not see of your checkout
 #[utoipa::path(
-    get, path = "/api/sdlc.startingPoint", params(InWorkspace), responses((status = OK, body = StartingPoint))
+    get, path = "/api/sdlc.startingPoint", params(InWorkspace, OfBase), responses((status = OK, body = StartingPoint))
 )]
-pub(super) async fn starting_point(call: Call) -> Answer<StartingPoint> {
-    Ok(Reply(call.services.workspaces.starting_point(&call.caller, &call.workspace).await?))
+pub(super) async fn starting_point(call: Call, Params(of): Params<OfBase>) -> Answer<StartingPoint> {
+    Ok(Reply(
+        call.services
+            .workspaces
+            .starting_point(&call.caller, &call.workspace, of.base_branch.as_deref())
+            .await?,
+    ))
 }

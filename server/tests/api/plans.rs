@@ -71,3 +71,29 @@ fn running_a_finished_plan_again_starts_nothing() {
 
     assert_eq!(project.refs("refs/sdlc/runs"), ["refs/sdlc/runs/T2-1"]);
 }
+
+#[test]
+fn a_spreadsheets_utf16_is_read_and_a_document_that_is_no_list_goes_to_the_architect() {
+    let project = Project::new();
+    project.commit("package.json", "{}");
+    project.script("any", "await never");
+    let server = project.serve();
+    let table = "\u{feff}Issue key\tSummary\r\nA-1\tGrüße\r\n";
+    std::fs::write(
+        project.repo.join("Jira.csv"),
+        Vec::from_iter(table.encode_utf16().flat_map(u16::to_le_bytes)),
+    )
+    .unwrap();
+    project.write("idea.txt", "Sell gift cards\r\nPeople keep asking for them.\r\n");
+
+    assert_mentions(&project.sdlc(&["import", "Jira.csv", "--dry-run"]).exits(0).stdout, "Grüße");
+    assert_mentions(&project.sdlc(&["import", "idea.txt"]).exits(1).stderr, "--architect");
+    project.sdlc(&["import", "idea.txt", "--architect"]).exits(0);
+
+    server.wait_for_detail(
+        "T1",
+        json!({"task": {"title": "Sell gift cards"}, "runs": [{"role": "architect"}]}),
+    );
+    server.wait_for("T1", "IN_PROGRESS");
+    assert_mentions(&server.prompt("T1-1"), "Sell gift cards\nPeople keep asking for them.");
+}

@@ -8,4 +8,6 @@ mod values;
 
 pub use sections::*;
 pub use service::{Service, ServicePreset};
-pub use values::{AutoAccept, Command, Limit, Permissions, Protocol, Sandbox, SecondOpinions, or_default};
+pub use values::{
+    AutoAccept, Command, HistoryStyle, Limit, Permissions, Protocol, Sandbox, SecondOpinions, or_default,
+};

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::service::Service;
-use super::values::{AutoAccept, Command, Limit, Permissions, Protocol, Sandbox, SecondOpinions, or_default};
+use super::values::{
+    AutoAccept, Command, HistoryStyle, Limit, Permissions, Protocol, Sandbox, SecondOpinions, or_default,
+};
 
 pub const FILE: &str = ".sdlc/config.yml";
 
@@ -63,6 +65,27 @@ camel_case_types! {
         pub preview: PreviewSettings,
         #[serde(deserialize_with = "or_default")]
         pub schedules: Vec<Schedule>,
+        #[serde(deserialize_with = "or_default")]
+        pub history: History,
+        #[serde(deserialize_with = "or_default")]
+        pub pull_requests: PullRequests,
+    }
+
+    #[serde(default, deny_unknown_fields)]
+    pub struct History {
+        pub style: HistoryStyle,
+        /// Without tags, `refs/sdlc/accepted/ID` names each merged task's commit.
+        pub tags: bool,
+        /// The repository's `commit-msg` hook checks each message.
+        pub check_message: bool,
+    }
+
+    #[serde(default, deny_unknown_fields)]
+    pub struct PullRequests {
+        /// A plan goes up as one pull request for each step.
+        pub chain: bool,
+        /// How often an agent repairs one pull request before a person is asked. 0 switches that off.
+        pub max_repairs: u32,
     }
 
     #[serde(default, deny_unknown_fields)]
@@ -266,6 +289,18 @@ impl Gate {
 impl Default for PreviewSettings {
     fn default() -> Self {
         Self { command: None, idle_seconds: 600 }
+    }
+}
+
+impl Default for History {
+    fn default() -> Self {
+        Self { style: HistoryStyle::Merge, tags: true, check_message: false }
+    }
+}
+
+impl Default for PullRequests {
+    fn default() -> Self {
+        Self { chain: false, max_repairs: 3 }
     }
 }
 

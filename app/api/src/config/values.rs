@@ -17,6 +17,9 @@ string_enums! {
     /// Which changes another agent reads: none, those that need a person, or all.
     pub enum SecondOpinions { Off = "off", Waiting = "waiting", Always = "always" }
 
+    /// A merge commit and the change's own commit for each task, or one commit on a straight line.
+    pub enum HistoryStyle { Merge = "merge", Squash = "squash" }
+
     /// The highest risk that merges without a review. R4 never does.
     pub enum AutoAccept { None = "none", R1 = "R1", R2 = "R2", R3 = "R3" }
 }

@@ -77,7 +77,7 @@ pub fn act(board: &mut Board, action: &Action, inferred: &Inferred) -> Result<St
             Ok(format!("{} will run again.", id()?))
         }
         ActionKind::Cancel => cancel::cancel(board, id()?),
-        ActionKind::OpenPullRequest => pull_requests::open_on_request(board, id()?),
+        ActionKind::OpenPullRequest => pull_requests::open_on_request(board, id()?, action.chain),
         ActionKind::Pause | ActionKind::Resume => Ok(queue::set_paused(board, kind == ActionKind::Pause)),
         ActionKind::Message => {
             let words = action.text.as_deref().ok_or_else(|| kind.lacks("text"))?;
@@ -89,6 +89,7 @@ pub fn act(board: &mut Board, action: &Action, inferred: &Inferred) -> Result<St
         | ActionKind::Take
         | ActionKind::HandBack
         | ActionKind::Preview
-        | ActionKind::StopPreview => Err(Error::bad_request(format!("`{kind}` needs more than the board."))),
+        | ActionKind::StopPreview
+        | ActionKind::MoveTags => Err(Error::bad_request(format!("`{kind}` needs more than the board."))),
     }
 }

@@ -12,7 +12,8 @@ pub(super) fn cancel(board: &mut Board, id: TaskId) -> Result<String> {
     Move::Cancel.check(id, task.state, Actor::Person)?;
     if task.merge.has_started() {
         return Err(Error::refused(format!(
-            "{id} is being written to sdlc/integration, so it is too late to cancel."
+            "{id} is being written to {}, so it is too late to cancel.",
+            task.base_branch.integration()
         )));
     }
 

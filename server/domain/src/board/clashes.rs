@@ -54,7 +54,8 @@ pub fn call_agent(board: &mut Board, id: TaskId, clash: Clash, max_attempts: u32
 }
 
 pub(super) fn share_a_contested_file(a: &Task, b: &Task) -> bool {
-    a.stack.contested_files.iter().any(|file| b.stack.contested_files.contains(file))
+    a.base_branch == b.base_branch
+        && a.stack.contested_files.iter().any(|file| b.stack.contested_files.contains(file))
 }
 
 /// Puts a repair on top of the waiting repairs of the same files, with which it would otherwise conflict next.

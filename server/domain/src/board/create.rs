@@ -10,7 +10,7 @@ use super::{candidates, holds};
 use crate::lifecycle::{Actor, Move};
 use crate::paths::PathSet;
 use crate::task::{Kind, Origin, ProfileChoice, Scope, Shape};
-use crate::{Task, attachments};
+use crate::{BaseBranch, Task, attachments};
 
 /// Well under the 128 KiB that Linux allows one argument, since a prompt may be passed as one.
 pub(super) const MAX_OBJECTIVE_BYTES: usize = 64 * 1024;
@@ -19,6 +19,7 @@ const MAX_FOLLOW_UPS: usize = 20;
 /// A change that no agent wrote: the diff from `base` to `commit`.
 pub struct SystemChange {
     pub kind: Kind,
+    pub base_branch: BaseBranch,
     pub objective: String,
     pub base: CommitId,
     pub commit: CommitId,
@@ -35,7 +36,7 @@ pub fn check_objective(objective: &str, what: &str) -> Result<()> {
     }
 }
 
-/// A task for one worker, with no plan.
+/// A task for one worker, with no plan. The engine has checked the goal's base branch.
 pub fn add_goal(board: &mut Board, goal: Goal, workspace: &str) -> Result<TaskId> {
     check_objective(&goal.goal, "goal")?;
     PathSet::new(&goal.paths)?;
@@ -60,7 +61,9 @@ pub fn add_goal(board: &mut Board, goal: Goal, workspace: &str) -> Result<TaskId
     if !goal.backlog {
         task.start.request();
     }
-    Ok(task.id)
+    let id = task.id;
+    board.set_base_branch(id, &BaseBranch(goal.base_branch))?;
+    Ok(id)
 }
 
 /// A task that an agent proposed. It waits in the backlog for a person, and for that agent's task.
@@ -75,8 +78,11 @@ pub fn add_follow_up(
             "A run may create {MAX_FOLLOW_UPS} tasks. Name the rest in your final message."
         )));
     }
-    let workspace = board.tasks.get(by.task)?.spec.workspace.clone();
-    let id = add_goal(board, Goal { goal, backlog: true, ..Goal::default() }, &workspace)?;
+    let proposer = board.tasks.get(by.task)?;
+    // A pull request's branch is gone once that has merged.
+    let base_branch = proposer.base_branch.0.clone().filter(|_| !proposer.base_branch.is_pull_request());
+    let workspace = proposer.spec.workspace.clone();
+    let id = add_goal(board, Goal { goal, base_branch, backlog: true, ..Goal::default() }, &workspace)?;
     let task = board.tasks.get_mut(id)?;
     task.origin = Origin::FollowUp(by);
     task.links.depends_on = vec![by.task];
@@ -90,6 +96,7 @@ pub(super) fn add_step<'a>(board: &'a mut Board, objective: &str, parent: &Task)
     let objective = std::mem::take(&mut task.spec.objective);
     task.spec = TaskSpec { objective, acceptance_criteria: Vec::new(), ..parent.spec.clone() };
     task.links.parent = Some(parent.id);
+    task.base_branch = parent.base_branch.clone();
     task.links.depends_on.clone_from(&parent.links.depends_on);
     task.declared_risk = parent.declared_risk;
     task.needs_approval = parent.needs_approval;
@@ -132,10 +139,11 @@ pub fn add_system_change(
     workspace: &str,
     artifacts_dir: impl FnOnce(RunId) -> String,
 ) -> TaskId {
-    let SystemChange { kind, objective, base, commit } = change;
+    let SystemChange { kind, base_branch, objective, base, commit } = change;
+    board.workspace.base_mut(&base_branch);
     let task = board.add_task(&objective, workspace, State::Accepted);
     let run = RunId { task: task.id, number: 1 };
-    (task.kind, task.runs.count) = (kind, 1);
+    (task.kind, task.base_branch, task.runs.count) = (kind, base_branch, 1);
     task.start.request();
     task.work = Some(Work { run, base: base.clone(), commit: commit.clone() });
 
@@ -145,13 +153,14 @@ pub fn add_system_change(
 }
 
 /// A rebuild, which waits for a person to agree.
-pub fn add_rebuild(board: &mut Board, branch: &str, workspace: &str) -> Result<()> {
-    let task = board.add_task(&format!("Rebuild sdlc/integration on {branch}"), workspace, State::Backlog);
-    task.kind = Kind::Rebuild;
+pub fn add_rebuild(board: &mut Board, of: &BaseBranch, branch: &str, workspace: &str) -> Result<()> {
+    let integration = of.integration();
+    let task = board.add_task(&format!("Rebuild {integration} on {branch}"), workspace, State::Backlog);
+    (task.kind, task.base_branch) = (Kind::Rebuild, of.clone());
     let id = task.id;
     let title = format!("{branch} was rewritten or squash-merged");
     let detail = format!(
-        "A rebuild starts sdlc/integration afresh from {branch} and merges the unlanded tasks again. \
+        "A rebuild starts {integration} afresh from {branch} and merges the unlanded tasks again. \
          The old tip stays under refs/sdlc/saved/{id}/integration."
     );
     board.escalate(id, EscalationKind::BaseRewritten, title, detail).map(drop)

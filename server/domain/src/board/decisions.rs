@@ -1,5 +1,6 @@
 //! What each answer to an escalation does.
 
+use crate::Task;
 use api::{ActionKind, Disposition, Error, Escalation, EscalationId, EscalationKind, Result, State, text};
 
 use super::definition::Board;
@@ -48,7 +49,7 @@ pub(super) fn decide(
             pull_requests::retry(board, task)?
         }
         Disposition::StartAnyway => {
-            holds::accept_red_base(&mut board.workspace);
+            holds::accept_red_base(board.workspace.base_mut(&board.tasks.get(task)?.base_branch));
             queue::run_again(board, task, Move::Resume, note)?;
         }
         Disposition::Retry | Disposition::DisableGate => {
@@ -87,12 +88,15 @@ fn fix_base_first(board: &mut Board, escalation: &Escalation, note: Option<&str>
         "Make the {gate} gate pass\n\nIt fails before any task's change, with this output:\n\n{}",
         escalation.evidence.as_deref().unwrap_or_default()
     );
-    let workspace = board.tasks.get(escalation.task_id)?.spec.workspace.clone();
-    let under_way =
-        board.tasks.open().find(|task| task.kind == Kind::FixBase && !task.is_parent()).map(|task| task.id);
+    let Task { spec, base_branch, .. } = board.tasks.get(escalation.task_id)?.clone();
+    let under_way = board
+        .tasks
+        .open()
+        .find(|task| task.kind == Kind::FixBase && task.base_branch == base_branch && !task.is_parent())
+        .map(|task| task.id);
     let fix = under_way.unwrap_or_else(|| {
-        let fix = board.add_task(&objective, &workspace, State::Backlog);
-        fix.kind = Kind::FixBase;
+        let fix = board.add_task(&objective, &spec.workspace, State::Backlog);
+        (fix.kind, fix.base_branch) = (Kind::FixBase, base_branch);
         fix.start.request();
         fix.id
     });

@@ -8,9 +8,9 @@ use super::escalations::Escalations;
 use super::events::Events;
 use super::tasks::Tasks;
 use super::workspace_state::WorkspaceState;
-use crate::Task;
 use crate::lifecycle::{Actor, Move};
 use crate::task::Stage;
+use crate::{BaseBranch, Task};
 
 #[derive(Clone)]
 pub struct Board {
@@ -57,6 +57,13 @@ impl Board {
             Some(state);
         self.tasks.changed.insert(task.id);
         self.tasks.loaded.entry(task.id).or_insert(task)
+    }
+
+    /// From its first task on, the scheduler keeps a base branch's integration branch up to date.
+    pub fn set_base_branch(&mut self, id: TaskId, base_branch: &BaseBranch) -> Result<()> {
+        self.workspace.base_mut(base_branch);
+        self.tasks.get_mut(id)?.base_branch = base_branch.clone();
+        Ok(())
     }
 
     /// The only place where a task's state changes.

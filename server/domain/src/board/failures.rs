@@ -1,12 +1,12 @@
 //! What follows from a failure: a repair, an escalation, or a wait for a person to retry.
 
-use api::{EscalationKind, Failure, FailureCode, Result, RunId, TaskId};
+use api::{EscalationKind, Failure, FailureCode, Result, TaskId};
 
 use super::definition::Board;
 use crate::Task;
 use crate::acceptance::is_same_failure;
 use crate::lifecycle::{Actor, Move};
-use crate::task::{Kind, Merge};
+use crate::task::Merge;
 
 /// A failure, and whether it is the task's fault.
 pub struct CheckFailure {
@@ -28,8 +28,9 @@ pub(super) fn attempt_limit(task: &Task, configured: u32) -> u32 {
     if task.is_with_architect() { 2 } else { configured }
 }
 
-fn proposed_holds(board: &Board, runs: &[RunId]) -> bool {
-    runs.iter().all(|run| board.workspace.proposed.as_ref().is_some_and(|last| last.changes.contains(run)))
+fn proposed_holds_all_beneath(board: &Board, task: &Task) -> bool {
+    let last = &board.workspace.base(&task.base_branch).proposed;
+    task.stack.on.iter().all(|run| last.as_ref().is_some_and(|last| last.changes.contains(run)))
 }
 
 pub fn fail(board: &mut Board, id: TaskId, failed: impl Into<CheckFailure>, max_attempts: u32) -> Result<()> {
@@ -40,11 +41,11 @@ pub fn fail(board: &mut Board, id: TaskId, failed: impl Into<CheckFailure>, max_
     );
     let is_from_merging = matches!(failure.code, FailureCode::MergeConflict | FailureCode::MergeGateFailed);
 
-    let is_checked_together = proposed_holds(board, &board.tasks.get(id)?.stack.on);
+    let is_checked_together = proposed_holds_all_beneath(board, board.tasks.get(id)?);
     let task = board.move_task(id, Move::Fail, Actor::Engine, &failure.detail)?;
     let is_repeat =
         !is_clash && task.failure.as_ref().is_some_and(|earlier| is_same_failure(earlier, &failure));
-    let red_base_gate = red_base_gate.filter(|_| task.kind != Kind::FixBase);
+    let red_base_gate = red_base_gate.filter(|_| !task.may_mend_its_base());
     // The changes beneath it may clash with each other, which `sdlc/proposed` is about to find and have repaired.
     let has_unsound_base = red_base_gate.is_some() && !is_checked_together;
     let is_free = is_clash || (is_from_merging && task.attempts.merge_failures == 0);

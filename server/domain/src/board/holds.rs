@@ -11,38 +11,42 @@ use api::{
 
 use super::definition::Board;
 use super::failures::{self, CheckFailure};
-use super::workspace_state::{RedBase, WorkspaceState};
-use crate::Task;
+use super::workspace_state::{BaseState, RedBase, WorkspaceState};
 use crate::agents::with_fallbacks;
 use crate::lifecycle::{Actor, Move};
 use crate::task::{Kind, Runs};
+use crate::{BaseBranch, Task};
 
 /// Whether the base must pass its check before this task starts. Repairs, reports and fixes of the base are
 /// exempt.
 pub fn needs_checked_base(task: &Task) -> bool {
-    task.work.is_none() && task.kind != Kind::FixBase && !task.spec.is_report()
+    task.work.is_none() && !task.may_mend_its_base() && !task.spec.is_report()
 }
 
 /// Releases the waiting tasks. A person who starts work may have fixed the cause, so the next task checks
 /// again.
 pub(super) fn release(workspace: &mut WorkspaceState) {
-    workspace.red_base.iter_mut().for_each(|red| red.reporter = None);
+    let bases = workspace.other_bases.values_mut().chain([&mut workspace.usual_base]);
+    bases.flat_map(|base| &mut base.red_base).for_each(|red| red.reporter = None);
     workspace.out_of_credit.clear();
 }
 
 pub fn waits_for_base(board: &Board, task: &Task) -> bool {
-    let is_being_fixed = || board.tasks.open().any(|other| other.kind == Kind::FixBase);
+    let is_being_fixed = || {
+        board.tasks.open().any(|other| other.kind == Kind::FixBase && other.base_branch == task.base_branch)
+    };
     let is_red = |red: &RedBase| red.reporter.is_some_and(|id| is_unresolved(board, id)) || is_being_fixed();
-    needs_checked_base(task) && board.workspace.red_base.as_ref().is_some_and(is_red)
+    needs_checked_base(task) && board.workspace.base(&task.base_branch).red_base.as_ref().is_some_and(is_red)
 }
 
 /// `key` identifies the current base commit and settings. A failure under another key is out of date.
-pub fn forget_outdated_red_base(workspace: &mut WorkspaceState, key: &str) {
-    workspace.red_base.take_if(|red| red.key != key);
+pub fn forget_outdated_red_base(base: &mut BaseState, key: &str) {
+    base.red_base.take_if(|red| red.key != key);
 }
 
-pub fn base_passed(workspace: &mut WorkspaceState, key: String) {
-    (workspace.checked_base, workspace.red_base) = (Some(key), None);
+pub fn base_passed(workspace: &mut WorkspaceState, of: &BaseBranch, key: String) {
+    let base = workspace.base_mut(of);
+    (base.checked_base, base.red_base) = (Some(key), None);
     workspace.guessed_gates.clear();
 }
 
@@ -56,7 +60,8 @@ pub fn base_failed(
     branch: &str,
 ) -> Result<()> {
     let CheckFailure { failure, red_base_gate, .. } = failed;
-    board.workspace.red_base = Some(RedBase { reporter: Some(id), key });
+    board.workspace.base_mut(&board.tasks.get(id)?.base_branch).red_base =
+        Some(RedBase { reporter: Some(id), key });
     let task = board.move_task(id, Move::Fail, Actor::Engine, format!("On {branch}: {}", failure.detail))?;
     free_run_number(&mut task.runs);
     let Some(gate) = red_base_gate else {
@@ -79,8 +84,8 @@ pub fn put_off_run(board: &mut Board, id: TaskId, on: WaitingOn) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn accept_red_base(workspace: &mut WorkspaceState) {
-    workspace.checked_base = workspace.red_base.take().map(|red| red.key);
+pub(super) fn accept_red_base(base: &mut BaseState) {
+    base.checked_base = base.red_base.take().map(|red| red.key);
 }
 
 /// Whether every one of these profiles is out of credit.

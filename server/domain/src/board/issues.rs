@@ -51,7 +51,7 @@ pub fn add_issue(
 pub fn label(tasks: &Tasks, id: TaskId) -> Result<Option<Label>> {
     let task = tasks.get(id)?;
     let family: Vec<_> = with_steps(tasks, id).iter().map(|id| &tasks.loaded[id]).collect();
-    let has_open_pull = matches!(task.pull_request, Some(PullRequest::Open(_)));
+    let has_open_pull = matches!(task.pull_request, Some(PullRequest::Open(_) | PullRequest::Chain(_)));
     let was_never_planned = task.planning.shape == Shape::Single && task.state == State::Backlog;
 
     Ok(if task.state.is_final() {
@@ -81,7 +81,16 @@ pub fn carry_out(
         Directive::Replan => vec![on(ActionKind::Replan, id)],
         Directive::Cancel => vec![on(ActionKind::Cancel, id)],
         Directive::Retry => {
-            let family = with_steps(&board.tasks, id);
+            let mut family = with_steps(&board.tasks, id);
+            // A finished task's pull request may still ask for a person, and so may its repairs.
+            let repairs = board
+                .tasks
+                .get(id)?
+                .pull_request
+                .iter()
+                .filter_map(PullRequest::opened)
+                .flat_map(|pull| &pull.repairs);
+            family.extend(repairs.chain([&id]).filter(|id| board.tasks.loaded.contains_key(id)));
             let failed = family.iter().filter(|id| board.tasks.loaded[id].state == State::Failed);
             let asked = board.escalations.open().filter(|open| family.contains(&open.task_id));
             let asked = asked.filter(|open| open.offers(Disposition::Retry));

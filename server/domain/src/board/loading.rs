@@ -59,7 +59,8 @@ pub(super) fn lane(tasks: &Tasks, task: &Task) -> Lane {
     let is_special = task.kind != Kind::Work
         || task.progress().has_unstarted_plan()
         || is_in_a_stack
-        || task.take_over.is_some();
+        || task.take_over.is_some()
+        || task.base_branch.is_pull_request();
     let is_unqueued = !task.is_parent() && task.start == Start::NotAsked;
     match (task.state, task.waiting_on) {
         (State::Done | State::Cancelled, _) => Lane::Closed,

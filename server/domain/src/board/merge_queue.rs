@@ -5,14 +5,14 @@ use api::{CommitId, GateResult, Result, State, TaskId, WaitingOn};
 use super::definition::Board;
 use super::pull_requests;
 use super::tasks::Tasks;
-use crate::Task;
 use crate::lifecycle::{Actor, Move};
 use crate::task::Merge;
+use crate::{BaseBranch, Task};
 
 /// A larger batch would save few gate runs, and its bisection would cost more.
 const MAX_BATCH_SIZE: usize = 64;
 
-/// The tasks in the merge queue, in no particular order.
+/// The tasks in the merge queues of all base branches, in no particular order.
 pub fn members(tasks: &Tasks) -> impl Iterator<Item = &Task> {
     let accepted = tasks.open().filter(|task| matches!(task.state, State::Accepted | State::Merging));
     accepted.filter(|task| !task.progress().waits_for_changes_beneath())
@@ -20,8 +20,8 @@ pub fn members(tasks: &Tasks) -> impl Iterator<Item = &Task> {
 
 /// The changes to gate together. A merge that was cut off goes first, then the engine's own changes, then the
 /// oldest. A sync, a rebuild and a merge that was cut off go alone. A change comes after all beneath it.
-pub fn next_batch(tasks: &Tasks) -> Vec<TaskId> {
-    let mut queue: Vec<_> = members(tasks).collect();
+pub fn next_batch(tasks: &Tasks, of: &BaseBranch) -> Vec<TaskId> {
+    let mut queue: Vec<_> = members(tasks).filter(|task| task.base_branch == *of).collect();
     queue.sort_by_key(|task| {
         let is_fresh = (!task.merge.has_started(), task.state != State::Merging);
         (is_fresh, !task.kind.is_system(), task.stack.on.len(), task.updated_at, task.id)
@@ -37,15 +37,19 @@ pub fn next_batch(tasks: &Tasks) -> Vec<TaskId> {
     batch
 }
 
-/// Marks the whole queue as held up by a checkout of the integration branch, or as free again.
-pub fn set_held(tasks: &mut Tasks, is_held: bool) {
-    let queue: Vec<_> = members(tasks).map(|task| task.id).collect();
-    queue.into_iter().for_each(|id| tasks.set_waiting_on(id, is_held.then_some(WaitingOn::Checkout)));
+/// Marks the queues of the `held` base branches as held up by a checkout of their integration branch, and frees the rest.
+pub fn set_held(tasks: &mut Tasks, held: &[BaseBranch]) {
+    let queue: Vec<_> = members(tasks).map(|task| (task.id, held.contains(&task.base_branch))).collect();
+    queue
+        .into_iter()
+        .for_each(|(id, is_held)| tasks.set_waiting_on(id, is_held.then_some(WaitingOn::Checkout)));
 }
 
 pub fn begin(board: &mut Board, id: TaskId) -> Result<()> {
-    if board.tasks.get(id)?.state != State::Merging {
-        board.move_task(id, Move::BeginMerge, Actor::Engine, "Checking it together with sdlc/integration")?;
+    let task = board.tasks.get(id)?;
+    if task.state != State::Merging {
+        let message = format!("Checking it together with {}", task.base_branch.integration());
+        board.move_task(id, Move::BeginMerge, Actor::Engine, message)?;
     }
     Ok(())
 }
@@ -70,7 +74,8 @@ pub fn set_intent(tasks: &mut Tasks, id: TaskId, commit: Option<CommitId>) -> Re
 /// For a revert, the task that it undoes must be loaded too, as must any that this one undoes in turn.
 /// `kept` are the files in which the undone change is still there.
 pub fn merged(board: &mut Board, id: TaskId, commit: CommitId, kept: &[String]) -> Result<()> {
-    let message = format!("Merged into sdlc/integration as {}", commit.short());
+    let message =
+        format!("Merged into {} as {}", board.tasks.get(id)?.base_branch.integration(), commit.short());
     let task = board.move_task(id, Move::Merge, Actor::Engine, message)?;
     task.merge = Merge::Merged(commit);
     if let Some(original) = task.undoes().filter(|_| !kept.is_empty()) {
@@ -82,6 +87,14 @@ pub fn merged(board: &mut Board, id: TaskId, commit: CommitId, kept: &[String]) 
         mark_reverted(board, original, id)?;
     }
     pull_requests::begin_if_wanted(board, id)
+}
+
+/// Records the commit that holds a merged change since its integration branch was made ready for landing.
+pub fn replace_commit(tasks: &mut Tasks, id: TaskId, new: CommitId) -> Result<()> {
+    if let Merge::Merged(commit) | Merge::Reverted { commit, .. } = &mut tasks.get_mut(id)?.merge {
+        *commit = new;
+    }
+    Ok(())
 }
 
 /// A revert that is taken out brings back what it undid, which may be a revert too.

@@ -12,7 +12,8 @@
 //! | Loading and storing one | [`loading`], `lane`, [`changes`] |
 //! | New tasks | [`create`], [`import`], [`planning`], [`revert`], [`issues`], [`scheduled`] |
 //! | What a person does | [`actions`] routes to `queue`, `cancel`, `edit`, `decisions` and `messages`; [`verdict`], [`person_commits`], [`take_over`] |
-//! | What the engine reports | [`progress`], [`verification`], [`failures`], [`candidates`], [`questions`], [`holds`], [`pull_requests`] |
+//! | What the engine reports | [`progress`], [`verification`], [`failures`], [`candidates`], [`questions`], [`holds`] |
+//! | Pull requests | [`pull_requests`], [`pull_chains`], [`pull_repairs`] |
 //! | Working ahead of the reviewer | `stacks`, [`restack`], [`proposed`], [`clashes`] |
 //! | What happens next | [`schedule`], [`merge_queue`], `propagate`, `dependencies`, and for Now [`next_action`] and [`report`] |
 
@@ -42,6 +43,8 @@ pub mod planning;
 pub mod progress;
 mod propagate;
 pub mod proposed;
+pub mod pull_chains;
+pub mod pull_repairs;
 pub mod pull_requests;
 pub mod questions;
 mod queue;

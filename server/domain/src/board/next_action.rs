@@ -9,7 +9,7 @@ use super::lane::Lane;
 use super::queue::can_queue;
 use super::tasks::Tasks;
 use super::workspace_state::Proposal;
-use crate::Task;
+use crate::{BaseBranch, Task};
 
 const MAX_OTHERS: usize = 30;
 
@@ -25,15 +25,22 @@ pub struct WorkspaceFacts {
     pub checked_again: usize,
     /// The commands that would install an agent, when there is none.
     pub agent_installs: Option<Vec<String>>,
-    /// Where the integration branch is checked out.
-    pub integration_checkout: Option<String>,
+
     /// The queues in which a job of this workspace waits with no worker to take it.
     pub unserved_queues: Vec<String>,
     pub base_branch: String,
     /// The step that the check of the base is at, while one runs.
     pub base_check_step: Option<String>,
-    pub unlanded: usize,
+    pub bases: Vec<BaseFacts>,
     pub max_attempts: u32,
+}
+
+#[derive(Default)]
+pub struct BaseFacts {
+    pub of: BaseBranch,
+    pub unlanded: usize,
+    /// Where its integration branch is checked out.
+    pub integration_checkout: Option<String>,
 }
 
 fn step(kind: NextKind, title: impl Into<String>, detail: impl Into<String>) -> NextStep {
@@ -67,7 +74,7 @@ pub fn next_action(board: &Board, facts: &WorkspaceFacts) -> (NextAction, usize)
     steps.extend(tasks.into_iter().filter_map(|task| step_for(&board.tasks, task, facts.max_attempts)));
     steps.extend(queue_step(&board.tasks));
     steps.extend(dispatch_step(&board.tasks, board.workspace.paused));
-    steps.extend(land_step(&board.tasks, facts));
+    steps.extend(facts.bases.iter().filter_map(|base| land_step(&board.tasks, base, &facts.base_branch)));
     steps.push(watch_or_start_step(board, facts));
     steps.sort_by_key(|step| step.kind);
 
@@ -98,11 +105,16 @@ fn setup_steps(facts: &WorkspaceFacts, proposal: Option<&Proposal>) -> Vec<NextS
                       Use Node.js 22 or newer: under 20, npm picks old releases without a word.";
         setup_step(SetupNeed::Agent { commands: commands.clone() }, "Install a coding agent", detail)
     });
-    let checkout = facts.integration_checkout.iter().map(|path| {
+    let checkout = facts.bases.iter().filter_map(|base| {
+        let path = base.integration_checkout.as_ref()?;
         let command = format!("git -C {} switch --detach", text::shell_word(path));
         let detail =
             format!("Merging would change the files in {path}, so it waits until you leave the branch.");
-        setup_step(SetupNeed::Checkout { command }, "sdlc/integration is checked out", detail)
+        Some(setup_step(
+            SetupNeed::Checkout { command },
+            &format!("{} is checked out", base.of.integration()),
+            detail,
+        ))
     });
     let workers = facts.unserved_queues.iter().map(|queue| {
         let command = format!("sdlc worker --temporal ADDRESS --server URL --queue {queue}");
@@ -198,13 +210,14 @@ fn dispatch_step(tasks: &Tasks, is_paused: bool) -> Option<NextStep> {
     })
 }
 
-fn land_step(tasks: &Tasks, facts: &WorkspaceFacts) -> Option<NextStep> {
-    let is_syncing = tasks.open().any(|task| task.kind.is_system());
-    (facts.unlanded > 0 && !is_syncing).then(|| {
-        let branch = &facts.base_branch;
-        let title = format!("Land {} on {branch}", text::count(facts.unlanded, "change"));
-        let detail = format!("This fast-forwards {branch} to sdlc/integration. Nothing is pushed.");
-        with_action(step(NextKind::Land, title, detail), ActionKind::Land, None)
+fn land_step(tasks: &Tasks, BaseFacts { of, unlanded, .. }: &BaseFacts, usual: &str) -> Option<NextStep> {
+    let is_syncing = tasks.open().any(|task| task.kind.is_system() && task.base_branch == *of);
+    (*unlanded > 0 && !is_syncing && !of.is_pull_request()).then(|| {
+        let branch = of.0.as_deref().unwrap_or(usual);
+        let title = format!("Land {} on {branch}", text::count(*unlanded, "change"));
+        let detail = format!("This fast-forwards {branch} to {}. Nothing is pushed.", of.integration());
+        let action = Action { base_branch: of.0.clone(), ..Action::new(ActionKind::Land, None) };
+        NextStep { action: Some(action), ..step(NextKind::Land, title, detail) }
     })
 }
 

@@ -1,5 +1,5 @@
 //! `sdlc/proposed`: the integration branch with every waiting change on top. A change is checked there before it
-//! is offered for review, so that a clash is repaired before anyone reads it.
+//! is offered for review, so that a clash is repaired before anyone reads it. Each base branch has its own.
 
 use std::collections::BTreeSet;
 
@@ -10,8 +10,8 @@ use super::definition::Board;
 use super::stacks::Stacks;
 use super::verification;
 use super::workspace_state::LastProposed;
-use crate::Task;
 use crate::task::Stage;
+use crate::{BaseBranch, Task};
 
 fn is_waiting(task: &Task) -> bool {
     task.stage == Stage::Proposing || task.progress().is_waiting_change()
@@ -19,13 +19,14 @@ fn is_waiting(task: &Task) -> bool {
 
 /// The changes that belong in `sdlc/proposed`, each after those beneath it. Those that were checked before come
 /// first, so that a clash sends the newer change back.
-pub fn members(board: &Board) -> Vec<&Task> {
+pub fn members<'a>(board: &'a Board, of: &BaseBranch) -> Vec<&'a Task> {
     let (tasks, stacks) = (&board.tasks, Stacks::of(board));
-    let earlier = board.workspace.proposed.as_ref().map_or(&[][..], |last| &last.changes);
+    let earlier = board.workspace.base(of).proposed.as_ref().map_or(&[][..], |last| &last.changes);
     let position = |task: &Task| earlier.iter().position(|&run| Some(run) == task.work_run());
     let is_still_checked = |id: TaskId| tasks.loaded[&id].stage == Stage::Proven;
     let is_wanted = |task: &&Task| {
-        stacks.is_current(task.id)
+        task.base_branch == *of
+            && stacks.is_current(task.id)
             && !task.kind.is_system()
             && (is_waiting(task) || position(task).is_some())
             && !task.stack.tasks().chain([task.id]).any(is_still_checked)
@@ -47,13 +48,13 @@ pub enum Need {
     Awaited,
 }
 
-pub fn need(board: &Board, tip: &CommitId) -> Need {
+pub fn need(board: &Board, of: &BaseBranch, tip: &CommitId) -> Need {
     if board.workspace.work_ahead == 0 {
         return Need::UpToDate;
     }
-    let members = members(board);
+    let members = members(board, of);
     let runs = Vec::from_iter(members.iter().filter_map(|task| task.work_run()));
-    match &board.workspace.proposed {
+    match &board.workspace.base(of).proposed {
         _ if members.iter().any(|task| task.stage == Stage::Proposing) => Need::Awaited,
         Some(last) if last.on == *tip && last.changes == runs => Need::UpToDate,
         None if runs.is_empty() => Need::UpToDate,
@@ -62,9 +63,10 @@ pub fn need(board: &Board, tip: &CommitId) -> Need {
 }
 
 /// How many changes show as waiting although they must be checked again.
-pub fn count_to_check_again(board: &Board, tip: &CommitId) -> usize {
-    let waiting = || members(board).into_iter().filter(|task| task.progress().is_waiting_change()).count();
-    if need(board, tip) == Need::Outdated { waiting() } else { 0 }
+pub fn count_to_check_again(board: &Board, of: &BaseBranch, tip: &CommitId) -> usize {
+    let waiting =
+        || members(board, of).into_iter().filter(|task| task.progress().is_waiting_change()).count();
+    if need(board, of, tip) == Need::Outdated { waiting() } else { 0 }
 }
 
 /// Sends the change of `run` back, unless it or what it clashed with has changed since. One that is about to merge
@@ -89,7 +91,7 @@ pub fn clashed(
 }
 
 /// Records that `changes` were checked on top of `tip`, and lets those that waited for it go on.
-pub fn checked(board: &mut Board, tip: CommitId, changes: Vec<RunId>) -> Result<()> {
+pub fn checked(board: &mut Board, of: &BaseBranch, tip: CommitId, changes: Vec<RunId>) -> Result<()> {
     for &run in &changes {
         let task = board.tasks.loaded.get(&run.task);
         if task.is_some_and(|task| task.stage == Stage::Proposing && task.work_run() == Some(run)) {
@@ -103,6 +105,6 @@ pub fn checked(board: &mut Board, tip: CommitId, changes: Vec<RunId>) -> Result<
     for id in Vec::from_iter(board.tasks.open().filter(has_waited).map(|task| task.id)) {
         board.tasks.get_mut(id)?.stack.unsound_base.clear();
     }
-    board.workspace.proposed = Some(LastProposed { on: tip, changes });
+    board.workspace.base_mut(of).proposed = Some(LastProposed { on: tip, changes });
     Ok(())
 }

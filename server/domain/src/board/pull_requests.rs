@@ -1,8 +1,8 @@
 //! A task's pull request. A plan whose output is one stays open until the forge has merged it.
 
 use api::{
-    Disposition, Error, EscalationKind, Failure, FailureCode, OutputType, PullStatus, Result, State, TaskId,
-    WaitingOn,
+    ConnectedForge, Disposition, Error, EscalationKind, Failure, FailureCode, OutputType, PullStatus, Result,
+    State, TaskId, WaitingOn,
 };
 
 use super::definition::Board;
@@ -15,7 +15,11 @@ use crate::task::{OpenedPull, PullRequest};
 pub fn can_open(task: &Task) -> bool {
     let has_merged = task.merge.has_started() || (task.is_parent() && !task.origin.was_imported_finished());
     let has_none = matches!(task.pull_request, None | Some(PullRequest::Failed(_) | PullRequest::Closed(_)));
-    task.state == State::Done && !task.kind.is_system() && has_merged && has_none
+    task.state == State::Done
+        && !task.kind.is_system()
+        && !task.base_branch.is_pull_request()
+        && has_merged
+        && has_none
 }
 
 pub fn is_opening(task: &Task) -> bool {
@@ -23,8 +27,9 @@ pub fn is_opening(task: &Task) -> bool {
 }
 
 /// Without a repository no pull request can be opened or watched, so each task that waits for one asks a person.
-pub fn set_repository(board: &mut Board, repository: Option<String>) -> Result<()> {
-    board.workspace.forge.repository = repository;
+pub fn set_repository(board: &mut Board, forge: Option<ConnectedForge>) -> Result<()> {
+    (board.workspace.forge.name, board.workspace.forge.repository) =
+        forge.map(|it| (it.name, it.repository)).unzip();
     if board.workspace.forge.repository.is_none() {
         for id in board.workspace.forge.pull_requests.clone() {
             let task = board.tasks.get(id)?;
@@ -36,27 +41,29 @@ pub fn set_repository(board: &mut Board, repository: Option<String>) -> Result<(
     Ok(())
 }
 
-fn require_repository(forge: &ForgeState) -> Result<String> {
-    forge.repository.clone().ok_or_else(|| Error::refused(advice::PULL_REQUEST_NEEDS_FORGE))
+fn require_repository(forge: &ForgeState) -> Result<()> {
+    forge.repository.as_ref().map(drop).ok_or_else(|| Error::refused(advice::PULL_REQUEST_NEEDS_FORGE))
 }
 
-pub(super) fn open_on_request(board: &mut Board, id: TaskId) -> Result<String> {
-    let repository = require_repository(&board.workspace.forge)?;
+pub(super) fn open_on_request(board: &mut Board, id: TaskId, as_chain: bool) -> Result<String> {
+    require_repository(&board.workspace.forge)?;
     if !can_open(board.tasks.get(id)?) {
         return Err(Error::refused(format!(
             "{id} has a pull request already, or no merged work. Name a goal or plan that is done."
         )));
     }
+    let chains = &mut board.workspace.forge.chains;
+    _ = if as_chain { chains.insert(id, Vec::new()) } else { chains.remove(&id) };
     begin(board, id)?;
-    Ok(format!("Gating {id} on its own. Its pull request then opens on {repository}."))
+    Ok(format!("Gating {id} on its own. Its pull request then opens."))
 }
 
-fn begin(board: &mut Board, id: TaskId) -> Result<()> {
+pub(super) fn begin(board: &mut Board, id: TaskId) -> Result<()> {
     board.escalations.withdraw(|open| open.task_id == id);
     set(board, id, PullRequest::Opening, "Preparing a pull request".to_owned())
 }
 
-fn set(board: &mut Board, id: TaskId, pull: PullRequest, message: String) -> Result<()> {
+pub(super) fn set(board: &mut Board, id: TaskId, pull: PullRequest, message: String) -> Result<()> {
     let watched = &mut board.workspace.forge.pull_requests;
     _ = if pull.is_opening_or_open() { watched.insert(id) } else { watched.remove(&id) };
     board.tasks.get_mut(id)?.pull_request = Some(pull);
@@ -95,7 +102,7 @@ pub fn opened(board: &mut Board, id: TaskId, version: u32, pull: OpenedPull) -> 
         board.workspace.forge.outbox.push(ForgeAction::clean_up(id, None, Some(pull)));
         return Ok(());
     }
-    let message = format!("Opened pull request #{} on {}", pull.thread.number, pull.thread.repository);
+    let message = format!("Opened pull request {} on {}", pull.thread, pull.thread.repository);
     set(board, id, PullRequest::Open(pull), message)
 }
 
@@ -103,7 +110,7 @@ pub fn could_not_open(board: &mut Board, id: TaskId, version: u32, failure: Fail
     if is_still_wanted(board.tasks.get(id)?, version) { fail(board, id, failure) } else { Ok(()) }
 }
 
-fn is_still_wanted(task: &Task, version: u32) -> bool {
+pub(super) fn is_still_wanted(task: &Task, version: u32) -> bool {
     task.planning.version() == version && is_opening(task)
 }
 
@@ -112,21 +119,31 @@ fn fail(board: &mut Board, id: TaskId, failure: Failure) -> Result<()> {
     ask_person(board, id, format!("The pull request for {id} could not be opened"), failure)
 }
 
-/// Records that the pull request was merged or closed on the forge.
+/// Records that the pull request was merged or closed on the forge. Its chain must be loaded, if it is in one.
 pub fn ended(board: &mut Board, id: TaskId, number: u64, is_merged: bool) -> Result<()> {
     let task = board.tasks.get(id)?;
     let opened = task.pull_request.as_ref().and_then(PullRequest::opened);
     let Some(opened) = opened.filter(|pull| pull.thread.number == number).cloned() else { return Ok(()) };
-    let is_awaited = !task.state.is_final();
+    let thread = opened.thread.clone();
     let (pull, status) = match is_merged {
         true => (PullRequest::Merged(opened), PullStatus::Merged),
         false => (PullRequest::Closed(opened), PullStatus::Closed),
     };
-    set(board, id, pull, format!("Pull request #{number} was {status}"))?;
+    board.escalations.withdraw(|open| open.task_id == id && open.kind == EscalationKind::PullRequest);
+    set(board, id, pull.clone(), format!("Pull request {thread} was {status}"))?;
 
-    if is_awaited && !is_merged {
-        let failure = Failure::new(FailureCode::Internal, "Its steps stay on sdlc/integration.");
-        ask_person(board, id, format!("The pull request for {id} was closed unmerged"), failure)?;
+    let chain = board.workspace.forge.chain_with(id).map(|(plan, steps)| (plan, steps.to_vec()));
+    let waiting = chain.as_ref().map_or(id, |(plan, _)| *plan);
+    let has_merged = |step: &TaskId| {
+        board.tasks.get(*step).is_ok_and(|it| matches!(it.pull_request, Some(PullRequest::Merged(_))))
+    };
+    if chain.is_some_and(|(_, steps)| steps.iter().all(has_merged)) {
+        board.workspace.forge.chains.remove(&waiting);
+        set(board, waiting, pull, "Each pull request of its chain was merged".to_owned())?;
+    } else if !is_merged && board.tasks.get(waiting)?.state == State::Backlog {
+        let stay = format!("Its steps stay on {}.", board.tasks.get(id)?.base_branch.integration());
+        let failure = Failure::new(FailureCode::Internal, stay);
+        ask_person(board, waiting, format!("The pull request for {id} was closed unmerged"), failure)?;
     }
     Ok(())
 }
@@ -146,6 +163,12 @@ fn ask_person(board: &mut Board, id: TaskId, title: String, failure: Failure) ->
 
 pub(super) fn retry(board: &mut Board, id: TaskId) -> Result<()> {
     require_repository(&board.workspace.forge)?;
+    if let Some(PullRequest::Open(pull)) = &board.tasks.get(id)?.pull_request {
+        if let Some(followed) = board.workspace.forge.followed.get_mut(&pull.branch) {
+            (followed.repairs, followed.catch_ups, followed.waits_for_person) = (0, 0, false);
+        }
+        return Ok(());
+    }
     if !board.tasks.get(id)?.state.is_final() {
         board.move_task(id, Move::Republish, Actor::Person, "Trying its pull request again")?;
     }
@@ -163,6 +186,11 @@ pub(super) fn abandon_if_opening(board: &mut Board, id: TaskId) -> Result<()> {
 
 /// Forgets the task's pull request, and queues the clean-up on the forge.
 pub(super) fn discard_for_replan(board: &mut Board, id: TaskId) -> Result<()> {
+    for step in board.workspace.forge.chains.remove(&id).unwrap_or_default() {
+        if board.tasks.get(step)?.pull_request.as_ref().is_some_and(PullRequest::is_opening_or_open) {
+            discard_for_replan(board, step)?;
+        }
+    }
     let task = board.tasks.get_mut(id)?;
     let pull = task.pull_request.take().and_then(|pull| pull.opened().cloned());
     let issue = task.origin.issue().cloned();

@@ -59,7 +59,8 @@ pub fn new_base(board: &Board, id: TaskId) -> Result<Option<Vec<RunId>>> {
 pub fn moved(board: &mut Board, run: Run, base: Vec<RunId>) -> Result<()> {
     let id = run.id.task;
     Move::Accept.check(id, board.tasks.get(id)?.state, Actor::Engine)?;
-    let onto = if base.is_empty() { "sdlc/integration".to_owned() } else { text::list(&base) };
+    let onto =
+        if base.is_empty() { board.tasks.get(id)?.base_branch.integration() } else { text::list(&base) };
     let message = format!("Moved onto {onto} with no agent, as {}", run.id);
     board.events.add(api::EventKind::GatesRan, Some(id), message);
     let task = board.tasks.get_mut(id)?;

@@ -17,6 +17,9 @@ pub fn merge_to_undo(task: &Task) -> Result<&CommitId> {
         Merge::Reverted { by, .. } => {
             format!("{by} has already reverted {id}. Revert {by} to bring it back.")
         }
+        Merge::Merged(_) if task.base_branch.is_pull_request() => {
+            format!("{id} went to a pull request. Ask for the change there.")
+        }
         Merge::Merged(commit) if !task.kind.follows_base() => return Ok(commit),
         _ if task.is_parent() => format!("{id} has steps. Revert those, the newest first."),
         _ if !task.state.is_final() => format!("{id} has not merged. Cancel it instead."),
@@ -49,7 +52,13 @@ pub fn revert(
     }
 
     let objective = format!("Revert {id}: {}", original.title);
-    let change = SystemChange { kind: Kind::Revert, objective, base: merge, commit: undone };
+    let change = SystemChange {
+        kind: Kind::Revert,
+        base_branch: original.base_branch.clone(),
+        objective,
+        base: merge,
+        commit: undone,
+    };
     let revert = add_system_change(board, change, &original.spec.workspace, artifacts_dir);
     board.tasks.get_mut(revert)?.links.depends_on = vec![id];
     Ok(format!("{revert} takes {id} back out, once the gates pass without it."))

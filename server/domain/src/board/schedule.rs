@@ -10,7 +10,7 @@ use super::tasks::Tasks;
 use super::{clashes, holds, loading, merge_queue, restack};
 use crate::lifecycle::{Actor, Move};
 use crate::task::Runs;
-use crate::{Task, paths};
+use crate::{BaseBranch, Task, paths};
 
 fn wants_to_start(task: &Task) -> bool {
     task.state == State::Ready && task.start.is_requested() && task.take_over.is_none()
@@ -30,10 +30,11 @@ pub fn slots_in_use(tasks: &Tasks) -> u32 {
 }
 
 /// Whether [`assign`] or [`merge_queue::set_held`] could change a loaded task.
-pub fn is_needed(tasks: &Tasks, merges_are_held: bool) -> bool {
+pub fn is_needed(tasks: &Tasks, held: &[BaseBranch]) -> bool {
     !loading::in_wrong_lane(tasks).is_empty()
         || tasks.open().any(wants_to_start)
-        || merge_queue::members(tasks).any(|task| task.waiting_on.is_some() != merges_are_held)
+        || merge_queue::members(tasks)
+            .any(|task| task.waiting_on.is_some() != held.contains(&task.base_branch))
 }
 
 /// Assigns what can start, longest chain first, and returns the runs to launch.
@@ -50,8 +51,10 @@ pub fn assign(
     let mut lockers = Vec::from_iter(board.tasks.open().filter(|task| locks_paths(task)).map(|task| task.id));
     let stacks = Stacks::of(board);
     // New work should start from the user's latest commits, so their merge goes first.
-    let base_is_moving =
-        merge_queue::members(&board.tasks).any(|task| task.kind.is_system() && task.waiting_on.is_none());
+    let follows_base = |task: &&Task| task.kind.is_system() && task.waiting_on.is_none();
+    let moving = Vec::from_iter(
+        merge_queue::members(&board.tasks).filter(follows_base).map(|task| task.base_branch.clone()),
+    );
 
     let mut launches = Vec::new();
     for id in ready {
@@ -68,8 +71,9 @@ pub fn assign(
             if task.is_with_architect() { Some(Vec::new()) } else { stacks.base_for(&board.tasks, task) };
         // A change that is in its base need not merge first.
         let is_in_the_way = |other: &Task| {
-            (paths::overlap(task.scope.paths(), other.scope.paths())
-                || clashes::share_a_contested_file(task, other))
+            task.base_branch == other.base_branch
+                && (paths::overlap(task.scope.paths(), other.scope.paths())
+                    || clashes::share_a_contested_file(task, other))
                 && !base.iter().flatten().any(|run| run.task == other.id)
         };
         let obstacles = [
@@ -80,7 +84,10 @@ pub fn assign(
             (limited_until.is_some(), WaitingOn::RateLimit),
             (lockers.iter().any(|other| is_in_the_way(&board.tasks.loaded[other])), WaitingOn::Paths),
             // A task with more candidates than there are slots starts once every slot is free.
-            (free < slots_needed(task).min(slots).max(1) || base_is_moving, WaitingOn::Slot),
+            (
+                free < slots_needed(task).min(slots).max(1) || moving.contains(&task.base_branch),
+                WaitingOn::Slot,
+            ),
         ];
         if let Some((_, obstacle)) = obstacles.into_iter().find(|(applies, _)| *applies) {
             board.tasks.set_waiting_on(id, Some(obstacle));

@@ -66,6 +66,12 @@ impl Stacks {
     fn beneath(&self, tasks: &Tasks, task: &Task) -> Option<BTreeSet<RunId>> {
         let mut runs = BTreeSet::new();
         for &id in task.links.depends_on.iter().chain(&task.stack.clashed_with) {
+            // A change for another base branch can be waited for, but not built on.
+            let is_elsewhere =
+                |other: &Task| other.base_branch != task.base_branch && other.state != State::Done;
+            if tasks.loaded.get(&id).is_some_and(is_elsewhere) {
+                return None;
+            }
             self.add_changes_of(tasks, id, &mut runs)?;
         }
         Some(runs)

@@ -21,7 +21,7 @@ fn why_not(task: &Task) -> Option<&'static str> {
             "is with the Architect. Take over one of its steps once it has some"
         }
         () if task.spec.is_report() || task.kind == Kind::Rebuild => "changes no files. Cancel it instead",
-        () if task.merge.has_started() => "is being written to sdlc/integration. Start a new task instead",
+        () if task.merge.has_started() => "is merging now. Start a new task instead",
         () => return None,
     })
 }

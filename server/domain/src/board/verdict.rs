@@ -5,8 +5,8 @@ use api::{Error, ErrorCode, EventKind, Result, Review, RunId, State, TaskId, Ver
 use super::candidates;
 use super::definition::Board;
 use super::tasks::Tasks;
-use crate::attachments;
 use crate::lifecycle::{Actor, Move};
+use crate::{attachments, commit_message};
 
 /// Returns what to tell the reviewer. `same_as` is the offered run, if its change equals that of `review.commit`.
 pub fn review(board: &mut Board, review: &Review, same_as: Option<RunId>) -> Result<String> {
@@ -66,6 +66,10 @@ pub fn review(board: &mut Board, review: &Review, same_as: Option<RunId>) -> Res
     };
     task.review.read = if is_moving { same_as } else { task.work_run() };
     task.review.approved = task.review.read.filter(|_| review.verdict == Verdict::Approve);
+    task.review.approved_by = task.review.approved.map(|_| reviewer);
+    let edited = review.commit_message.as_deref().and_then(commit_message::clean);
+    task.review.commit_message =
+        edited.or(task.review.commit_message.take()).filter(|_| review.verdict == Verdict::Approve);
     if review.verdict == Verdict::Changes {
         task.next_run.feedback.extend(comments.iter().cloned());
         review

@@ -1,5 +1,6 @@
 //! What is remembered about a workspace beside its tasks. Stored as this JSON.
 
+use crate::BaseBranch;
 use std::collections::BTreeMap;
 
 use api::config::{Config, Gate, Service};
@@ -23,13 +24,14 @@ pub struct WorkspaceState {
     /// Gate commands that were detected once, so that none is proposed twice.
     pub known_gates: Vec<String>,
     pub proposal: Option<Proposal>,
-    /// The last base commit that got a system task, so that a cancelled one does not come back.
-    pub sync_offered: Option<CommitId>,
+    #[serde(flatten)]
+    pub(super) usual_base: BaseState,
+    /// By name, each from its first task on.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) other_bases: BTreeMap<String, BaseState>,
     #[serde(rename = "parked")]
     pub usage_limits: UsageLimits,
-    /// A key for the base commit and the settings that last passed the base check.
-    pub checked_base: Option<String>,
-    pub red_base: Option<RedBase>,
+
     /// Detected lint and type checks that have not yet passed on the base: each command, with its formatter.
     pub guessed_gates: BTreeMap<String, Option<String>>,
     /// Each profile that is out of credit, with the task that reports it.
@@ -41,11 +43,23 @@ pub struct WorkspaceState {
     pub forge: ForgeState,
     /// The config's `execution.workAhead`. The scheduler copies it here, since every change to a task needs it.
     pub work_ahead: u32,
-    pub proposed: Option<LastProposed>,
+
     pub schedules: BTreeMap<String, ScheduleRecord>,
     pub visits: Visits,
     /// Notifications have covered all that happened up to this time.
     pub notified_at: Option<Timestamp>,
+}
+
+/// What is remembered about one base branch.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BaseState {
+    /// The last base commit that got a system task, so that a cancelled one does not come back.
+    pub sync_offered: Option<CommitId>,
+    /// A key for the base commit and the settings that last passed the base check.
+    pub checked_base: Option<String>,
+    pub red_base: Option<RedBase>,
+    pub proposed: Option<LastProposed>,
 }
 
 /// What `sdlc/proposed` was last built from.
@@ -80,6 +94,25 @@ pub struct Proposal {
     pub setup: Vec<String>,
     #[serde(default)]
     pub services: Vec<Service>,
+}
+
+impl WorkspaceState {
+    pub fn base(&self, of: &BaseBranch) -> &BaseState {
+        static NEW: BaseState =
+            BaseState { sync_offered: None, checked_base: None, red_base: None, proposed: None };
+        of.0.as_ref().map_or(&self.usual_base, |name| self.other_bases.get(name).unwrap_or(&NEW))
+    }
+
+    pub fn base_mut(&mut self, of: &BaseBranch) -> &mut BaseState {
+        match &of.0 {
+            None => &mut self.usual_base,
+            Some(name) => self.other_bases.entry(name.clone()).or_default(),
+        }
+    }
+
+    pub fn other_bases(&self) -> Vec<BaseBranch> {
+        self.other_bases.keys().map(|name| BaseBranch::named(name)).collect()
+    }
 }
 
 impl Proposal {

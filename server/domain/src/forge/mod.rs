@@ -5,9 +5,13 @@ pub mod advice;
 mod directive;
 mod markdown;
 mod remote;
+mod repairs;
 mod state;
+pub mod template;
 
 pub use directive::Directive;
-pub use markdown::{pull_body, verbatim};
+pub use markdown::{PullBody, verbatim};
 pub use remote::{Credential, Remote};
-pub use state::{ForgeAction, ForgeState, HANDOVER_LABEL, Label};
+pub(crate) use repairs::objective as repair_objective;
+pub use repairs::{Complaint, config_for_repairs};
+pub use state::{Followed, ForgeAction, ForgeState, HANDOVER_LABEL, Label, Repair};

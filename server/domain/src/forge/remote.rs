@@ -10,6 +10,10 @@ pub struct Remote {
     pub branch: Option<String>,
     /// In lower case, with no user or port.
     pub host: String,
+    /// Of an HTTP URL that names one.
+    pub port: Option<u16>,
+    /// With no slash at either end, and no `.git`.
+    pub path: String,
     /// The last two parts of the path: `owner/name`.
     pub repository: String,
     has_credentials: bool,
@@ -34,7 +38,10 @@ impl Remote {
         };
         let (user, address) = authority.rsplit_once('@').unwrap_or(("", authority));
         let host = address.split(':').next()?.to_lowercase();
-        let mut parts = path.trim_end_matches('/').trim_end_matches(".git").rsplit('/');
+        let port =
+            address.split_once(':').and_then(|(_, port)| port.parse().ok()).filter(|_| scheme != "ssh");
+        let path = path.trim_matches('/').trim_end_matches(".git");
+        let mut parts = path.rsplit('/');
         let (name, owner) = (parts.next()?, parts.next()?);
         let is_plain = [&*host, owner, name].into_iter().all(Self::is_plain);
         is_plain.then(|| Self {
@@ -43,6 +50,8 @@ impl Remote {
             repository: format!("{owner}/{name}"),
             has_credentials: if scheme == "ssh" { user.contains(':') } else { !user.is_empty() },
             host,
+            port,
+            path: path.to_owned(),
         })
     }
 
@@ -54,9 +63,15 @@ impl Remote {
             url: dir.to_owned(),
             branch: branch.map(str::to_owned),
             host: String::new(),
+            port: None,
+            path: dir.to_owned(),
             repository: format!("local/{}", name.unwrap_or_default()),
             has_credentials: false,
         }
+    }
+
+    pub fn is_ssh(&self) -> bool {
+        !self.url.starts_with("http://") && !self.url.starts_with("https://")
     }
 
     /// Safe as one part of a path or a URL.

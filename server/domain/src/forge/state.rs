@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use api::{TaskId, Thread};
+use api::{ConnectedForge, TaskId, Thread};
 use serde::{Deserialize, Serialize};
 
 use crate::task::OpenedPull;
@@ -11,7 +11,17 @@ use crate::task::OpenedPull;
 /// The label with which a person gives an issue to the agents.
 pub const HANDOVER_LABEL: &str = "agent";
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display, strum::EnumString)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Label {
@@ -28,6 +38,8 @@ pub enum Label {
 pub struct ForgeState {
     /// `owner/name`, while the server has a token for the forge that hosts `origin`.
     pub repository: Option<String>,
+    /// That forge's name. A state from before there were several has none.
+    pub name: Option<String>,
     /// The tasks whose pull request is opening or open.
     pub pull_requests: BTreeSet<TaskId>,
     /// The tasks whose issue's label is kept up to date, each with the label that it was last given.
@@ -37,6 +49,47 @@ pub struct ForgeState {
     pub outbox: Vec<ForgeAction>,
     /// The time from which comments are read, by the forge's clock.
     pub comments_since: Option<String>,
+    /// Each plan that goes up as a chain of pull requests, with its steps once they are known.
+    pub chains: BTreeMap<TaskId, Vec<TaskId>>,
+    /// By the pull request's branch.
+    pub followed: BTreeMap<String, Followed>,
+}
+
+/// What has been done about the checks, the reviews and the conflicts of one pull request.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Followed {
+    pub task: TaskId,
+    /// The keys of all that has had its repair.
+    pub handled: BTreeSet<String>,
+    /// Counted since a person last had it tried again, as `catch_ups` are.
+    pub repairs: u32,
+    pub catch_ups: u32,
+    /// It is not answered in the thread yet.
+    pub under_way: Option<Repair>,
+    pub pushed: Vec<TaskId>,
+    pub waits_for_person: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Repair {
+    pub task: TaskId,
+    /// What it is for, in Markdown.
+    pub about: String,
+}
+
+impl Followed {
+    pub fn of(task: TaskId) -> Self {
+        Self {
+            task,
+            handled: BTreeSet::new(),
+            repairs: 0,
+            catch_ups: 0,
+            under_way: None,
+            pushed: Vec::new(),
+            waits_for_person: false,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,6 +110,18 @@ pub enum ForgeAction {
 }
 
 impl ForgeState {
+    pub fn connected(&self) -> Option<ConnectedForge> {
+        Some(ConnectedForge {
+            repository: self.repository.clone()?,
+            name: self.name.clone().unwrap_or_else(|| api::GITHUB.to_owned()),
+        })
+    }
+
+    /// The plan whose chain has this step, and all steps of that chain.
+    pub fn chain_with(&self, step: TaskId) -> Option<(TaskId, &[TaskId])> {
+        self.chains.iter().find(|(_, steps)| steps.contains(&step)).map(|(&plan, steps)| (plan, &steps[..]))
+    }
+
     pub fn reply(&mut self, to: &Thread, text: String) {
         self.outbox.push(ForgeAction::Reply { to: to.clone(), text });
     }

@@ -25,6 +25,8 @@ pub struct TaskContext {
     pub clashed: Vec<Task>,
     /// What the failed gate's log says of the failure, if that is more than its last lines.
     pub failing_parts: Option<String>,
+    /// From the project's own log, the newest first.
+    pub recent_subjects: Vec<String>,
 }
 
 #[derive(Clone)]

@@ -27,11 +27,17 @@ pub fn worker(task: &Task, context: &TaskContext, config: &Config) -> String {
         );
         prompt.section("These checks must pass in a clean checkout", bullets(config.gates.iter().map(check)));
         prompt.section("These formatters run on your files when you finish", bullets(&config.format));
+        prompt.section(
+            "The subjects of the project's latest commits",
+            bullets(context.recent_subjects.iter().take(10)),
+        );
         rules.extend([
             "Leave your edits in the files. The engine commits them, so do not commit, stash, push or switch branches.",
             "Add or update tests for the behaviour that you change. Do not weaken or skip existing tests.",
             "End with a short summary for the reviewer. If nothing needs to change, change nothing and say why.",
-"To show the reviewer a screenshot, save it in the folder $SDLC_RUN_DIR.",
+            "After the summary, give the whole change's commit message in a fenced block whose language is `commit`. \
+             Write it in the style of the project's latest commits.",
+            "To show the reviewer a screenshot, save it in the folder $SDLC_RUN_DIR.",
         ]);
         rules.extend(
             task.work.as_ref().map(|_| "The files already hold the earlier attempt. Go on from there."),

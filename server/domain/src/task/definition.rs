@@ -1,5 +1,6 @@
 //! The fields of a task, and the questions that several rules ask of one.
 
+use crate::BaseBranch;
 use api::{
     Attachment, Candidate, Failure, Phase, Progress, Risk, Role, RunId, State, TakeOver, TaskId, TaskSpec,
     Timestamp, WaitingOn, Work, text,
@@ -20,6 +21,7 @@ pub struct Task {
     pub spec: TaskSpec,
     pub kind: Kind,
     pub origin: Origin,
+    pub base_branch: BaseBranch,
     pub links: Links,
     pub planning: Planning,
     pub scope: Scope,
@@ -72,6 +74,7 @@ impl Task {
             spec,
             kind: Kind::Work,
             origin: Origin::Person,
+            base_branch: BaseBranch::USUAL,
             links: Links::default(),
             planning: Planning::default(),
             scope: Scope::Required(Vec::new()),
@@ -148,6 +151,11 @@ impl Task {
     /// The run on which a reviewer can give a verdict.
     pub fn offered_run(&self) -> Option<RunId> {
         if self.progress().is_waiting_change() { self.work_run() } else { self.review.offered }
+    }
+
+    /// A base that fails its gates may be the very reason for it, so that does not stop it.
+    pub fn may_mend_its_base(&self) -> bool {
+        self.kind == Kind::FixBase || self.base_branch.is_pull_request()
     }
 
     /// The role of its next run.

@@ -17,6 +17,8 @@ pub enum Kind {
     Reapply,
     /// Takes a merged change back out.
     Revert,
+    /// Merges this commit of a pull request's base branch into the pull request.
+    CatchUp(CommitId),
 }
 
 impl Kind {
@@ -25,13 +27,13 @@ impl Kind {
         !matches!(self, Self::Work | Self::FixBase)
     }
 
-    /// It brings the integration branch up to date with the user's base branch.
+    /// It brings other people's commits into its integration branch.
     pub fn follows_base(&self) -> bool {
-        matches!(self, Self::Sync(_) | Self::Rebuild)
+        matches!(self, Self::Sync(_) | Self::Rebuild | Self::CatchUp(_))
     }
 
     pub fn sync_commit(&self) -> Option<&CommitId> {
-        if let Self::Sync(commit) = self { Some(commit) } else { None }
+        if let Self::Sync(commit) | Self::CatchUp(commit) = self { Some(commit) } else { None }
     }
 
     pub fn name(&self) -> TaskKind {
@@ -41,6 +43,7 @@ impl Kind {
             Self::Rebuild => TaskKind::Rebuild,
             Self::Reapply => TaskKind::Reapply,
             Self::Revert => TaskKind::Revert,
+            Self::CatchUp(_) => TaskKind::CatchUp,
         }
     }
 }

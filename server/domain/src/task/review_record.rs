@@ -13,6 +13,9 @@ pub struct ReviewRecord {
     pub offered: Option<RunId>,
     pub viewed: Option<RunId>,
     pub approved: Option<RunId>,
+    pub approved_by: Option<String>,
+    /// The one that a reviewer gave with their approval.
+    pub commit_message: Option<String>,
     /// The last one that got a verdict or was viewed. This mark stays behind when the change differs.
     pub read: Option<RunId>,
     pub assumptions: Vec<Assumption>,

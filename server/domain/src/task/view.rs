@@ -15,6 +15,7 @@ impl From<Task> for TaskView {
             phase: task.progress().phase,
             waiting_on: task.waiting_on,
             stacked_on: task.stack.tasks().collect(),
+            base_branch: task.base_branch.0.clone(),
             is_unchanged: task.is_unchanged,
             last_read_run: task
                 .review
@@ -83,14 +84,18 @@ impl From<&Task> for TaskLink {
 
 impl From<PullRequest> for api::PullRequest {
     fn from(pull: PullRequest) -> Self {
-        let (thread, branch) = pull.opened().cloned().map(|opened| (opened.thread, opened.branch)).unzip();
+        let opened = pull.opened().cloned();
+        let (checks, reviews, repairs) =
+            opened.clone().map(|it| (it.checks, it.reviews, it.repairs)).unwrap_or_default();
+        let (thread, branch) = opened.map(|opened| (opened.thread, opened.branch)).unzip();
+        let chain = if let PullRequest::Chain(steps) = &pull { steps.clone() } else { Vec::new() };
         let (status, failure) = match pull {
             PullRequest::Opening => (PullStatus::Opening, None),
             PullRequest::Failed(failure) => (PullStatus::Failed, Some(failure)),
-            PullRequest::Open(_) => (PullStatus::Open, None),
+            PullRequest::Open(_) | PullRequest::Chain(_) => (PullStatus::Open, None),
             PullRequest::Merged(_) => (PullStatus::Merged, None),
             PullRequest::Closed(_) => (PullStatus::Closed, None),
         };
-        Self { status, thread, branch, failure }
+        Self { status, thread, branch, failure, checks, reviews, repairs, chain }
     }
 }

@@ -7,31 +7,40 @@ use domain::forge::{Directive, ForgeAction};
 use forge::{Comment, Forge};
 
 use crate::detection;
-use crate::workspace::Workspace;
+use crate::workspace::{Connection, Workspace};
 
-pub(super) async fn take_new(workspace: &Workspace, forge: &dyn Forge, repository: &str) -> Result<()> {
+pub(super) async fn take_new(workspace: &Workspace, connection: &Connection) -> Result<()> {
     let Some(since) = workspace.db.state().await?.forge.comments_since else { return Ok(()) };
-    let comments = forge.comments_since(repository, &since).await?;
-    for comment in &comments {
-        take(workspace, forge, repository, comment).await?;
+    let forge = &*connection.forge;
+    let mut comments = forge.comments_since(&connection.upstream, &since).await?;
+    // A fork is read later, so nothing there that is older than this can have been missed.
+    let newest = comments.iter().map(|comment| comment.updated_at.clone()).max();
+    if connection.is_fork() {
+        comments.extend(forge.comments_since(&connection.repository, &since).await?);
     }
-    match comments.into_iter().map(|comment| comment.updated_at).max().filter(|newest| *newest > since) {
+    for comment in &comments {
+        take(workspace, forge, comment).await?;
+    }
+    match newest.filter(|newest| *newest > since) {
         Some(newest) => workspace.db.edit_state(|state| state.forge.comments_since = Some(newest)).await,
         None => Ok(()),
     }
 }
 
-async fn take(workspace: &Workspace, forge: &dyn Forge, repository: &str, comment: &Comment) -> Result<()> {
+async fn take(workspace: &Workspace, forge: &dyn Forge, comment: &Comment) -> Result<()> {
+    let thread = &comment.thread;
     let Some(asked) = Directive::in_comment(&comment.body) else { return Ok(()) };
     let mut tx = workspace.db.read().await?;
-    let Some((task, since)) = tx.task_of_thread(repository, comment.thread).await? else { return Ok(()) };
+    let Some((task, since)) = tx.task_of_thread(&forge.sequence_of(thread), thread.number).await? else {
+        return Ok(());
+    };
     if comment.created_at < since || tx.has_answered(comment.id).await? {
         return Ok(());
     }
     drop(tx);
 
     let may_write = match &comment.author {
-        Some(author) => forge.may_write(repository, author).await?,
+        Some(author) => forge.may_write(&thread.repository, author).await?,
         None => false,
     };
     let asked = if !may_write {
@@ -41,8 +50,8 @@ async fn take(workspace: &Workspace, forge: &dyn Forge, repository: &str, commen
     } else {
         asked
     };
-    let thread = Thread { repository: repository.to_owned(), number: comment.thread, url: String::new() };
-    answer(workspace, comment.id, &thread, task, asked).await
+
+    answer(workspace, comment.id, thread, task, asked).await
 }
 
 async fn answer(
@@ -67,7 +76,8 @@ async fn answer(
         board = tried;
     }
     // The clean-up after a replan posts what it did, which serves as the reply.
-    let is_reply = |action: &ForgeAction| action.thread().is_some_and(|it| it.number == thread.number);
+    let is_reply =
+        |action: &ForgeAction| action.thread().is_some_and(|it| it.to_string() == thread.to_string());
     if !board.workspace.forge.outbox[queued_before..].iter().any(is_reply) {
         board
             .workspace

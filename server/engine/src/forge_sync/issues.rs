@@ -16,7 +16,8 @@ pub(super) async fn take_new(workspace: &Workspace, forge: &dyn Forge, repositor
     }
     for issue in forge.open_issues(repository, HANDOVER_LABEL).await? {
         let OpenedThread { thread, updated_at } = issue.opened;
-        if db.read().await?.is_taken(repository, thread.number).await? {
+        let sequence = forge.sequence_of(&thread);
+        if db.read().await?.is_taken(&sequence, thread.number).await? {
             continue;
         }
         bootstrap::run(workspace, Toolchain::Required).await?;
@@ -24,12 +25,12 @@ pub(super) async fn take_new(workspace: &Workspace, forge: &dyn Forge, repositor
         let text = format!("{}\n\n{}", issue.title, issue.body);
 
         let (mut tx, mut board) = db.begin_creating(&[]).await?;
-        if tx.is_taken(repository, thread.number).await? {
+        if tx.is_taken(&sequence, thread.number).await? {
             continue;
         }
         let task = issues::add_issue(&mut board, thread.clone(), &text, &workspace.path, &inferred)?;
         board.workspace.forge.read_comments_from(&updated_at);
-        tx.put_thread(&thread, task, &updated_at).await?;
+        tx.put_thread(&sequence, thread.number, task, &updated_at).await?;
         db.store(tx, board).await?;
     }
     Ok(())

@@ -3,17 +3,18 @@
 use anyhow::Result;
 use api::Thread;
 use domain::forge::{ForgeAction, Label};
-use forge::{Forge, ForgeError};
+use forge::ForgeError;
 
-use crate::workspace::Database;
+use crate::workspace::{Connection, Database};
 
-pub(super) async fn send(db: &Database, forge: &dyn Forge) -> Result<()> {
+pub(super) async fn send(db: &Database, connection: &Connection) -> Result<()> {
+    let forge = &connection.forge;
     while let Some(action) = db.state().await?.forge.outbox.into_iter().next() {
         let (text, mut warnings) = match &action {
             ForgeAction::Reply { text, .. } => (text.clone(), Vec::new()),
             ForgeAction::CleanUp { task, issue, pull, branch } => {
                 let (done, warnings) =
-                    clean_up(forge, issue.as_ref(), pull.as_ref().zip(branch.as_deref())).await?;
+                    clean_up(connection, issue.as_ref(), pull.as_ref().zip(branch.as_deref())).await?;
                 let lines = done.iter().chain(&warnings).map(|line| format!("\n- {line}."));
                 (format!("The plan of {task} was set aside.\n{}", lines.collect::<String>()), warnings)
             }
@@ -22,7 +23,7 @@ pub(super) async fn send(db: &Database, forge: &dyn Forge) -> Result<()> {
             match forge.comment(thread, &text).await {
                 Ok(()) => {}
                 Err(error @ (ForgeError::Unavailable(_) | ForgeError::Failed(_))) => return Err(error.into()),
-                Err(error) => warnings.push(format!("Warning: no comment on #{} ({error})", thread.number)),
+                Err(error) => warnings.push(format!("Warning: no comment on {thread} ({error})")),
             }
         }
         let removed = db.edit(&[], |board| {
@@ -41,15 +42,15 @@ pub(super) async fn send(db: &Database, forge: &dyn Forge) -> Result<()> {
 
 /// Returns what was done, and a warning for each step that was not.
 async fn clean_up(
-    forge: &dyn Forge,
+    Connection { forge, repository, .. }: &Connection,
     issue: Option<&Thread>,
     pull: Option<(&Thread, &str)>,
 ) -> Result<(Vec<String>, Vec<String>)> {
     let mut steps = Vec::new();
     if let Some((pull, branch)) = pull {
         let closed = forge.close_pull_request(pull).await;
-        steps.push((format!("Closed #{}", pull.number), format!("#{} is not closed", pull.number), closed));
-        let deleted = forge.delete_branch(&pull.repository, branch).await;
+        steps.push((format!("Closed {pull}"), format!("{pull} is not closed"), closed));
+        let deleted = forge.delete_branch(repository, branch).await;
         steps.push((format!("Deleted `{branch}`"), format!("`{branch}` is not deleted"), deleted));
     }
     if let Some(issue) = issue {

@@ -4,22 +4,24 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use forge::Forge;
+
 use tokio::time::{Instant, sleep, sleep_until};
 
-use super::{directives, issues, outbox, pulls};
+use super::{directives, following, issues, outbox, pulls};
 use crate::forge_repository;
-use crate::workspace::Workspace;
+use crate::workspace::{Connection, Workspace};
 
 /// Changes often come in bursts, and one pass serves a whole burst.
 const PAUSE_AFTER_CHANGE: Duration = Duration::from_millis(250);
 
 pub(crate) async fn run(workspace: Arc<Workspace>) {
-    let Some(forge) = workspace.shared.forge.as_deref() else { return };
-    let interval = forge.poll_interval();
+    if workspace.shared.forges.all.is_empty() {
+        return;
+    }
+    let interval = workspace.shared.forges.poll_interval;
     // Two loops, because a pull request's gates may take long, and directives should be read meanwhile.
-    let syncing = repeat(&workspace, interval, |is_due| sync(&workspace, forge, is_due));
-    let opening = repeat(&workspace, interval, |_| pulls::open_wanted(&workspace, forge));
+    let syncing = repeat(&workspace, interval, |is_due| sync(&workspace, is_due));
+    let opening = repeat(&workspace, interval, |is_due| open(&workspace, is_due));
     tokio::join!(workspace.stopping.run_until_cancelled(syncing), opening);
 }
 
@@ -56,14 +58,25 @@ async fn repeat<F: Future<Output = Result<()>>>(
     }
 }
 
+/// Reading the remotes starts git, so between polls the last answer is used.
+async fn connection(workspace: &Workspace, is_due: bool) -> Result<Option<Connection>> {
+    if is_due { forge_repository::find(workspace).await } else { Ok(workspace.connection.lock().clone()) }
+}
+
+async fn open(workspace: &Workspace, is_due: bool) -> Result<()> {
+    let Some(connection) = connection(workspace, is_due).await? else { return Ok(()) };
+    pulls::open_wanted(workspace, &connection).await
+}
+
 /// An error in one part does not hold up the others.
-async fn sync(workspace: &Workspace, forge: &dyn Forge, is_due: bool) -> Result<()> {
-    let (db, mut outcomes) = (&workspace.db, Vec::new());
-    if is_due && let Some(repository) = forge_repository::find(workspace).await? {
-        outcomes.push(issues::take_new(workspace, forge, &repository).await);
-        outcomes.push(directives::take_new(workspace, forge, &repository).await);
-        outcomes.push(pulls::record_ended(db, forge).await);
+async fn sync(workspace: &Workspace, is_due: bool) -> Result<()> {
+    let Some(connection) = connection(workspace, is_due).await? else { return Ok(()) };
+    let (db, forge, mut outcomes) = (&workspace.db, &*connection.forge, Vec::new());
+    if is_due {
+        outcomes.push(issues::take_new(workspace, forge, &connection.repository).await);
+        outcomes.push(directives::take_new(workspace, &connection).await);
+        outcomes.push(following::look_at_all(workspace, &connection).await);
     }
-    outcomes.extend([outbox::send(db, forge).await, issues::update_labels(db, forge).await]);
+    outcomes.extend([outbox::send(db, &connection).await, issues::update_labels(db, forge).await]);
     outcomes.into_iter().collect()
 }

@@ -21,7 +21,7 @@ pub(super) async fn run(mut job: Job, id: RunId, routing: Routing) -> Result<()>
     if !base_check::allows_start(&mut job).await? {
         return Ok(());
     }
-    let snapshot = Snapshot::take(&job.workspace, &[job.task]).await?;
+    let snapshot = Snapshot::take(&job.workspace, &job.base_branch, &[job.task]).await?;
     let task = snapshot.board.tasks.get(job.task)?.clone();
     let beneath = starting_point::changes_beneath(&task);
     let Some(base) = snapshot.base_with(&job.workspace, &beneath).await? else {

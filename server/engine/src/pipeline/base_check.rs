@@ -40,12 +40,14 @@ pub(super) async fn allows_start(job: &mut Job) -> Result<bool> {
     let _guard = job.stop.run_until_cancelled(workspace.gates.base_check_lock.lock()).await.ok_or(Stopped)?;
     // The check that this job waited for may have taken a gate out.
     Config { gates: job.config.gates, format: job.config.format, .. } = workspace.config.load()?;
-    let branches = workspace.branches.tips(&job.config).await?;
+    let branches = workspace.branches.tips(&job.config, &job.base_branch).await?;
     let mut board = workspace.db.read().await?.board(&[job.task]).await?;
     let known = key(&workspace.repo.root, &job.config, &branches);
-    holds::forget_outdated_red_base(&mut board.workspace, &known);
+    holds::forget_outdated_red_base(board.workspace.base_mut(&job.base_branch), &known);
     let task = board.tasks.get(job.task)?;
-    if !holds::needs_checked_base(task) || board.workspace.checked_base.as_ref() == Some(&known) {
+    if !holds::needs_checked_base(task)
+        || board.workspace.base(&job.base_branch).checked_base.as_ref() == Some(&known)
+    {
         return Ok(true);
     }
     if holds::waits_for_base(&board, task) {
@@ -63,7 +65,7 @@ pub(super) async fn allows_start(job: &mut Job) -> Result<bool> {
     let recorded = job.edit(|board| match failed {
         Some(checked) => holds::base_failed(board, job.task, key, checked, &branches.base_name),
         None => {
-            holds::base_passed(&mut board.workspace, key);
+            holds::base_passed(&mut board.workspace, &job.base_branch, key);
             Ok(())
         }
     });

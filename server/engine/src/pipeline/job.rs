@@ -7,7 +7,7 @@ use anyhow::Result;
 use api::config::Config;
 use api::{CommitId, ErrorCode, Failure, FailureCode, Role, Run, RunId, TaskId};
 use domain::board::{Board, failures};
-use domain::{Task, limits};
+use domain::{BaseBranch, Task, limits};
 use runner::{Detached, Stopped, now};
 use tokio_util::sync::CancellationToken;
 
@@ -23,6 +23,7 @@ pub(super) struct Job {
     pub workspace: Arc<Workspace>,
     pub config: Config,
     pub task: TaskId,
+    pub base_branch: BaseBranch,
     /// The task's count of replans when the job began.
     pub replans: u32,
     /// The tasks that were in flight when the job began.
@@ -47,8 +48,13 @@ impl Job {
     pub fn new(workspace: &Arc<Workspace>, task: &Task, config: &Config, in_flight: &[TaskId]) -> Self {
         Self {
             workspace: workspace.clone(),
-            config: config.clone(),
+            config: if task.base_branch.is_pull_request() {
+                domain::forge::config_for_repairs(config)
+            } else {
+                config.clone()
+            },
             task: task.id,
+            base_branch: task.base_branch.clone(),
             replans: task.planning.replans,
             in_flight: in_flight.to_vec(),
             stop: workspace.stopping.child_token(),

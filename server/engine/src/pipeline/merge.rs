@@ -12,13 +12,13 @@ use domain::board::{failures, merge_queue};
 use domain::flaky::Reruns;
 use domain::risk::ChangedFile;
 use domain::task::Kind;
+use git::refs;
 use git::refs::Update;
-use git::{Repo, refs};
 use runner::GateReport;
 
 use super::gates::{self, GateRun};
 use super::job::{Job, was_stopped};
-use super::{rebuild, reverts};
+use super::{merge_commit, rebuild, reverts};
 use crate::person_commits;
 use crate::workspace::Flakes;
 
@@ -52,7 +52,7 @@ async fn merge(jobs: &[Job]) -> Result<()> {
     if tasks[0].kind == Kind::Rebuild {
         return rebuild::run(first, &tasks[0]).await;
     }
-    let tip = workspace.branches.integration_tip().await?;
+    let tip = workspace.branches.integration_tip(&first.base_branch).await?;
     if let Some(intended) = tasks[0].merge.commit() {
         // An earlier job ended between recording its intent and recording the result.
         return match workspace.repo.is_ancestor(intended, &tip).await? {
@@ -66,6 +66,7 @@ async fn merge(jobs: &[Job]) -> Result<()> {
 /// Merges each task onto the one before it. Empty if the first conflicts, and was sent back.
 async fn chain<'a>(jobs: &'a [Job], tasks: Vec<Task>, tip: &CommitId) -> Result<Vec<PendingMerge<'a>>> {
     let mut merges: Vec<PendingMerge> = Vec::new();
+    let user = jobs[0].workspace.repo.user().await?;
     for (job, task) in jobs.iter().zip(tasks) {
         let repo = &job.workspace.repo;
         let work = task.work.clone().context("The task has no commit to merge")?;
@@ -76,8 +77,12 @@ async fn chain<'a>(jobs: &'a [Job], tasks: Vec<Task>, tip: &CommitId) -> Result<
         let merged = repo.merge_onto(&parent, &work.base, &work.commit).await?;
         match &merged.conflicts {
             Some(files) if merges.is_empty() => {
-                let detail =
-                    format!("It conflicts with sdlc/integration ({}) in {}.", tip.short(), text::list(files));
+                let detail = format!(
+                    "It conflicts with {} ({}) in {}.",
+                    job.base_branch.integration(),
+                    tip.short(),
+                    text::list(files)
+                );
                 let failure = Failure::new(FailureCode::MergeConflict, detail);
                 send_back(
                     job,
@@ -93,18 +98,13 @@ async fn chain<'a>(jobs: &'a [Job], tasks: Vec<Task>, tip: &CommitId) -> Result<
             Some(_) => continue,
             None => {}
         }
-        let own_commit = match merged.shares_history {
-            true => Some(work.commit.clone()),
-            false if task.kind.is_system() => None,
-            // Its base was built for it alone, or has been rewritten, and must not come into the history.
-            false => Some(repo.amend(&work.commit, &merged.tree, Some(&parent)).await?),
-        };
-        let parents = Vec::from_iter(std::iter::once(&parent).chain(&own_commit));
-        // A sync is the user's own work, so it does not count among the changes to land.
-        let is_sync = task.kind.sync_commit().is_some();
-        let message = if is_sync { task.title.clone() } else { Repo::merge_message(task.id, &task.title) };
-        let commit = repo.commit(&merged.tree, &parents, &message).await?;
-        merges.push(PendingMerge { job, task, work, parent, commit });
+        match merge_commit::make(job, &user, (&task, &work), &parent, &merged).await? {
+            Ok(commit) => merges.push(PendingMerge { job, task, work, parent, commit }),
+            Err(refusal) => {
+                send_back(job, &work, Vec::new(), refusal.into(), Vec::new()).await?;
+                break;
+            }
+        }
     }
     Ok(merges)
 }
@@ -155,8 +155,12 @@ async fn send_back_failed(
     let checked = gates::compare_with_base(job, work.run, &report, parent).await?;
     let mut checked = checked.context("The gates gave no failure")?;
     let failure = &mut checked.failure;
-    failure.detail =
-        format!("It fails together with sdlc/integration ({}). {}", parent.short(), failure.detail);
+    failure.detail = format!(
+        "It fails together with {} ({}). {}",
+        job.base_branch.integration(),
+        parent.short(),
+        failure.detail
+    );
     if failure.code == FailureCode::GateFailed {
         failure.code = FailureCode::MergeGateFailed;
     }
@@ -171,14 +175,19 @@ async fn move_branch(merges: &[PendingMerge<'_>], results: Vec<GateResult>) -> R
     let (PendingMerge { job, parent: from, .. }, last) = (&merges[0], &merges[merges.len() - 1]);
     let workspace = &job.workspace;
     // The gates took time. If the branch was moved or checked out meanwhile, the next tick starts over.
-    let now = workspace.branches.tips(&job.config).await?.integration;
+    let now = workspace.branches.tips(&job.config, &job.base_branch).await?.integration;
     if now.commit != *from || now.checkout.is_some() || !record_intent(merges, results).await? {
         return Ok(false);
     }
-    let tags: Vec<_> = merges.iter().map(|pending| refs::accepted_tag(pending.task.id)).collect();
-    let mut updates = vec![Update::Swap { name: refs::INTEGRATION, from, to: &last.commit }];
+    let tags: Vec<_> =
+        merges.iter().map(|pending| refs::accepted(pending.task.id, job.config.history.tags)).collect();
+    let (integration, synced_base) =
+        (refs::integration(&job.base_branch), refs::synced_base(&job.base_branch));
+    let mut updates = vec![Update::Swap { name: &integration, from, to: &last.commit }];
     updates.extend(tags.iter().zip(merges).map(|(tag, pending)| Update::Create(tag, &pending.commit)));
-    updates.extend(last.task.kind.sync_commit().map(|synced| Update::Set(refs::SYNCED_BASE, synced)));
+    if let Kind::Sync(synced) = &last.task.kind {
+        updates.push(Update::Set(&synced_base, synced));
+    }
     let ids = Vec::from_iter(merges.iter().map(|pending| pending.task.id));
     let reason = format!("merge {}", text::list(&ids));
     let commits = Vec::from_iter(merges.iter().map(|pending| (pending.task.id, pending.commit.clone())));
@@ -238,7 +247,7 @@ async fn withdraw_intent(merges: &[PendingMerge<'_>]) -> Result<()> {
 
 async fn after_refusal(merges: &[PendingMerge<'_>], refusal: anyhow::Error) -> Result<()> {
     let (PendingMerge { job, parent: from, work, .. }, workspace) = (&merges[0], &merges[0].job.workspace);
-    let tip = workspace.branches.integration_tip().await?;
+    let tip = workspace.branches.integration_tip(&job.base_branch).await?;
     // Git outlives a server that is killed, so that server's own move may have arrived late.
     let mut arrived = workspace.repo.task_merges(&tip, &[&work.base]).await?;
     arrived.retain(|(_, task)| merges.iter().any(|pending| pending.task.id == *task));

@@ -16,6 +16,7 @@ mod gate_edits;
 mod gates;
 mod job;
 mod merge;
+mod merge_commit;
 mod proof;
 mod proposed;
 mod rebuild;

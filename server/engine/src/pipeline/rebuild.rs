@@ -16,15 +16,15 @@ pub(super) async fn run(job: &Job, task: &Task) -> Result<()> {
     let (workspace, repo) = (&job.workspace, &job.workspace.repo);
     let (old_tip_ref, old_base_ref) = (refs::saved(task.id, "integration"), refs::saved(task.id, "base"));
     if repo.resolve(&old_tip_ref).await?.is_none() {
-        let branches = workspace.branches.tips(&job.config).await?;
+        let branches = workspace.branches.tips(&job.config, &job.base_branch).await?;
         let (old, new) = (&branches.integration.commit, &branches.base.commit);
         job.edit_synced(|board| merge_queue::set_intent(&mut board.tasks, task.id, Some(new.clone())))
             .await?;
         let updates = [
             Update::Create(&old_tip_ref, old),
             Update::Create(&old_base_ref, &branches.synced_base),
-            Update::Swap { name: refs::INTEGRATION, from: old, to: new },
-            Update::Set(refs::SYNCED_BASE, new),
+            Update::Swap { name: &refs::integration(&job.base_branch), from: old, to: new },
+            Update::Set(&refs::synced_base(&job.base_branch), new),
         ];
         if let Err(refusal) = repo.update_refs("rebuild", &updates).await {
             job.edit(|board| merge_queue::set_intent(&mut board.tasks, task.id, None)).await?;
@@ -34,7 +34,7 @@ pub(super) async fn run(job: &Job, task: &Task) -> Result<()> {
 
     let old_tip = repo.resolve(&old_tip_ref).await?.context("The old integration tip is gone")?;
     let old_base = repo.resolve(&old_base_ref).await?.context("The old base is gone")?;
-    let tip = workspace.branches.integration_tip().await?;
+    let tip = workspace.branches.integration_tip(&job.base_branch).await?;
     let mut merges = repo.task_merges(&old_tip, &[&old_base, &tip]).await?;
     // After a squash merge, the base holds the changes up to some merge under other commits.
     for landed in (0..merges.len()).rev() {
@@ -49,7 +49,13 @@ pub(super) async fn run(job: &Job, task: &Task) -> Result<()> {
         let original =
             workspace.db.read().await?.tasks([id]).await?.pop().map(|original| original.spec.objective);
         let objective = format!("Apply {id} again: {}", original.unwrap_or_else(|| merge.to_string()));
-        unlanded.push(SystemChange { kind: Kind::Reapply, objective, base: before, commit: merge });
+        unlanded.push(SystemChange {
+            kind: Kind::Reapply,
+            base_branch: job.base_branch.clone(),
+            objective,
+            base: before,
+            commit: merge,
+        });
     }
     job.edit(|board| {
         for change in unlanded {

@@ -21,7 +21,7 @@ pub(super) async fn move_if_needed(job: &Job, task: Task) -> Result<Option<Task>
         return Ok(Some(task));
     }
     let workspace = &job.workspace;
-    let snapshot = Snapshot::take(workspace, &[task.id]).await?;
+    let snapshot = Snapshot::take(workspace, &task.base_branch, &[task.id]).await?;
     let Some(beneath) = restack::new_base(&snapshot.board, task.id)? else { return Ok(Some(task)) };
     let Some(base) = snapshot.base_with(workspace, &beneath).await? else {
         job.edit(|board| restack::avoid_base(&mut board.tasks, task.id, beneath)).await?;

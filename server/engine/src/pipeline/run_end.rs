@@ -6,7 +6,7 @@ use api::{CommitId, Failure, FailureCode, Role, Run, RunId, RunStatus, State, Ta
 use domain::agents::{Outage, Routing};
 use domain::board::{Board, candidates, failures, holds, planning, progress, questions};
 use domain::plan::Plan;
-use domain::{Task, agents, checklist, left_out};
+use domain::{Task, agents, checklist, commit_message, left_out};
 use runner::{AgentReport, Ending, logs, now};
 
 use super::job::{Job, internal_failure};
@@ -76,7 +76,10 @@ pub(super) async fn close_run(
         usage.charge(run, config);
         run.warnings.splice(..0, left_out.iter().map(left_out::warning).chain(warnings));
         run.left_out = left_out;
-        run.summary = summary.filter(|_| run.role != Role::Reviewer);
+        (run.summary, run.commit_message) = match (summary, run.role) {
+            (Some(said), Role::Worker) => commit_message::split_from_summary(&said),
+            (said, role) => (said.filter(|_| role != Role::Reviewer), None),
+        };
         run.duration_ms = Some((now() - run.started_at).max(0) as u64);
         let Task { state, take_over, .. } = board.tasks.get(task.id)?;
         let (state, is_taken) = (*state, take_over.is_some());

@@ -14,7 +14,7 @@ use domain::agents::Routing;
 use domain::board::person_commits::is_awaited;
 use domain::board::proposed::{self as waiting_changes, Need};
 use domain::board::{Board, Lane, merge_queue, restack, schedule};
-use domain::{Task, limits};
+use domain::{BaseBranch, Task, limits};
 use runner::{KeepAwake, host};
 use tokio::task;
 use tokio::task::JoinSet;
@@ -23,7 +23,7 @@ use tracing::Instrument;
 use super::job::{BUSY_TICK, Job, was_stopped};
 use super::{attempt, merge, proposed, run_end, schedules, slots, verify};
 use crate::shared::Mode;
-use crate::workspace::Workspace;
+use crate::workspace::{BranchTips, Workspace};
 use crate::{bootstrap, detection, forge_repository, person_commits, sync};
 
 const IDLE_TICK: Duration = Duration::from_secs(15);
@@ -37,9 +37,9 @@ struct Scheduler {
     workspace: Arc<Workspace>,
     running: JoinSet<()>,
     jobs: HashMap<task::Id, Vec<Job>>,
-    merging: Option<task::Id>,
+    merging: HashMap<BaseBranch, task::Id>,
     /// Locked by the round of `sdlc/proposed` that is under way.
-    proposed: Arc<tokio::sync::Mutex<proposed::Chain>>,
+    proposed: HashMap<BaseBranch, Arc<tokio::sync::Mutex<proposed::Chain>>>,
     keep_awake: Option<KeepAwake>,
     has_recovered: bool,
     /// The integration commit that was last searched for new gates, and when.
@@ -53,8 +53,8 @@ pub(crate) async fn run(workspace: Arc<Workspace>) {
         workspace: workspace.clone(),
         running: JoinSet::new(),
         jobs: HashMap::new(),
-        merging: None,
-        proposed: Arc::default(),
+        merging: HashMap::new(),
+        proposed: HashMap::new(),
         keep_awake: None,
         has_recovered: false,
         examined: None,
@@ -211,7 +211,7 @@ impl Scheduler {
     ) -> Result<()> {
         let (workspace, starts_agents) =
             (self.workspace.clone(), self.workspace.shared.mode == Mode::Schedule);
-        let branches = sync::run(&workspace, config).await?;
+        let branches = sync::run_all(&workspace, config, &board.workspace).await?;
         let in_flight: Vec<_> =
             board.tasks.open().filter(|task| task.progress().is_in_flight()).map(|task| task.id).collect();
         // A person who takes a task over gets the worktree in which its agent had its session.
@@ -228,21 +228,26 @@ impl Scheduler {
             self.spawn(vec![job.clone()], verify::run(job));
         }
 
-        let is_held = branches.integration.checkout.is_some();
-        let is_merging = self.merging.is_some_and(|job| self.jobs.contains_key(&job));
-        let batch = merge_queue::next_batch(&board.tasks)
-            .into_iter()
-            .take_while(|id| !is_held && !is_merging && !busy.contains(id));
-        let stop = workspace.stopping.child_token();
-        let batch = batch.map(|id| Ok(Job { stop: stop.clone(), ..job(board.tasks.get(id)?) }));
-        let batch = batch.collect::<Result<Vec<_>>>()?;
-        if !batch.is_empty() {
-            self.merging = Some(self.spawn(batch.clone(), merge::run(batch)));
+        let held = slots::held(&branches);
+        let queued = BTreeSet::from_iter(merge_queue::members(&board.tasks).map(|task| &task.base_branch));
+        for of in queued.into_iter().filter(|of| !held.contains(of)) {
+            if self.merging.get(of).is_some_and(|job| self.jobs.contains_key(job)) {
+                continue;
+            }
+            let batch =
+                merge_queue::next_batch(&board.tasks, of).into_iter().take_while(|id| !busy.contains(id));
+            let stop = workspace.stopping.child_token();
+            let batch = batch.map(|id| Ok(Job { stop: stop.clone(), ..job(board.tasks.get(id)?) }));
+            let batch = batch.collect::<Result<Vec<_>>>()?;
+            if !batch.is_empty() {
+                let merging = self.spawn(batch.clone(), merge::run(batch));
+                self.merging.insert(of.clone(), merging);
+            }
         }
 
-        self.propose(board, &branches.integration.commit, config);
+        branches.iter().for_each(|tips| self.propose(board, tips, config));
 
-        if has_queue || schedule::is_needed(&board.tasks, is_held) {
+        if has_queue || schedule::is_needed(&board.tasks, &held) {
             let routing = Routing::of(config, host::installed_agent).filter(|_| starts_agents);
             let launches = slots::assign(&workspace, config, routing.as_ref(), &branches).await?;
             for ((run, task), routing) in launches.into_iter().zip(routing.iter().cycle().cloned()) {
@@ -251,23 +256,25 @@ impl Scheduler {
             }
         }
         if starts_agents {
-            self.start_upkeep(branches.integration.commit, config.clone(), in_flight.is_empty());
+            self.start_upkeep(branches[0].integration.commit.clone(), config.clone(), in_flight.is_empty());
         }
         Ok(())
     }
 
     /// A round that no change waits for is put off while gates run for any task, since it would soon be outdated.
-    fn propose(&mut self, board: &Board, tip: &CommitId, config: &Config) {
-        let Ok(mut chain) = self.proposed.clone().try_lock_owned() else { return };
+    fn propose(&mut self, board: &Board, tips: &BranchTips, config: &Config) {
+        let Ok(mut chain) = self.proposed.entry(tips.of.clone()).or_default().clone().try_lock_owned() else {
+            return;
+        };
         let is_gating = || {
             board.tasks.open().any(Task::is_being_checked)
                 || merge_queue::members(&board.tasks).any(|task| task.waiting_on.is_none())
         };
-        let need = waiting_changes::need(board, tip);
+        let need = waiting_changes::need(board, &tips.of, &tips.integration.commit);
         if need == Need::Awaited || (need == Need::Outdated && !is_gating()) {
-            let (workspace, config) = (self.workspace.clone(), config.clone());
+            let (workspace, config, of) = (self.workspace.clone(), config.clone(), tips.of.clone());
             let round = async move {
-                if let Err(error) = proposed::run(workspace, config, &mut chain).await
+                if let Err(error) = proposed::run(workspace, config, &of, &mut chain).await
                     && !was_stopped(&error)
                 {
                     tracing::warn!("Cannot check sdlc/proposed: {error:#}");
@@ -281,7 +288,7 @@ impl Scheduler {
     /// Prunes worktrees and looks for new gates. Both run beside the tick, so that no task waits for them.
     fn start_upkeep(&mut self, tip: CommitId, config: Config, is_idle: bool) {
         // A round of `sdlc/proposed` that a restart has begun would leave its worktree behind.
-        let is_proposing = self.proposed.try_lock().is_err();
+        let is_proposing = self.proposed.values().any(|chain| chain.try_lock().is_err());
         if !is_proposing && self.pruned_at.is_none_or(|time| time.elapsed() > BETWEEN_PRUNINGS) {
             self.pruned_at = Some(Instant::now());
             let (workspace, age) = (self.workspace.clone(), limits::worktree_retention(&config.execution));

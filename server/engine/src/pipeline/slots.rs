@@ -3,9 +3,9 @@
 use anyhow::Result;
 use api::config::Config;
 use api::{RunId, WaitingOn};
-use domain::Task;
 use domain::agents::Routing;
 use domain::board::{Lane, candidates, holds, merge_queue, schedule};
+use domain::{BaseBranch, Task};
 
 use super::base_check;
 use crate::workspace::{BranchTips, Workspace};
@@ -14,20 +14,25 @@ use crate::workspace::{BranchTips, Workspace};
 /// further ones are taken from the queue.
 const MAX_HELD: usize = 200;
 
+/// The base branches whose merges wait, since the user has their integration branch checked out.
+pub(super) fn held(branches: &[BranchTips]) -> Vec<BaseBranch> {
+    branches.iter().filter(|tips| tips.integration.checkout.is_some()).map(|tips| tips.of.clone()).collect()
+}
+
 pub(super) async fn assign(
     workspace: &Workspace,
     config: &Config,
     routing: Option<&Routing>,
-    branches: &BranchTips,
+    branches: &[BranchTips],
 ) -> Result<Vec<(RunId, Task)>> {
     let workers = workspace.executor.agent_slots(config);
     let mut tx = workspace.db.write_unsynced().await?;
     let mut board = tx.board(&[]).await?;
-    if board.workspace.red_base.is_some() {
-        holds::forget_outdated_red_base(
-            &mut board.workspace,
-            &base_check::key(&workspace.repo.root, config, branches),
-        );
+    for tips in branches {
+        if board.workspace.base(&tips.of).red_base.is_some() {
+            let key = base_check::key(&workspace.repo.root, config, tips);
+            holds::forget_outdated_red_base(board.workspace.base_mut(&tips.of), &key);
+        }
     }
     let is_held = |task: &&Task| {
         matches!(task.waiting_on, Some(WaitingOn::RateLimit | WaitingOn::Base | WaitingOn::Credit))
@@ -41,7 +46,7 @@ pub(super) async fn assign(
     }
     tx.extend(&mut board, waiting).await?;
 
-    merge_queue::set_held(&mut board.tasks, branches.integration.checkout.is_some());
+    merge_queue::set_held(&mut board.tasks, &held(branches));
     let mut launches = Vec::new();
     if let Some(routing) = routing {
         for run in schedule::assign(&mut board, workers, |task| {

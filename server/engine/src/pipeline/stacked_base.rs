@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use api::{CommitId, RunId, TaskId, Work};
+use domain::BaseBranch;
 use domain::board::Board;
 use git::Repo;
 
@@ -16,11 +17,11 @@ pub(super) struct Snapshot {
 }
 
 impl Snapshot {
-    pub async fn take(workspace: &Workspace, also: &[TaskId]) -> Result<Self> {
+    pub async fn take(workspace: &Workspace, of: &BaseBranch, also: &[TaskId]) -> Result<Self> {
         let (board, tip) = loop {
-            let tip = workspace.branches.integration_tip().await?;
+            let tip = workspace.branches.integration_tip(of).await?;
             let board = workspace.db.read().await?.board(also).await?;
-            if tip == workspace.branches.integration_tip().await? {
+            if tip == workspace.branches.integration_tip(of).await? {
                 break (board, tip);
             }
         };

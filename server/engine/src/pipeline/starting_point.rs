@@ -38,7 +38,10 @@ pub(super) fn changes_beneath(task: &Task) -> Vec<RunId> {
 }
 
 pub(crate) async fn for_person(workspace: &Workspace, task: &Task) -> Result<StartingPoint> {
-    let base = Snapshot::take(workspace, &[]).await?.base_with(workspace, &changes_beneath(task)).await?;
+    let base = Snapshot::take(workspace, &task.base_branch, &[])
+        .await?
+        .base_with(workspace, &changes_beneath(task))
+        .await?;
     let clash = || {
         Error::refused(format!(
             "The changes beneath {} conflict. Take it over again once they are repaired.",

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use api::config::Config;
 use api::{FLOW_TASKS, GateStatus, Run, State, text};
-use domain::Task;
 use domain::prompt::{self, Prerequisite, TaskContext};
+use domain::{BaseBranch, Task};
 use runner::logs;
 
 use crate::workspace::Workspace;
@@ -44,8 +44,11 @@ pub(super) async fn gather(workspace: &Workspace, config: &Config, task: &Task) 
         }
     }
     let instructions = instructions(workspace, config).await?;
+    let recent_subjects =
+        workspace.repo.recent_subjects(&workspace.branches.integration_tip(&task.base_branch).await?).await?;
     Ok(TaskContext {
         parent,
+        recent_subjects,
         assumptions,
         prerequisites,
         warnings,
@@ -63,7 +66,10 @@ pub(super) async fn instructions(workspace: &Workspace, config: &Config) -> Resu
             Ok(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
             // The checkout may be on a branch that lacks it.
             Err(_) => {
-                workspace.repo.file_text(&workspace.branches.tips(config).await?.base.commit, path).await?
+                workspace
+                    .repo
+                    .file_text(&workspace.branches.tips(config, &BaseBranch::USUAL).await?.base.commit, path)
+                    .await?
             }
         };
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
@@ -85,7 +91,7 @@ pub(super) fn missing_instructions(config: &Config, context: &TaskContext) -> Ve
 pub(super) async fn clashed(workspace: &Workspace, task: &Task, conflicts: &[String]) -> Result<Vec<Task>> {
     let mut ids = task.stack.clashed_with.clone();
     if let Some(work) = task.work.as_ref().filter(|_| !conflicts.is_empty()) {
-        let (repo, tip) = (&workspace.repo, workspace.branches.integration_tip().await?);
+        let (repo, tip) = (&workspace.repo, workspace.branches.integration_tip(&task.base_branch).await?);
         let beneath = workspace.db.read().await?.tasks(task.stack.tasks()).await?;
         for (id, other) in beneath.iter().filter_map(|other| Some((other.id, other.work.as_ref()?))) {
             let changed = repo.changed_paths(&other.base, &other.commit).await?;

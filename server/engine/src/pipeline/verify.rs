@@ -1,5 +1,6 @@
 //! From a run's commit, or from each candidate's, to its acceptance, a review, or a failure.
 
+use crate::history::messages;
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
@@ -108,6 +109,15 @@ async fn check_run(job: &Job, task: &Task, mut work: Work) -> Result<CheckedRun>
     let warnings = Vec::from_iter(warnings.filter(|warning| !run.warnings.contains(warning)));
     run.warnings.extend(warnings);
     let is_unchanged = acceptance::found_nothing_to_change(task, &run, &files);
+    if failed.is_none()
+        && !is_unchanged
+        && task.kind.sync_commit().is_none()
+        && job.config.history.check_message
+    {
+        let runs = job.workspace.db.read().await?.runs(task.id).await?;
+        let message = messages::whole(repo, task, &work, &runs).await?;
+        failed = messages::checked(repo, &job.config, message).await?.err().map(Into::into);
+    }
     let unplanned = acceptance::outside_paths(task, &files);
     let change = sort(job, &work, files).await?;
     if let Some(CheckFailure { failure, .. }) = &mut failed {

@@ -13,7 +13,7 @@ use super::{land, previews, take_over};
 use crate::shared::Mode;
 use crate::store::Tx;
 use crate::workspace::Workspace;
-use crate::{detection, forge_repository, person_commits};
+use crate::{detection, forge_repository, history, person_commits};
 
 /// "Disable the gate" and "Always allow" change the config, so they need the same permission as Settings.
 pub(super) async fn change_config_for(
@@ -43,7 +43,8 @@ pub(super) async fn change_config_for(
 
 pub(super) async fn act(workspace: &Arc<Workspace>, action: &Action) -> Result<ActionOutcome> {
     match action.action {
-        ActionKind::Land => return Ok(land::run(workspace, action.commit.as_ref()).await?),
+        ActionKind::Land => return Ok(land::run(workspace, action).await?),
+        ActionKind::MoveTags => return Ok(history::tags::move_all(workspace).await?),
         ActionKind::Revert => return revert(workspace, action.task()?, action.confirm).await,
         ActionKind::Take => return take_over::take(workspace, action.task()?, action.run_id).await,
         ActionKind::HandBack => return take_over::hand_back(workspace, action).await,
@@ -81,8 +82,15 @@ async fn revert(workspace: &Workspace, id: TaskId, is_confirmed: bool) -> Result
     let merge = revert::merge_to_undo(&task)?;
     let message = format!("Revert {id}: {}", task.title);
     let undone = workspace.repo.commit(&format!("{merge}^1^{{tree}}"), &[merge], &message).await?;
-    if workspace.repo.already_has(&workspace.branches.integration_tip().await?, merge, &undone).await? {
-        return Err(Error::refused(format!("sdlc/integration holds nothing of {id} any more.")));
+    if workspace
+        .repo
+        .already_has(&workspace.branches.integration_tip(&task.base_branch).await?, merge, &undone)
+        .await?
+    {
+        return Err(Error::refused(format!(
+            "{} holds nothing of {id} any more.",
+            task.base_branch.integration()
+        )));
     }
     let (mut tx, mut board) = workspace.db.begin_creating(&[id]).await?;
     let dependents = if is_confirmed { Vec::new() } else { tx.dependents(id, FLOW_TASKS).await? };

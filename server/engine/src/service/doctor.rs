@@ -1,5 +1,6 @@
 //! `sdlc doctor`: whether work could run here, as the server sees the machine. No agent is started.
 
+use domain::BaseBranch;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -69,6 +70,9 @@ pub(super) async fn examine(
     }
     checks.extend([sandbox(&*shared.executor, &assumed).await, unreadable.unwrap_or(verdict)]);
     checks.extend(odd_worktree_dir(&shared.data.worktree_root));
+    if let Some((workspace, config)) = workspace.as_ref().zip(config.as_ref()) {
+        checks.extend(hidden_version(&workspace.repo, config).await?);
+    }
     if let Some((workspace, config)) = workspace
         .zip(config)
         .filter(|(it, _)| it.executor.worker_pool().is_none_or(|pool| !pool.workers.is_empty()))
@@ -95,6 +99,21 @@ fn odd_worktree_dir(root: &Path) -> Option<Check> {
         format!("Worktrees go in {}, and some tools fail under a dot folder or on a space.", root.display());
     let remedy = "Name another folder with --worktree-dir or SDLC_WORKTREE_DIR.";
     (!runner::worktree_dir::is_plain(root)).then(|| as_warning(bad("disk", detail, remedy)))
+}
+
+/// Many builds take their version from the nearest tag.
+async fn hidden_version(repo: &Repo, config: &Config) -> Result<Option<Check>> {
+    let Some(own) = repo.newest_project_tag().await? else { return Ok(None) };
+    let tagged = repo.accepted_tags().await?.len();
+    let detail = match tagged {
+        0 => format!("The tag of each merged task will hide {own} from `git describe --tags`."),
+        _ => format!(
+            "`git describe --tags` may give a task's tag in place of {own}. There are {tagged} such tags."
+        ),
+    };
+    let remedy =
+        "Run `sdlc move-tags`. It keeps each name as a ref that is no tag, and sets history.tags to false.";
+    Ok((tagged > 0 || config.history.tags).then(|| as_warning(bad("tags", detail, remedy))))
 }
 
 async fn git() -> Check {
@@ -147,7 +166,7 @@ async fn settings(workspace: &Workspace) -> (Option<Config>, Check) {
     let ready = async {
         bootstrap::run(workspace, Toolchain::Required).await?;
         let config = workspace.config.load()?;
-        workspace.branches.tips(&config).await?;
+        workspace.branches.tips(&config, &BaseBranch::USUAL).await?;
         Result::Ok(config)
     };
     match ready.await {
@@ -164,7 +183,7 @@ async fn gates(workspace: Arc<Workspace>, mut config: Config) -> Result<Check> {
         let remedy = format!("Add your tests under `gates` in {}.", config::FILE);
         return Ok(as_warning(bad("gates", "There are none, so every change waits for a review.", remedy)));
     }
-    let base = workspace.branches.tips(&config).await?;
+    let base = workspace.branches.tips(&config, &BaseBranch::USUAL).await?;
     // They run to their end even if the caller leaves.
     let (commit, work) = (base.base.commit, workspace.shared.background.clone());
     let checked = work.spawn(async move {

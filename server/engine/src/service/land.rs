@@ -4,31 +4,35 @@ use std::time::Duration;
 
 use anyhow::Result;
 use api::config::Config;
-use api::{ActionOutcome, CommitId, Error, text};
-use domain::Task;
+use api::{Action, ActionOutcome, CommitId, Error, text};
 use domain::board::merge_queue;
+use domain::{BaseBranch, Task};
 use git::refs::Update;
 use git::{Operation, Repo, refs};
 
 use crate::shared::Mode;
-use crate::sync;
 use crate::workspace::{BranchTips, Workspace};
+use crate::{history, sync};
 
 /// How long `land` waits for the user's new commits to pass the merge queue.
 const SYNC_TIMEOUT: Duration = Duration::from_secs(60);
 
-pub(super) async fn run(workspace: &Workspace, seen: Option<&CommitId>) -> Result<ActionOutcome> {
+pub(super) async fn run(workspace: &Workspace, action: &Action) -> Result<ActionOutcome> {
     let config = workspace.config.load()?;
-    require_no_operation(workspace, &workspace.branches.tips(&config).await?.base_name)?;
-    let BranchTips { base_name, base, integration, .. } = wait_for_sync(workspace, &config).await?;
-    // That may have taken a minute.
-    require_no_operation(workspace, &base_name)?;
+    let of = workspace.branches.choose(&config, action.base_branch.as_deref()).await?;
+    require_no_operation(workspace, &workspace.branches.name_of(&config, &of).await?)?;
+    let tips = wait_for_sync(workspace, &config, &of).await?;
+    let BranchTips { base_name, base, integration, .. } = &tips;
+
     let outcome =
         |message, commit| ActionOutcome { message, commit: Some(commit), ..ActionOutcome::default() };
     let (from, to) = (&base.commit, &integration.commit);
     if workspace.repo.is_ancestor(to, from).await? {
         let board = workspace.db.read().await?.board(&[]).await?;
-        let queued: Vec<_> = merge_queue::members(&board.tasks).map(|task| task.id).collect();
+        let queued: Vec<_> = merge_queue::members(&board.tasks)
+            .filter(|task| task.base_branch == of)
+            .map(|task| task.id)
+            .collect();
         let message = match &queued[..] {
             [] => format!("{base_name} already has everything."),
             ids => format!(
@@ -36,19 +40,22 @@ pub(super) async fn run(workspace: &Workspace, seen: Option<&CommitId>) -> Resul
                 text::list(ids)
             ),
         };
-        return Ok(outcome(message, base.commit));
+        return Ok(outcome(message, from.clone()));
     }
     if !workspace.repo.is_ancestor(from, to).await? {
         return Err(Error::refused(format!("{base_name} has just got new commits. Land again.")).into());
     }
-    let to = if let Some(seen) = seen { up_to(&workspace.repo, seen, from, to).await? } else { to };
+    let to = if let Some(seen) = &action.commit { up_to(&workspace.repo, seen, from, to).await? } else { to };
+    let to = &history::landing::prepare(workspace, &config, &tips, to).await?;
+    // The sync and the signing may each have taken a minute.
+    require_no_operation(workspace, base_name)?;
     let changes = text::count(workspace.repo.task_merges(to, &[from]).await?.len(), "change");
     match &base.checkout {
         Some(checkout) => Repo::fast_forward(checkout, to).await?.map_err(|reason| explain(&reason))?,
         None => {
             workspace
                 .repo
-                .update_refs("land", &[Update::Swap { name: &refs::branch(&base_name), from, to }])
+                .update_refs("land", &[Update::Swap { name: &refs::branch(base_name), from, to }])
                 .await?
         }
     }
@@ -90,16 +97,18 @@ fn require_no_operation(workspace: &Workspace, base: &str) -> api::Result<()> {
     )))
 }
 
-async fn wait_for_sync(workspace: &Workspace, config: &Config) -> Result<BranchTips> {
+async fn wait_for_sync(workspace: &Workspace, config: &Config, of: &BaseBranch) -> Result<BranchTips> {
     // Landing needs the sync, so one that was cancelled is offered again.
-    workspace.db.edit_state(|state| state.sync_offered = None).await?;
+    workspace.db.edit_state(|state| state.base_mut(of).sync_offered = None).await?;
     let mut stored = workspace.db.subscribe();
     let deadline = tokio::time::Instant::now() + SYNC_TIMEOUT;
     loop {
-        sync::run(workspace, config).await?;
+        sync::run(workspace, config, of).await?;
         let board = workspace.db.read().await?.board(&[]).await?;
-        let Some(Task { id, title, .. }) = board.tasks.open().find(|task| task.kind.is_system()) else {
-            return workspace.branches.tips(config).await;
+        let Some(Task { id, title, .. }) =
+            board.tasks.open().find(|task| task.kind.is_system() && task.base_branch == *of)
+        else {
+            return workspace.branches.tips(config, of).await;
         };
         let is_scheduled = workspace.shared.mode == Mode::Schedule;
         let may_finish = is_scheduled && board.tasks.get(*id)?.progress().is_in_flight();

@@ -10,6 +10,7 @@ mod line_edits;
 mod notifier;
 mod overview;
 mod pins;
+mod plan_documents;
 mod plan_files;
 mod planner;
 mod planner_agent;

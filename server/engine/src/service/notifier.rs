@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use api::{Delivery, Error, NotificationTrial, TaskId, Timestamp};
-use domain::board::{loading, proposed, report as rules};
+use domain::board::{loading, report as rules};
 use domain::notification::{self, Event, Notification};
 use futures::future::join_all;
 use runner::notify::Channel;
@@ -75,7 +75,7 @@ impl Notifier {
             }
             return Ok(());
         }
-        if status.project.paused || self.can_go_on().await? {
+        if status.project.paused || status.totals.checked_again > 0 || self.can_go_on().await? {
             return Ok(());
         }
         let (report, board) = report::since_time(workspace, self.covered_until).await?;
@@ -95,11 +95,10 @@ impl Notifier {
     }
 
     async fn can_go_on(&self) -> Result<bool> {
-        let tip = self.workspace.branches.integration_tip().await?;
         let mut tx = self.workspace.db.read().await?;
         let mut board = tx.board(&[]).await?;
         loading::set_lane_totals(&mut board.tasks, tx.counts().await?.by_lane);
-        Ok(rules::can_go_on(&board) || proposed::count_to_check_again(&board, &tip) > 0)
+        Ok(rules::can_go_on(&board))
     }
 
     /// False if the server stopped while a channel still had tries left.

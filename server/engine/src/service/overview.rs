@@ -7,16 +7,16 @@ use anyhow::Result;
 use api::config::Config;
 use api::{
     BaseCheck, CommitId, Cut, Edge, EventKind, FLOW_DECISIONS, FLOW_EVENTS, FLOW_TASKS, Flow, FlowQuery,
-    Parallelism, Project, Publishable, Spend, Status, TaskId, TaskLink, TaskView, Totals,
+    OtherBase, Parallelism, Project, Publishable, Spend, Status, TaskId, TaskLink, TaskView, Totals,
 };
-use domain::Task;
 use domain::agents::Routing;
-use domain::board::next_action::WorkspaceFacts;
+use domain::board::next_action::{BaseFacts, WorkspaceFacts};
 use domain::board::{Board, Lane, holds, loading, next_action, proposed, pull_requests, schedule};
+use domain::{BaseBranch, Task};
 use runner::host;
 
 use crate::store::Tx;
-use crate::workspace::Workspace;
+use crate::workspace::{BranchTips, Workspace};
 
 /// What comes from the config and from git, gathered before a transaction opens.
 struct Overview {
@@ -27,13 +27,14 @@ struct Overview {
     sandboxed: bool,
     base_check: Option<BaseCheck>,
     facts: WorkspaceFacts,
-    unlanded: Arc<[TaskId]>,
+    /// Each base branch that is there, the workspace's own first.
+    bases: Vec<(BranchTips, Arc<[TaskId]>)>,
 }
 
 /// A config that is broken, or names a missing branch, is a setup step rather than a failed read.
 async fn read_overview(workspace: &Workspace) -> Result<Overview> {
     let parsed = workspace.config.load();
-    let mut unlanded = Arc::default();
+    let mut bases = Vec::new();
     let mut facts =
         WorkspaceFacts { config_error: parsed.clone().err().map(|e| e.detail), ..WorkspaceFacts::default() };
     let is_valid = parsed.is_ok();
@@ -48,22 +49,29 @@ async fn read_overview(workspace: &Workspace) -> Result<Overview> {
     facts.machine_fault = workspace.machine.fault().map(str::to_owned);
     facts.max_attempts = config.execution.max_attempts;
 
-    let integration_commit = match workspace.branches.tips(&config).await {
-        Ok(branches) => {
-            unlanded = workspace.branches.unlanded(&branches).await?;
-            let (base, tip) = (&branches.base.commit, branches.integration.commit);
-            if *base != branches.synced_base {
-                workspace.db.wake_scheduler.notify_one();
+    for of in [BaseBranch::USUAL].into_iter().chain(workspace.db.state().await?.other_bases()) {
+        let tips = match workspace.branches.tips(&config, &of).await {
+            Ok(tips) => tips,
+            Err(_) if of != BaseBranch::USUAL => continue,
+            Err(error) => {
+                facts.config_error = Some(error.downcast::<api::Error>()?.detail);
+                continue;
             }
-            facts.unlanded = unlanded.len();
-            facts.integration_checkout = branches.integration.checkout.map(|path| path.display().to_string());
-            facts.base_branch = branches.base_name;
-            tip
+        };
+        if tips.base.commit != tips.synced_base {
+            workspace.db.wake_scheduler.notify_one();
         }
-        Err(error) => {
-            facts.config_error = Some(error.downcast::<api::Error>()?.detail);
-            workspace.branches.integration_tip().await?
+        if of == BaseBranch::USUAL {
+            facts.base_branch.clone_from(&tips.base_name);
         }
+        let unlanded = workspace.branches.unlanded(&tips).await?;
+        let integration_checkout = tips.integration.checkout.as_ref().map(|path| path.display().to_string());
+        facts.bases.push(BaseFacts { of, unlanded: unlanded.len(), integration_checkout });
+        bases.push((tips, unlanded));
+    }
+    let integration_commit = match bases.first().filter(|(tips, _)| tips.of == BaseBranch::USUAL) {
+        Some((tips, _)) => tips.integration.commit.clone(),
+        None => workspace.branches.integration_tip(&BaseBranch::USUAL).await?,
     };
     let asks_auto_accept =
         is_valid && !workspace.config.text().is_ok_and(|text| config_file::sets_auto_accept(&text));
@@ -76,14 +84,17 @@ async fn read_overview(workspace: &Workspace) -> Result<Overview> {
         sandboxed,
         base_check,
         facts,
-        unlanded,
+        bases,
     })
 }
 
 async fn status_in(workspace: &Workspace, tx: &mut Tx, mut overview: Overview) -> Result<(Status, Board)> {
     let counts = tx.counts().await?;
     let mut board = board_for_now(tx, counts.by_lane).await?;
-    overview.facts.checked_again = proposed::count_to_check_again(&board, &overview.integration_commit);
+    let checked_again = |(tips, _): &(BranchTips, _)| {
+        proposed::count_to_check_again(&board, &tips.of, &tips.integration.commit)
+    };
+    overview.facts.checked_again = overview.bases.iter().map(checked_again).sum();
     let Overview { config, facts, .. } = &overview;
     board.workspace.proposal = board.workspace.proposal.take().and_then(|found| found.missing_from(config));
     let (next_action, needs_you) = next_action::next_action(&board, facts);
@@ -108,13 +119,31 @@ async fn status_in(workspace: &Workspace, tx: &mut Tx, mut overview: Overview) -
         },
     };
     let is_configured = |flaky: &&api::FlakyGate| config.gates.iter().any(|gate| gate.name == flaky.gate);
+    let to_land =
+        overview.bases.iter().filter(|(tips, unlanded)| !unlanded.is_empty() && !tips.of.is_pull_request());
+    let other_base = |(tips, unlanded): &(BranchTips, Arc<[TaskId]>)| {
+        Some(OtherBase {
+            base_branch: tips.of.0.clone()?,
+            integration_commit: tips.integration.commit.clone(),
+            unlanded: unlanded.len(),
+        })
+    };
+    let other_bases = to_land.clone().filter_map(other_base).collect();
+    let unlanded =
+        Vec::from_iter(to_land.map(|(_, unlanded)| &unlanded[unlanded.len().saturating_sub(50)..])).concat();
+    let forge = board.workspace.forge.connected();
     let project = Project {
         id: workspace.id.clone(),
         name: workspace.name(),
         path: workspace.path.clone(),
         base_branch: facts.base_branch.clone(),
         integration_commit: overview.integration_commit.clone(),
-        unlanded: facts.unlanded,
+        unlanded: facts
+            .bases
+            .iter()
+            .find(|base| base.of == BaseBranch::USUAL)
+            .map_or(0, |base| base.unlanded),
+        other_bases,
         paused: board.workspace.paused,
         protected: board.workspace.protected,
         routing: overview.routing.as_ref().map(|routing| routing.routes(config)).unwrap_or_default(),
@@ -127,9 +156,10 @@ async fn status_in(workspace: &Workspace, tx: &mut Tx, mut overview: Overview) -
         asks_auto_accept: overview.asks_auto_accept,
         sandboxed: overview.sandboxed,
         base_check: overview.base_check.clone(),
-        github: board.workspace.forge.repository.clone(),
+        github: forge.clone().filter(|forge| forge.name == api::GITHUB).map(|forge| forge.repository),
+        forge,
         publishable: match board.workspace.forge.repository {
-            Some(_) => publishable(tx, &overview.unlanded).await?,
+            Some(_) => publishable(tx, unlanded).await?,
             None => Vec::new(),
         },
     };
@@ -183,9 +213,9 @@ pub(super) async fn flow(workspace: &Workspace, query: FlowQuery) -> Result<Flow
     Ok(flow)
 }
 
-/// The goals and plans that the newest of these merges belong to.
-async fn publishable(tx: &mut Tx, unlanded: &[TaskId]) -> Result<Vec<Publishable>> {
-    let (mut roots, mut level) = (BTreeMap::new(), Vec::from_iter(unlanded.iter().rev().take(50).copied()));
+/// The goals and plans that these merged tasks belong to.
+async fn publishable(tx: &mut Tx, merged: Vec<TaskId>) -> Result<Vec<Publishable>> {
+    let (mut roots, mut level) = (BTreeMap::new(), merged);
     while !level.is_empty() {
         for task in tx.tasks(std::mem::take(&mut level)).await? {
             match task.links.parent {
@@ -196,6 +226,8 @@ async fn publishable(tx: &mut Tx, unlanded: &[TaskId]) -> Result<Vec<Publishable
     }
     let offer = |task: Task| Publishable {
         task: TaskLink::from(&task),
+        base_branch: task.base_branch.0.clone(),
+        step_count: task.planning.shape.step_count(),
         can_open: pull_requests::can_open(&task),
         pull_request: task.pull_request.map(Into::into),
     };

@@ -1,5 +1,7 @@
 //! Plans on their way in, from text or from the server's disk, and out again.
 
+use super::plan_documents;
+use crate::sync;
 use std::io::Read;
 use std::path::Path;
 
@@ -7,7 +9,7 @@ use anyhow::Context;
 use api::{Error, ExportFormat, ExportQuery, Exported, Import, Imported, PlanFile, Result, Role};
 use domain::agents;
 use domain::board::import;
-use plans::export;
+use plans::{ReadError, export};
 
 use crate::workspace::Workspace;
 
@@ -15,18 +17,32 @@ use crate::workspace::Workspace;
 const DEEPEST_FOLDER: usize = 2;
 
 pub(super) async fn import(workspace: &Workspace, import: Import) -> Result<Imported> {
-    let Import { path, content, files, dry_run, leave_out_finished } = import;
-    let root = workspace.repo.root.clone();
+    let Import { path, content, files, dry_run, leave_out_finished, architect, base_branch } = import;
+    let (root, config) = (workspace.repo.root.clone(), workspace.config.load()?);
     let read = tokio::task::spawn_blocking(move || match (path, content, files.is_empty()) {
-        (Some(path), None, true) => plans::read(&read_files(&root.join(path))?),
-        (None, Some(content), true) => plans::read(&[PlanFile { name: String::new(), content }]),
-        (None, None, false) => plans::read(&files),
-        _ => {
-            Err(Error::bad_request("Give the plan as either `path` or `content`, or else as `files`.").into())
-        }
+        (Some(path), None, true) => read_files(&root.join(path)),
+        (None, Some(content), true) => Ok(vec![PlanFile { name: String::new(), content }]),
+        (None, None, false) => Ok(files),
+        _ => Err(Error::bad_request("Give the plan as either `path` or `content`, or else as `files`.")),
     });
-    let plan = read.await.context("Reading the plan failed")??;
-    let config = workspace.config.load()?;
+    let files = read.await.context("Reading the plan failed")??;
+    let base_branch = match dry_run {
+        true => workspace.branches.choose(&config, base_branch.as_deref()).await?,
+        false => sync::prepare(workspace, &config, base_branch.as_deref()).await?,
+    };
+    if architect {
+        return plan_documents::give_to_architect(workspace, files, &base_branch, dry_run).await;
+    }
+    let plan =
+        tokio::task::spawn_blocking(move || plans::read(&files)).await.context("Reading the plan failed")?;
+    let plan = plan.map_err(|error| match error {
+        ReadError::NotUnderstood(error) => {
+            let detail =
+                format!("{} `sdlc import --architect` has the Architect make a plan of it.", error.detail);
+            Error { detail, offers_architect: true, ..error }
+        }
+        ReadError::Refused(error) => error,
+    })?;
     plan.profiles().try_for_each(|profile| agents::require_profile(&config, profile))?;
 
     let (mut tx, mut board) = workspace.db.begin_creating(&[]).await?;
@@ -35,7 +51,7 @@ pub(super) async fn import(workspace: &Workspace, import: Import) -> Result<Impo
     tx.extend(&mut board, related).await?;
     let path = workspace.path.clone();
     let added = tokio::task::spawn_blocking(move || {
-        (import::import(&mut board, plan, &path, &earlier, leave_out_finished), board)
+        (import::import(&mut board, plan, &path, &earlier, leave_out_finished, &base_branch), board)
     });
     let (imported, board) = added.await.context("Adding the plan failed")?;
     let imported = imported?;
@@ -68,10 +84,7 @@ pub(super) async fn export(
 }
 
 fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::bad_request(format!(
-        "Cannot read {}: {cause}. Name a plan's file in UTF-8, or its folder.",
-        path.display()
-    ))
+    Error::bad_request(format!("Cannot read {}: {cause}. Name a plan's file, or its folder.", path.display()))
 }
 
 fn read_files(top: &Path) -> Result<Vec<PlanFile>> {
@@ -87,14 +100,14 @@ fn read_files(top: &Path) -> Result<Vec<PlanFile>> {
         } else if depth == 0 || (path.is_file() && PlanFile::is_candidate(&name)) {
             let content = read_file(&path, bytes_left)?;
             bytes_left -= content.len();
-            files.push(PlanFile { name, content });
+            files.push(plans::decode(name, &content)?);
         }
     }
     files.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(files)
 }
 
-fn read_file(path: &Path, most: usize) -> Result<String> {
+fn read_file(path: &Path, most: usize) -> Result<Vec<u8>> {
     let metadata = path.metadata().map_err(|error| unreadable(path, error))?;
     if !metadata.is_file() {
         return Err(unreadable(path, "it is not a file"));
@@ -102,7 +115,7 @@ fn read_file(path: &Path, most: usize) -> Result<String> {
     if metadata.len() > most as u64 {
         return Err(PlanFile::too_large());
     }
-    let mut text = String::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(most as u64).read_to_string(&mut text));
-    read.map(|_| text).map_err(|error| unreadable(path, error))
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(most as u64).read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(|error| unreadable(path, error))
 }

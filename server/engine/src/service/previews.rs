@@ -1,5 +1,6 @@
 //! Starts, describes and stops previews.
 
+use domain::BaseBranch;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,13 +17,23 @@ const MAX_LOG_BYTES: u64 = 32 * 1024;
 
 async fn commit_to_show(workspace: &Workspace, PreviewQuery { task, run }: PreviewQuery) -> Result<CommitId> {
     let Some(id) = task else {
-        let is_any_waiting =
-            workspace.db.state().await?.proposed.is_some_and(|last| !last.changes.is_empty());
-        let proposed = if is_any_waiting { workspace.repo.resolve(git::refs::PROPOSED).await? } else { None };
+        let is_any_waiting = workspace
+            .db
+            .state()
+            .await?
+            .base(&BaseBranch::USUAL)
+            .proposed
+            .as_ref()
+            .is_some_and(|last| !last.changes.is_empty());
+        let proposed = if is_any_waiting {
+            workspace.repo.resolve(&git::refs::proposed(&BaseBranch::USUAL)).await?
+        } else {
+            None
+        };
         return Ok(if let Some(commit) = proposed {
             commit
         } else {
-            workspace.branches.integration_tip().await?
+            workspace.branches.integration_tip(&BaseBranch::USUAL).await?
         });
     };
     let mut tx = workspace.db.read().await?;

@@ -9,7 +9,7 @@ use api::services::{Caller, Remotes};
 use api::{BranchList, Error, Repositories, Repository, Result};
 use async_trait::async_trait;
 use domain::forge::{Remote, advice};
-use forge::Forge;
+use forge::{Forge, Forges};
 use git::Repo;
 use parking_lot::Mutex;
 
@@ -22,7 +22,7 @@ const MAX_SHOWN: usize = 50;
 pub(crate) struct RemoteService {
     registry: Arc<Registry>,
     pins: Arc<PinService>,
-    forge: Option<Arc<dyn Forge>>,
+    forges: Forges,
     /// The clones that are under way, by URL, each with its progress.
     clones: Mutex<HashMap<String, String>>,
 }
@@ -37,12 +37,17 @@ impl Drop for Underway<'_> {
 }
 
 impl RemoteService {
-    pub fn new(registry: Arc<Registry>, pins: Arc<PinService>, forge: Option<Arc<dyn Forge>>) -> Self {
-        Self { registry, pins, forge, clones: Mutex::default() }
+    pub fn new(registry: Arc<Registry>, pins: Arc<PinService>, forges: Forges) -> Self {
+        Self { registry, pins, forges, clones: Mutex::default() }
     }
 
-    fn forge(&self) -> Result<&dyn Forge> {
-        self.forge.as_deref().ok_or_else(|| Error::refused(advice::NO_TOKEN))
+    /// The one with this name, or all.
+    fn forges(&self, name: Option<&str>) -> Result<Vec<&dyn Forge>> {
+        let all = self.forges.all.iter().map(Arc::as_ref);
+        let named = Vec::from_iter(
+            all.filter(|forge| name.is_none_or(|name| name.eq_ignore_ascii_case(forge.name()))),
+        );
+        if named.is_empty() { Err(Error::refused(advice::NO_TOKEN)) } else { Ok(named) }
     }
 
     /// A URL means the workspace that is its clone on that branch, which is made if there is none.
@@ -52,7 +57,8 @@ impl RemoteService {
             let configured = workspace.config.load().ok().and_then(|config| config.base_branch);
             let current = workspace.repo.current_branch().await.unwrap_or_default();
             let base = configured.or(workspace.branches.stored_base().await?).or(current);
-            let is_clone = workspace.repo.origin().await.is_some_and(|origin| origin.is_same_as(&remote));
+            let is_clone =
+                workspace.repo.remote("origin").await.iter().any(|origin| origin.is_same_as(&remote));
             if is_clone && (remote.branch.is_none() || remote.branch == base) {
                 return Ok(workspace.id.clone());
             }
@@ -81,7 +87,7 @@ impl RemoteService {
         let made = std::fs::create_dir_all(parent).and_then(|()| tempfile::tempdir_in(parent));
         let scratch = made.with_context(|| format!("Cannot write in {}", parent.display()))?;
 
-        let credential = self.forge.as_deref().filter(|it| it.hosts(remote)).map(Forge::credential);
+        let credential = self.forges.hosting(remote).map(|forge| forge.credential());
         let progress = |line: &str| _ = self.clones.lock().insert(remote.url.clone(), line.to_owned());
         Repo::clone_into(scratch.path(), remote, credential.as_ref(), progress).await.map_err(|cause| {
             Error::refused(format!("The clone failed: {cause:#} {}", advice::CHECK_CLONE))
@@ -92,23 +98,26 @@ impl RemoteService {
 
 #[async_trait]
 impl Remotes for RemoteService {
-    async fn repositories(&self, _: &Caller, search: &str) -> Result<Repositories> {
-        let all = self.forge()?.repositories().await?;
+    async fn repositories(&self, _: &Caller, forge: Option<&str>, search: &str) -> Result<Repositories> {
+        let mut lists =
+            futures::future::join_all(self.forges(forge)?.into_iter().map(Forge::repositories)).await;
+        // One forge that does not answer must not hide the others.
+        if lists.iter().all(|list| list.is_err()) {
+            lists.remove(0)?;
+        }
         let search = search.to_lowercase();
         let matches =
             |it: &Repository| search.split_whitespace().all(|word| it.name.to_lowercase().contains(word));
-        let shown = all.into_iter().filter(matches).take(MAX_SHOWN);
+        let shown =
+            lists.into_iter().flatten().flat_map(|list| list.into_iter().filter(matches).take(MAX_SHOWN));
         Ok(Repositories { repositories: shown.collect() })
     }
 
-    async fn branches(&self, _: &Caller, repository: &str) -> Result<BranchList> {
-        if !repository
-            .split_once('/')
-            .is_some_and(|(owner, name)| Remote::is_plain(owner) && Remote::is_plain(name))
-        {
+    async fn branches(&self, _: &Caller, forge: &str, repository: &str) -> Result<BranchList> {
+        if !repository.contains('/') || !repository.split('/').all(Remote::is_plain) {
             return Err(Error::bad_request("Name the repository as `owner/name`."));
         }
-        Ok(BranchList { branches: self.forge()?.branches(repository).await? })
+        Ok(BranchList { branches: self.forges(Some(forge))?[0].branches(repository).await? })
     }
 
     async fn clone_progress(&self, _: &Caller, url: &str) -> Result<Option<String>> {

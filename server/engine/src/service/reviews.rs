@@ -159,7 +159,8 @@ impl Reviews for ReviewService {
         }
         changes.sort_by_key(|change| change.task_id);
         changes.dedup();
-        let review = |ReadChange { task_id, commit }| Review {
+        let review = |ReadChange { task_id, commit, commit_message }| Review {
+            commit_message,
             task_id,
             commit,
             verdict: Verdict::Approve,

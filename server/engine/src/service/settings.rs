@@ -1,5 +1,6 @@
 //! Settings, and the setup questions on Now that end in a change to the config.
 
+use domain::BaseBranch;
 use std::sync::Arc;
 
 use api::config::{Command, Config, Gate};
@@ -127,7 +128,7 @@ impl Settings for SettingsService {
         let workspace = self.registry.bootstrapped_to_change(caller, workspace).await?;
         config_file::change("", &config_changes([("gates", json!([gate]))]))?;
         let config = Config { gates: vec![Gate { retries: 0, ..gate }], ..workspace.config.load()? };
-        let tip = workspace.branches.integration_tip().await?;
+        let tip = workspace.branches.integration_tip(&BaseBranch::USUAL).await?;
         let (report, logs) = try_gates(workspace, config, tip.clone()).await?;
         let took = text::duration(report.results[0].duration_ms.unwrap_or(0));
         let output = match &report.results[0].log {

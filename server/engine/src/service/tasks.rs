@@ -20,6 +20,7 @@ use super::pins::PinService;
 use super::registry::Registry;
 use super::{actions, files, overview, plan_files, previews, report};
 use crate::store::Page;
+use crate::{history, sync};
 
 const EVENTS_PER_TASK: usize = 500;
 
@@ -90,7 +91,16 @@ impl Tasks for TaskService {
             let own = runs.iter().filter(|run| run.id == work.run || Some(run.id) == writer);
             (work.run, own.flat_map(|run| files::screenshots_of(&workspace, run)).collect())
         };
+        let mut commit_messages = Vec::new();
+        for work in candidates::finished_work(&task)
+            .into_iter()
+            .filter(|_| task.progress().is_waiting_change() && !task.spec.is_report())
+        {
+            commit_messages
+                .push((work.run, history::messages::text(&workspace.repo, &task, &work, &runs).await?));
+        }
         Ok(TaskDetail {
+            commit_messages,
             screenshots: candidates::finished_work(&task).into_iter().map(screenshots).collect(),
             open_steps: if task.is_parent() { tx.count_open_steps(id).await? } else { 0 },
             runs,
@@ -143,6 +153,7 @@ impl Tasks for TaskService {
         let workspace = self.registry.bootstrapped_to_change(caller, workspace).await?;
         let config = workspace.config.load()?;
         workspace.attachments.resolve(caller, &mut goal.attachments)?;
+        goal.base_branch = sync::prepare(&workspace, &config, goal.base_branch.as_deref()).await?.0;
         let mut requested = goal.profile.iter().chain(&goal.candidates);
         requested.try_for_each(|profile| agents::require_profile(&config, profile))?;
         let routing = agents::Routing::of(&config, host::installed_agent);

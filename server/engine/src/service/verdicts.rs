@@ -1,7 +1,9 @@
 //! Records verdicts, all of a request or none.
 
+use crate::history::messages;
 use api::{ActionOutcome, Error, Result, Review, RunId, Verdict, text};
 use domain::board::{candidates, verdict};
+use domain::commit_message;
 use serde_json::json;
 
 use crate::workspace::{Workspace, config_changes};
@@ -16,6 +18,7 @@ pub(super) async fn record(workspace: &Workspace, mut reviews: Vec<Review>) -> R
         {
             return Err(Error::refused(news));
         }
+        require_usable_message(workspace, review).await?;
         same_as.push(offered_run_like(workspace, review).await?);
     }
 
@@ -54,6 +57,21 @@ pub(super) async fn record(workspace: &Workspace, mut reviews: Vec<Review>) -> R
         outcome.message += &format!(" No rule was kept: {error}");
     }
     Ok(outcome)
+}
+
+async fn require_usable_message(workspace: &Workspace, review: &Review) -> Result<()> {
+    let Some(edited) = review.commit_message.as_ref().filter(|_| review.verdict == Verdict::Approve) else {
+        return Ok(());
+    };
+    let id = review.task_id;
+    let empty = || {
+        Error::bad_request(format!("The commit message of {id} is empty. Write one, or keep the agent's."))
+    };
+    let message = commit_message::clean(edited).ok_or_else(empty)?;
+    let checked = messages::checked(&workspace.repo, &workspace.config.load()?, message).await?;
+    checked.map(drop).map_err(|refusal| {
+        Error::refused(format!("{id}: {}\n{}", refusal.detail, refusal.evidence.unwrap_or_default()))
+    })
 }
 
 /// The run that is offered for review, if the verdict's commit is one of the task's and makes the same change.

@@ -1,5 +1,6 @@
 //! Adding, removing and protecting workspaces.
 
+use domain::BaseBranch;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -17,6 +18,8 @@ use super::remotes::RemoteService;
 use crate::directories::{expand_path, repository};
 use crate::workspace::{Database, Workspace};
 use crate::{directories, sync};
+
+const MAX_OFFERED_BRANCHES: usize = 100;
 
 pub(crate) struct WorkspaceService {
     pub registry: Arc<Registry>,
@@ -120,12 +123,31 @@ impl Workspaces for WorkspaceService {
         }
     }
 
-    async fn starting_point(&self, _: &Caller, workspace: &str) -> Result<StartingPoint> {
+    async fn starting_point(
+        &self,
+        _: &Caller,
+        workspace: &str,
+        base_branch: Option<&str>,
+    ) -> Result<StartingPoint> {
         let workspace = self.registry.bootstrapped(workspace).await?;
-        let tips = sync::run(&workspace, &workspace.config.load()?).await?;
-        let (repo, branch, commit) = (&workspace.repo, tips.base_name, tips.integration.commit);
-        let (subject, checkout) = tokio::try_join!(repo.subject(&commit), repo.checkout_beside(&commit))?;
+        let (repo, branches, config) = (&workspace.repo, &workspace.branches, workspace.config.load()?);
+        let of = branches.choose(&config, base_branch).await?;
+        let branch = branches.name_of(&config, &of).await?;
+        // Only looking at another branch gives it no integration branch.
+        let commit = match of == BaseBranch::USUAL || workspace.db.state().await?.other_bases().contains(&of)
+        {
+            true => sync::run(&workspace, &config, &of).await?.integration.commit,
+            false => repo
+                .resolve(&git::refs::branch(&branch))
+                .await?
+                .ok_or_else(|| api::Error::refused(format!("{branch} is gone. Pick another branch.")))?,
+        };
+        let (subject, checkout, mut other_branches) =
+            tokio::try_join!(repo.subject(&commit), repo.checkout_beside(&commit), repo.user_branches())?;
+        let usual = branches.name_of(&config, &BaseBranch::USUAL).await?;
+        other_branches.retain(|name| *name != usual);
+        other_branches.truncate(MAX_OFFERED_BRANCHES);
         let (uncommitted, warnings) = (checkout.uncommitted.len(), checkout.warnings(&branch));
-        Ok(StartingPoint { commit, subject, uncommitted, branch, warnings })
+        Ok(StartingPoint { commit, subject, uncommitted, branch, warnings, other_branches })
     }
 }

@@ -8,12 +8,12 @@ use api::{
     Attachment, Candidate, CommitId, Failure, Phase, ProfileRule, PullStatus, Risk, RunId, Source, State,
     TakeOver, TaskId, TaskKind, TaskSpec, Thread, Timestamp, WaitingOn, Work,
 };
-use domain::Task;
 use domain::risk::Assessment;
 use domain::task::{
     Attempts, Kind, Links, Merge, NextRun, OpenedPull, Origin, Planning, ProfileChoice, PullRequest,
     ReviewRecord, Runs, Scope, Shape, Stack, Stage, Start,
 };
+use domain::{BaseBranch, Task};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -87,6 +87,8 @@ pub(super) struct TaskRow {
     stack: Stack,
     #[serde(default, skip_serializing_if = "is_default")]
     review: ReviewRecord,
+    #[serde(default, skip_serializing_if = "is_default")]
+    base_branch: BaseBranch,
     fixes_base: bool,
     sync_commit: Option<CommitId>,
     merge_commit: Option<CommitId>,
@@ -154,6 +156,7 @@ impl From<Task> for TaskRow {
             stage: task.stage,
             stack: task.stack,
             review: task.review,
+            base_branch: task.base_branch,
             fixes_base: task.kind == Kind::FixBase,
             sync_commit: task.kind.sync_commit().cloned(),
             merge_commit: task.merge.commit().cloned(),
@@ -233,16 +236,19 @@ impl TaskRow {
             stage: self.stage,
             stack: self.stack,
             review: self.review,
+            base_branch: self.base_branch,
             created_at: self.created_at,
             updated_at: self.updated_at,
         })
     }
 
     fn kind(&self) -> Result<Kind> {
+        let brought_in = || self.sync_commit.clone().context("It names no commit to sync");
         Ok(match self.kind {
             TaskKind::Work if self.fixes_base => Kind::FixBase,
             TaskKind::Work => Kind::Work,
-            TaskKind::Sync => Kind::Sync(self.sync_commit.clone().context("It names no commit to sync")?),
+            TaskKind::Sync => Kind::Sync(brought_in()?),
+            TaskKind::CatchUp => Kind::CatchUp(brought_in()?),
             TaskKind::Rebuild => Kind::Rebuild,
             TaskKind::Reapply => Kind::Reapply,
             TaskKind::Revert => Kind::Revert,
@@ -282,11 +288,18 @@ impl TaskRow {
 }
 
 fn pull_request(stored: api::PullRequest) -> Result<PullRequest> {
-    let opened = stored.thread.zip(stored.branch).map(|(thread, branch)| OpenedPull { thread, branch });
+    let opened = stored.thread.zip(stored.branch).map(|(thread, branch)| OpenedPull {
+        thread,
+        branch,
+        checks: stored.checks,
+        reviews: stored.reviews,
+        repairs: stored.repairs,
+    });
     let opened = opened.context("Its pull request has no number or branch");
     Ok(match stored.status {
         PullStatus::Opening => PullRequest::Opening,
         PullStatus::Failed => PullRequest::Failed(stored.failure.context("Its pull request has no failure")?),
+        PullStatus::Open if !stored.chain.is_empty() => PullRequest::Chain(stored.chain),
         PullStatus::Open => PullRequest::Open(opened?),
         PullStatus::Merged => PullRequest::Merged(opened?),
         PullStatus::Closed => PullRequest::Closed(opened?),

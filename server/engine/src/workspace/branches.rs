@@ -1,10 +1,12 @@
-//! Where a workspace's base branch and its integration branch stand.
+//! Where a workspace's base branches and their integration branches stand.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use api::config::Config;
 use api::{CommitId, Error, TaskId, config};
+use domain::BaseBranch;
 use git::refs::{Tip, Update};
 use git::{Repo, refs};
 use parking_lot::Mutex;
@@ -15,6 +17,7 @@ use super::database::Database;
 type Unlanded = ([CommitId; 2], Arc<[TaskId]>);
 
 pub(crate) struct BranchTips {
+    pub of: BaseBranch,
     pub base_name: String,
     pub base: Tip,
     pub integration: Tip,
@@ -25,11 +28,11 @@ pub(crate) struct BranchTips {
 pub(crate) struct Branches {
     repo: Repo,
     db: Arc<Database>,
-    /// Held while the base is compared with the integration branch and the result is acted on.
+    /// Held while a base is compared with its integration branch and the result is acted on.
     pub sync_lock: tokio::sync::Mutex<()>,
     /// The stored base branch, once there is one.
     remembered_base: Mutex<Option<String>>,
-    last_unlanded: Mutex<Option<Unlanded>>,
+    last_unlanded: Mutex<BTreeMap<BaseBranch, Unlanded>>,
 }
 
 impl Branches {
@@ -52,41 +55,77 @@ impl Branches {
         Ok(self.remembered_base.lock().clone())
     }
 
+    pub async fn name_of(&self, config: &Config, of: &BaseBranch) -> Result<String> {
+        let name = of.0.clone().or(config.base_branch.clone()).or(self.stored_base().await?);
+        name.context("The workspace has no base branch yet")
+    }
+
+    /// The base branch that a person has named, which must be a local branch of theirs.
+    pub async fn choose(&self, config: &Config, name: Option<&str>) -> Result<BaseBranch> {
+        let usual = self.name_of(config, &BaseBranch::USUAL).await?;
+        let Some(name) = name.map(str::trim).filter(|name| !name.is_empty() && *name != usual) else {
+            return Ok(BaseBranch::USUAL);
+        };
+        if !self.repo.user_branches().await?.iter().any(|known| known == name) {
+            let name = api::text::shell_word(name.trim_start_matches("origin/"));
+            let detail = format!(
+                "You have no local branch of that name. `git branch {name} origin/{name}` makes one."
+            );
+            return Err(Error::bad_request(detail).into());
+        }
+        Ok(BaseBranch::named(name))
+    }
+
     /// The tasks whose merges the base branch lacks, oldest first.
     pub async fn unlanded(&self, tips: &BranchTips) -> Result<Arc<[TaskId]>> {
         let ends = [tips.base.commit.clone(), tips.integration.commit.clone()];
-        if let Some((_, tasks)) = self.last_unlanded.lock().as_ref().filter(|(known, _)| *known == ends) {
+        if let Some((_, tasks)) = self.last_unlanded.lock().get(&tips.of).filter(|(known, _)| *known == ends)
+        {
             return Ok(tasks.clone());
         }
         let merges = self.repo.task_merges(&ends[1], &[&ends[0]]).await?;
         let tasks: Arc<[_]> = merges.into_iter().map(|(_, task)| task).collect();
-        *self.last_unlanded.lock() = Some((ends, tasks.clone()));
+        self.last_unlanded.lock().insert(tips.of.clone(), (ends, tasks.clone()));
         Ok(tasks)
     }
 
-    pub async fn integration_tip(&self) -> Result<CommitId> {
-        let tip = self.repo.cached_tips(&[refs::INTEGRATION]).await?.remove(refs::INTEGRATION);
-        Ok(tip.context("sdlc/integration was deleted. It is made again on a retry")?.commit)
+    pub async fn integration_tip(&self, of: &BaseBranch) -> Result<CommitId> {
+        let name = refs::integration(of);
+        let tip = self.repo.cached_tips(&[&name]).await?.remove(&name);
+        Ok(tip
+            .with_context(|| format!("{} was deleted. It is made again on a retry", of.integration()))?
+            .commit)
+    }
+
+    /// Deletes the refs on which a pull request's repair gathered. One that the user has checked out stays.
+    pub async fn delete_gathered(&self, of: &BaseBranch) -> Result<()> {
+        let names = [refs::integration(of), refs::synced_base(of), refs::proposed(of)];
+        let tips = self.repo.tips(&names.each_ref().map(String::as_str)).await?;
+        let free = tips.iter().filter(|(_, tip)| tip.checkout.is_none());
+        self.repo
+            .update_refs("repair ended", &Vec::from_iter(free.map(|(name, _)| Update::Delete(name))))
+            .await
     }
 
     /// Makes the integration branch if it is missing.
-    pub async fn tips(&self, config: &Config) -> Result<BranchTips> {
-        let remembered = self.stored_base().await?;
-        let base_name =
-            config.base_branch.clone().or(remembered).context("The workspace has no base branch yet")?;
-        self.tips_with_base(base_name).await
+    pub async fn tips(&self, config: &Config, of: &BaseBranch) -> Result<BranchTips> {
+        self.tips_with_name(of, self.name_of(config, of).await?).await
     }
 
-    pub async fn tips_with_base(&self, base_name: String) -> Result<BranchTips> {
-        let base_ref = refs::branch(&base_name);
-        let mut tips = self.repo.cached_tips(&[&base_ref, refs::INTEGRATION, refs::SYNCED_BASE]).await?;
+    pub async fn tips_with_name(&self, of: &BaseBranch, base_name: String) -> Result<BranchTips> {
+        let base_ref = if of.is_pull_request() { refs::pushed(&base_name) } else { refs::branch(&base_name) };
+        let (integration_ref, synced_ref) = (refs::integration(of), refs::synced_base(of));
+        let mut tips = self.repo.cached_tips(&[&base_ref, &integration_ref, &synced_ref]).await?;
         let base = tips.remove(&base_ref).ok_or_else(|| {
-            let file = config::FILE;
-            Error::refused(format!(
-                "The branch {base_name} has no commit. Commit to it, or set baseBranch in {file}."
-            ))
+            Error::refused(match of.0 {
+                None => format!(
+                    "The branch {base_name} has no commit. Commit to it, or set baseBranch in {}.",
+                    config::FILE
+                ),
+                Some(_) => format!("The branch {base_name} is gone. Make it again, or cancel its tasks."),
+            })
         })?;
-        let integration = match tips.remove(refs::INTEGRATION) {
+        let integration = match tips.remove(&integration_ref) {
             Some(integration) => integration,
             None if self.repo.resolve(&refs::branch("sdlc")).await?.is_some() => {
                 let detail = "Git cannot make sdlc/integration beside your branch named sdlc. \
@@ -95,16 +134,16 @@ impl Branches {
             }
             None => {
                 let at = &base.commit;
-                let start = [Update::Create(refs::INTEGRATION, at), Update::Set(refs::SYNCED_BASE, at)];
+                let start = [Update::Create(&integration_ref, at), Update::Set(&synced_ref, at)];
                 self.repo.update_refs(&format!("start from {base_name}"), &start).await?;
                 tips.clear();
                 Tip { commit: at.clone(), checkout: None }
             }
         };
-        let synced_base = match tips.remove(refs::SYNCED_BASE) {
+        let synced_base = match tips.remove(&synced_ref) {
             Some(synced) => synced.commit,
             None => self.repo.merge_base(&base.commit, &integration.commit).await?,
         };
-        Ok(BranchTips { base_name, base, integration, synced_base })
+        Ok(BranchTips { of: of.clone(), base_name, base, integration, synced_base })
     }
 }

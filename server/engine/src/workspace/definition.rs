@@ -1,5 +1,6 @@
 //! A workspace: its rows, config, branches, executor and gates.
 
+use super::connection::Connection;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -39,6 +40,8 @@ pub(crate) struct Workspace {
     pub run_folders: RunFolders,
     pub attachments: Attachments,
     pub previews: Previews,
+    /// As it was last found.
+    pub connection: Mutex<Option<Connection>>,
     /// Published after each of the scheduler's ticks.
     pub tasks_with_jobs: watch::Sender<BTreeSet<TaskId>>,
     take_over_turns: Mutex<BTreeMap<TaskId, Arc<tokio::sync::Mutex<()>>>>,
@@ -70,6 +73,7 @@ impl Workspace {
             reviewers: JobLimit::default(),
             attachments: Attachments(shared.data.dir.attachments(&id)),
             previews: Previews::default(),
+            connection: Mutex::default(),
             tasks_with_jobs: watch::Sender::default(),
             take_over_turns: Mutex::default(),
             machine,

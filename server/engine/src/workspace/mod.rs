@@ -3,6 +3,7 @@
 
 mod branches;
 mod config;
+mod connection;
 mod database;
 mod definition;
 mod executor;
@@ -16,6 +17,7 @@ mod run_folders;
 
 pub(crate) use branches::BranchTips;
 pub(crate) use config::{WHILE_AWAY, config_changes, config_view};
+pub(crate) use connection::Connection;
 pub(crate) use database::Database;
 pub(crate) use definition::Workspace;
 pub(crate) use gate_runs::Flakes;

@@ -124,7 +124,7 @@ proptest! {
             format!("{}- [ ] {id}. Work {note}\n", "  ".repeat(depth))
         };
         let plan = pasted(tasks.iter().enumerate().map(line).collect::<String>());
-        let imported = import(&mut empty_board(), plan, "/repo", &[], false).unwrap();
+        let imported = import(&mut empty_board(), plan, "/repo", &[], false, &domain::BaseBranch::USUAL).unwrap();
         let prerequisites = imported.edges.iter().map(|edge| (edge.from, edge.to));
         let parts = imported.tasks.iter().map(|task| (task.id, task.parent_id.unwrap()));
         prop_assert_eq!(imported.tasks.len(), tasks.len());

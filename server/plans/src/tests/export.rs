@@ -27,7 +27,7 @@ struct Stored {
 
 fn imported(plan: Plan) -> Stored {
     let mut board = empty_board();
-    import::import(&mut board, plan, "/repo", &[], false).unwrap();
+    import::import(&mut board, plan, "/repo", &[], false, &domain::BaseBranch::USUAL).unwrap();
     let changes = changes::finish(board);
     Stored { tasks: changes.tasks.into_iter().map(|(task, _)| task).collect(), plans: changes.plans }
 }

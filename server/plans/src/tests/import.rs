@@ -23,7 +23,14 @@ impl Store {
         for task in &earlier {
             loading::add(&mut board.tasks, task.clone(), self.lanes[&task.id]);
         }
-        let imported = import::import(&mut board, pasted(text), "/repo", &earlier, leave_out_finished)?;
+        let imported = import::import(
+            &mut board,
+            pasted(text),
+            "/repo",
+            &earlier,
+            leave_out_finished,
+            &domain::BaseBranch::USUAL,
+        )?;
 
         let changes = changes::finish(board);
         self.workspace = changes.workspace;

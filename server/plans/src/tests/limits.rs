@@ -18,7 +18,9 @@ fn chain(steps: usize) -> String {
 #[test]
 fn the_longest_chain_is_imported() {
     let mut board = empty_board();
-    let imported = import::import(&mut board, pasted(chain(MAX_STEPS)), "/repo", &[], false).unwrap();
+    let imported =
+        import::import(&mut board, pasted(chain(MAX_STEPS)), "/repo", &[], false, &domain::BaseBranch::USUAL)
+            .unwrap();
     assert_eq!((imported.tasks.len(), imported.edges.len()), (MAX_STEPS, MAX_STEPS - 1));
     assert_eq!(changes::finish(board).tasks.len(), MAX_STEPS + 1);
 }

@@ -84,7 +84,7 @@ proptest! {
     fn any_links_give_tasks_that_can_all_finish(
         links in prop::collection::vec((prop::collection::vec(0..9_usize, 0..3), prop::option::of(0..9_usize)), 1..9)
     ) {
-        let imported = import(&mut empty_board(), pasted(issues(&links)), "/repo", &[], false).unwrap();
+        let imported = import(&mut empty_board(), pasted(issues(&links)), "/repo", &[], false, &domain::BaseBranch::USUAL).unwrap();
         let prerequisites = imported.edges.iter().map(|edge| (edge.from, edge.to));
         let parts = imported.tasks.iter().map(|task| (task.id, task.parent_id.unwrap()));
         prop_assert_eq!(imported.tasks.len(), links.len());

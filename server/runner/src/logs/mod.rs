@@ -8,6 +8,6 @@ mod writer;
 
 pub use excerpt::excerpt;
 pub use live::LiveOutput;
-pub use read::{final_message, page, plain_text, tail};
+pub use read::{final_message, page, plain_text, tail, without_colours};
 pub use transcript::{TRANSCRIPT, transcript_lines};
 pub use writer::Writer;

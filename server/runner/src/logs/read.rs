@@ -93,7 +93,11 @@ pub fn final_message(run_dir: &Path) -> Result<Option<String>> {
 pub fn plain_text(log: &Path) -> Result<String> {
     let file = open(log)?;
     let bytes = read(&file, 0, file.metadata()?.len().min(MAX_PLAIN_BYTES))?;
-    Ok(strip_ansi_escapes::strip_str(String::from_utf8_lossy(&bytes).replace('\t', "    ")))
+    Ok(without_colours(&String::from_utf8_lossy(&bytes)))
+}
+
+pub fn without_colours(text: &str) -> String {
+    strip_ansi_escapes::strip_str(text.replace('\t', "    "))
 }
 
 pub fn tail(log: &Path) -> Result<String> {

@@ -30,7 +30,7 @@ impl HandedBack {
             .filter(|it: &Self| is_old && it.worktree.dir == dir)
     }
 
-    pub async fn is_unchanged(mut self, repo: &Repo) -> bool {
+    pub async fn is_unchanged(&mut self, repo: &Repo) -> bool {
         self.worktree.attach(repo);
         self.worktree.preview_tree().await.is_ok_and(|tree| tree == self.tree)
     }

@@ -111,7 +111,7 @@ impl WorktreePool {
     /// Removes the worktrees that have been idle for `age`. An idle worktree holds no unsaved work.
     pub async fn prune(&self, context: JobContext<'_>, age: Duration) {
         for dir in worktrees_in(context.worktrees) {
-            if let Some(handed_back) = HandedBack::read(&dir, age)
+            if let Some(mut handed_back) = HandedBack::read(&dir, age)
                 && handed_back.is_unchanged(context.repo).await
             {
                 context.repo.remove_worktree(&dir).await;

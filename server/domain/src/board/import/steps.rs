@@ -6,12 +6,12 @@ use api::{Error, Imported, ImportedTask, Result, Source, State, TaskId};
 
 use super::earlier::{Earlier, StepTasks, find_earlier, takes_steps, warn_of_changes};
 use super::links;
-use crate::Task;
 use crate::board::create::check_objective;
 use crate::board::definition::{Board, PlanNotes};
 use crate::lifecycle::{Actor, Move};
 use crate::plan::{self, Plan, PlanStep, Warnings};
 use crate::task::{Origin, ProfileChoice, Scope, Shape};
+use crate::{BaseBranch, Task};
 
 /// Adds what `plan` has beyond an earlier import of the same source.
 ///
@@ -23,7 +23,9 @@ pub fn import(
     workspace: &str,
     earlier: &[Task],
     leave_out_finished: bool,
+    base_branch: &BaseBranch,
 ) -> Result<Imported> {
+    let first_new = board.workspace.last_task + 1;
     let earlier = find_earlier(&board.tasks, &plan, earlier);
     let mut step_tasks: StepTasks =
         earlier.as_ref().map_or_else(|| vec![None; plan.steps.len()], |old| old.steps.clone());
@@ -56,6 +58,14 @@ pub fn import(
     for &step in &new {
         step_tasks[step] = Some(create_imported(board, &plan.steps[step], &source, workspace)?);
     }
+    // Steps that join an earlier import are for the same branch as the rest of it.
+    let base_branch = if parent_id.0 < first_new {
+        board.tasks.get(parent_id)?.base_branch.clone()
+    } else {
+        base_branch.clone()
+    };
+    (first_new..=board.workspace.last_task)
+        .try_for_each(|number| board.set_base_branch(TaskId(number), &base_branch))?;
     nest(board, &plan.steps, &new, &step_tasks, parent_id, &mut warnings)?;
     links::link(&mut board.tasks, &plan.steps, &new, &step_tasks, &mut warnings)?;
 

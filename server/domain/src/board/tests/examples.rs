@@ -3,7 +3,7 @@
 use api::*;
 
 use super::support::{board, planned};
-use crate::board::next_action::WorkspaceFacts;
+use crate::board::next_action::{BaseFacts, WorkspaceFacts};
 use crate::board::{Board, create, progress, questions};
 
 #[test]
@@ -94,7 +94,11 @@ fn the_next_action_lists_every_match_in_order() {
     board.failed(2, FailureCode::SetupFailed, "no");
     board.asked(ActionKind::Queue, 3).unwrap();
     board.asked(ActionKind::Dispatch, 4).unwrap();
-    let facts = WorkspaceFacts { unlanded: 1, agent_installs: Some(Vec::new()), ..WorkspaceFacts::default() };
+    let facts = WorkspaceFacts {
+        bases: vec![BaseFacts { unlanded: 1, ..BaseFacts::default() }],
+        agent_installs: Some(Vec::new()),
+        ..WorkspaceFacts::default()
+    };
     assert_eq!(board.next_kinds(&facts), [Setup, Retry, Queue, Dispatch, Land, Watch]);
 }
 

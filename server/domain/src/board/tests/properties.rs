@@ -69,7 +69,14 @@ fn apply(board: &mut Board, op: &Op, a: usize, b: usize) -> Result<()> {
             let comments = vec![Comment::general("Hm".into())];
             verdict::review(
                 board,
-                &Review { task_id: id, commit, verdict, reviewer: "A reviewer".into(), comments },
+                &Review {
+                    task_id: id,
+                    commit,
+                    verdict,
+                    reviewer: "A reviewer".into(),
+                    comments,
+                    commit_message: None,
+                },
                 None,
             )
             .map(drop)

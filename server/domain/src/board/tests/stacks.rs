@@ -1,6 +1,7 @@
 //! Working ahead, over random graphs, verdicts, clashes and cancellations. A model of git stands beside the board:
 //! it knows what each run's diff is, and what the run was built on.
 
+use crate::BaseBranch;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -135,7 +136,7 @@ impl World {
     }
 
     fn propose(&mut self, luck: Luck) -> Result<()> {
-        let (tip, members) = (self.tip(), proposed::members(&self.board));
+        let (tip, members) = (self.tip(), proposed::members(&self.board, &BaseBranch::USUAL));
         let runs = Vec::from_iter(members.iter().filter_map(|task| task.work_run()));
         for (index, task) in members.iter().enumerate() {
             assert!(
@@ -144,7 +145,7 @@ impl World {
                 task.id
             );
         }
-        if proposed::need(&self.board, &tip) == Need::UpToDate {
+        if proposed::need(&self.board, &BaseBranch::USUAL, &tip) == Need::UpToDate {
             return Ok(());
         }
         if luck.is_bad(3) && runs.len() > 1 {
@@ -152,12 +153,12 @@ impl World {
             proposed::clashed(&mut self.board, runs[later], &[runs[luck.0 / 11 % later]], clash(luck), 3)?;
             propagate::run(&mut self.board);
         }
-        proposed::checked(&mut self.board, tip, runs)
+        proposed::checked(&mut self.board, &BaseBranch::USUAL, tip, runs)
     }
 
     /// With bad luck, one change of the batch is sent back, and those after it are left over.
     fn merge(&mut self, luck: Luck) -> Result<()> {
-        let batch = merge_queue::next_batch(&self.board.tasks);
+        let batch = merge_queue::next_batch(&self.board.tasks, &BaseBranch::USUAL);
         batch.iter().try_for_each(|&id| merge_queue::begin(&mut self.board, id))?;
         for (index, &id) in batch.iter().enumerate() {
             if luck.is_bad(5) && index == luck.0 / 5 % batch.len() {
@@ -182,8 +183,14 @@ impl World {
     fn review(&mut self, id: TaskId, verdict: Verdict) -> Result<()> {
         let Some(run) = self.board.tasks.get(id)?.offered_run() else { return Ok(()) };
         let comments = vec![Comment::general("Hm".into())];
-        let review =
-            Review { task_id: id, commit: commit(run), verdict, reviewer: "A reviewer".into(), comments };
+        let review = Review {
+            commit_message: None,
+            task_id: id,
+            commit: commit(run),
+            verdict,
+            reviewer: "A reviewer".into(),
+            comments,
+        };
         verdict::review(&mut self.board, &review, Some(run))?;
         match verdict {
             Verdict::Approve => self.approved_diffs.insert(self.versions[&run].diff),

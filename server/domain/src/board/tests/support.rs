@@ -30,7 +30,7 @@ pub fn plan(steps: &[&[usize]]) -> Plan {
 /// T1 is the parent, and the steps are T2 onwards.
 pub fn planned(steps: &[&[usize]]) -> Board {
     let mut board = board();
-    import::import(&mut board, plan(steps), "/repo", &[], false).unwrap();
+    import::import(&mut board, plan(steps), "/repo", &[], false, &crate::BaseBranch::USUAL).unwrap();
     propagate::run(&mut board);
     board
 }

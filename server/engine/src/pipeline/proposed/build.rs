@@ -1,6 +1,7 @@
 //! One round: puts the waiting changes on top of each other, and gates the last. A change that clashes is left out,
 //! with all that stands on it, and the rest are tried again.
 
+use domain::BaseBranch;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -28,6 +29,7 @@ pub(in crate::pipeline) struct Chain {
 }
 
 struct Round<'a> {
+    of: &'a BaseBranch,
     tip: &'a CommitId,
     members: Vec<&'a Member>,
     links: Vec<(RunId, CommitId)>,
@@ -38,10 +40,11 @@ struct Round<'a> {
 pub(in crate::pipeline) async fn run(
     workspace: Arc<Workspace>,
     config: Config,
+    of: &BaseBranch,
     chain: &mut Chain,
 ) -> Result<()> {
-    let snapshot = Snapshot::take(&workspace, &[]).await?;
-    let (tip, tasks) = (&snapshot.tip, proposed::members(&snapshot.board));
+    let snapshot = Snapshot::take(&workspace, of, &[]).await?;
+    let (tip, tasks) = (&snapshot.tip, proposed::members(&snapshot.board, of));
     let unmerged = tasks.iter().filter(|task| !snapshot.just_merged.contains(&task.id));
     let members = Vec::from_iter(unmerged.filter_map(|task| {
         let job = Job::new(&workspace, task, &config, &[]);
@@ -51,18 +54,18 @@ pub(in crate::pipeline) async fn run(
     let mut links = std::mem::take(&mut chain.links);
     let kept = links.iter().zip(&members).take_while(|((run, _), member)| *run == member.work.run).count();
     links.truncate(if chain.tip.as_ref() == Some(tip) { kept } else { 0 });
-    let mut round = Round { tip, members: members.iter().collect(), passing: links.len(), links };
+    let mut round = Round { of, tip, members: members.iter().collect(), passing: links.len(), links };
     match round.build(&workspace).await {
         Ok(()) => *chain = Chain { tip: Some(tip.clone()), links: round.links },
         Err(error) if was_stopped(&error) => return Err(error),
         // The changes have passed their own gates, and the merge queue checks them again. So they need not wait.
         Err(error) => {
-            workspace.machine.rule_out(refs::PROPOSED, &format!("{error:#}"))?;
+            workspace.machine.rule_out(refs::proposed(of), &format!("{error:#}"))?;
             workspace.db.note(format!("sdlc/proposed could not be checked: {error:#}")).await?;
         }
     }
     let runs = tasks.iter().filter_map(|task| task.work_run()).collect();
-    workspace.db.edit(&[], |board| proposed::checked(board, tip.clone(), runs)).await
+    workspace.db.edit(&[], |board| proposed::checked(board, of, tip.clone(), runs)).await
 }
 
 impl<'a> Round<'a> {
@@ -73,7 +76,7 @@ impl<'a> Round<'a> {
             self.send_back_failed(index, report).await?;
         }
         let top = self.below(self.links.len());
-        workspace.repo.update_refs("propose", &[Update::Set(refs::PROPOSED, top)]).await
+        workspace.repo.update_refs("propose", &[Update::Set(&refs::proposed(self.of), top)]).await
     }
 
     /// The commit that the link at `index` is put on.
@@ -143,7 +146,7 @@ impl<'a> Round<'a> {
 
     fn describe(&self, others: &[RunId]) -> String {
         match others {
-            [] => format!("sdlc/integration ({})", self.tip.short()),
+            [] => format!("{} ({})", self.of.integration(), self.tip.short()),
             runs => text::list(runs.iter().map(|run| run.task)),
         }
     }

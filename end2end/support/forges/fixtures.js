@@ -2,9 +2,10 @@
 
 import { WRITE_NOTE, expect, test as base } from "../fixtures.js";
 import { waitFor } from "../wait.js";
-import { FakeGitHub } from "./index.js";
+import { FakeGitHub } from "./github.js";
 
-export { NAME, TOKEN } from "./index.js";
+export { NAME } from "./github.js";
+export { TOKEN } from "./stand-in.js";
 
 const PLAN = {
   steps: [

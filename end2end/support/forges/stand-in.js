@@ -1,5 +1,5 @@
-// A stateful stand-in for GitHub Enterprise, with one real bare repository. It follows the REST API's documented
-// paging, conditional requests, rate limits and errors.
+// What the stand-ins for GitHub and GitLab share: their state, one real bare repository, paging and conditional
+// requests. A subclass gives `api`, `gitUser`, `name`, `variables`, `routes`, `refusal` and `nextNumber`.
 
 import { execFileSync, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
@@ -8,22 +8,19 @@ import { createServer } from "node:http";
 import path from "node:path";
 import { buffer, text } from "node:stream/consumers";
 
-import { routes } from "./routes.js";
+export const TOKEN = "dummy-forge-token";
 
-export const TOKEN = "dummy-github-token";
-export const NAME = "acme/shop";
-const API = "/api/v3";
-
-export class FakeGitHub {
-  /** Issues and pull requests, which share their numbers. */
+export class StandIn {
+  /** Issues and pull requests. */
   issues = [];
   comments = [];
+  checks = [];
   /** More names for the user's list of repositories. */
   others = [];
   permissions = { owner: "admin", writer: "write", reader: "read" };
   /** Each API request so far, as `{ call, status, at }`, where `call` is like "GET /user/repos". */
   requests = [];
-  /** Each is `[pattern, status]`, and fails the calls that match. */
+  /** Each is `[pattern, status]`, and fails the calls that match. A push is the call "PUSH". */
   faults = [];
   /** Git's answers wait for this. */
   gitGate = Promise.resolve();
@@ -32,18 +29,19 @@ export class FakeGitHub {
   #root;
   #seconds = 0;
   #server = createServer((request, response) => {
-    const answer = request.url.startsWith(API) ? this.#serveApi : this.#serveGit;
+    const answer = request.url.startsWith(this.api) ? this.#serveApi : this.#serveGit;
     answer.call(this, request, response).catch((error) => response.writeHead(500).end(error.stack));
   });
 
   /** Publishes a copy of `repository`, and puts the variables that lead here in the server's environment. */
   async start(scratch, repository) {
-    [this.#scratch, this.#root] = [scratch, scratch.folder("github")];
-    repository.git("clone", "--bare", ".", path.join(this.#root, `${NAME}.git`));
+    [this.#scratch, this.#root] = [scratch, scratch.folder("forge")];
+    repository.git("clone", "--bare", ".", path.join(this.#root, `${this.name}.git`));
     await once(this.#server.listen(0, "127.0.0.1"), "listening");
     this.url = `http://127.0.0.1:${this.#server.address().port}`;
-    this.cloneUrl = `${this.url}/${NAME}.git`;
-    Object.assign(scratch.env, { GITHUB_TOKEN: TOKEN, GITHUB_API_URL: this.url + API, GITHUB_POLL_SECONDS: "1" });
+    this.cloneUrl = `${this.url}/${this.name}.git`;
+    this.personUrl = this.cloneUrl.replace("//", `//${this.gitUser}:${TOKEN}@`);
+    Object.assign(scratch.env, this.variables());
   }
 
   stop() {
@@ -52,7 +50,7 @@ export class FakeGitHub {
   }
 
   git(...args) {
-    const options = { cwd: path.join(this.#root, `${NAME}.git`), env: this.#scratch.env, encoding: "utf8" };
+    const options = { cwd: path.join(this.#root, `${this.name}.git`), env: this.#scratch.env, encoding: "utf8" };
     return execFileSync("git", args, options).trimEnd();
   }
 
@@ -70,30 +68,57 @@ export class FakeGitHub {
   }
 
   open(title, { labels = ["agent"], ...fields } = {}) {
-    const number = this.issues.length + 1;
-    const html_url = `${this.url}/${NAME}/issues/${number}`;
-    const issue = { number, title, body: null, state: "open", html_url, updated_at: this.now(), labels, ...fields };
+    const number = this.nextNumber(fields);
+    const issue = { number, title, body: null, state: "open", updated_at: this.now(), labels, reviews: [], ...fields };
     this.issues.push(issue);
     return issue;
   }
 
-  comment(issue, login, body) {
+  labels(issue) {
+    return issue.labels;
+  }
+
+  comment(issue, login, body, fields = {}) {
     const at = (issue.updated_at = this.now());
-    const issue_url = `${this.url}${API}/repos/${NAME}/issues/${issue.number}`;
-    const comment = { id: 5e9 + this.comments.length, body, user: { login }, issue_url, created_at: at, updated_at: at };
+    const comment = { id: 5e9 + this.comments.length, issue, body, login, created_at: at, updated_at: at, ...fields };
     this.comments.push(comment);
     return comment;
   }
 
   /** What the server has posted there. */
   replies(issue) {
-    const isOurs = ({ user, issue_url }) => user.login === "owner" && issue_url.endsWith(`/${issue.number}`);
-    return this.comments.filter(isOurs).map((comment) => comment.body);
+    return this.comments.filter((it) => it.login === "owner" && it.issue === issue).map((comment) => comment.body);
+  }
+
+  /** Returns why it cannot be opened, or else the pull request. */
+  openPull({ title, head, base, body }) {
+    if (![head, base].every((branch) => this.branches.includes(branch))) return "No such branch";
+    if (this.pulls.some((pull) => pull.state === "open" && pull.head === head)) return `One exists for ${head}.`;
+    return this.open(title, { labels: [], head, base, body, merged: false, pull_request: {} });
+  }
+
+  deleteBranch(name) {
+    return this.branches.includes(name) && Boolean(this.git("branch", "--delete", "--force", name));
+  }
+
+  merge(pull) {
+    const tree = this.git("merge-tree", "--write-tree", pull.base, pull.head);
+    this.git("branch", "--force", pull.base, this.git("commit-tree", tree, "-p", pull.base, "-p", pull.head, "-m", "Merge"));
+    Object.assign(pull, { state: "closed", merged: true });
+  }
+
+  check(commit, name, hasPassed, log) {
+    this.checks.push({ id: 7000 + this.checks.length, commit, name, hasPassed, log });
+  }
+
+  /** `onLine` is a comment on the first line of the file `path`. */
+  requestChanges(pull, login, body, { path, onLine } = {}) {
+    pull.reviews.push({ id: 9000 + pull.reviews.length, login, body, path, onLine });
   }
 
   async #serveApi(request, response) {
     const url = new URL(request.url, this.url);
-    const call = `${request.method} ${decodeURIComponent(url.pathname.slice(API.length))}`;
+    const call = `${request.method} ${url.pathname.slice(this.api.length)}`;
     let [status, body, headers = {}] = this.#refusal(request, call) ?? (await this.#route(request, call, url));
     if (request.method === "GET" && status === 200) {
       if (Array.isArray(body)) [body, headers] = page(body, url);
@@ -101,35 +126,37 @@ export class FakeGitHub {
       if (request.headers["if-none-match"] === headers.etag) [status, body] = [304, undefined];
     }
     this.requests.push({ call, status, at: Date.now() });
-    response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+    response.writeHead(status, { "content-type": "application/json", ...headers });
+    response.end(typeof body === "string" ? body : JSON.stringify(body));
   }
 
   #refusal({ headers }, call) {
-    if (!headers["user-agent"]) return [403, { message: "Please make sure your request has a User-Agent header" }];
     if (headers.authorization !== `Bearer ${TOKEN}`) return [401, { message: "Bad credentials" }];
-    if (Date.now() < this.limitedUntil) {
-      const limit = { "x-ratelimit-remaining": 0, "x-ratelimit-reset": Math.ceil(this.limitedUntil / 1000) };
-      return [403, { message: "API rate limit exceeded" }, limit];
-    }
+    return this.refusal(headers) ?? this.#fault(call);
+  }
+
+  #fault(call) {
     const fault = this.faults.find(([pattern]) => pattern.test(call));
     return fault && [fault[1], { message: "A scripted fault" }];
   }
 
   async #route(request, call, url) {
     const [query, body] = [Object.fromEntries(url.searchParams), JSON.parse((await text(request)) || "null")];
-    for (const [pattern, handle] of Object.entries(routes(this, NAME))) {
+    for (const [pattern, handle] of Object.entries(this.routes())) {
       const found = call.match(`^${pattern}$`);
-      const answer = found && handle({ query, body }, ...found.slice(1));
+      const answer = found && handle({ query, body }, ...found.slice(1).map(decodeURIComponent));
       if (answer) return answer;
     }
     return [404, { message: "Not Found" }];
   }
 
   async #serveGit(request, response) {
-    if (request.headers.authorization !== `Basic ${btoa(`x-access-token:${TOKEN}`)}`) {
-      return response.writeHead(401, { "www-authenticate": 'Basic realm="GitHub"' }).end();
+    if (request.headers.authorization !== `Basic ${btoa(`${this.gitUser}:${TOKEN}`)}`) {
+      return response.writeHead(401, { "www-authenticate": 'Basic realm="forge"' }).end();
     }
     await this.gitGate;
+    const fault = request.url.endsWith("receive-pack") && this.#fault("PUSH");
+    if (fault) return response.writeHead(fault[0]).end();
     const { pathname, search } = new URL(request.url, this.url);
     const env = {
       ...this.#scratch.env,

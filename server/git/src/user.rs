@@ -1,0 +1,51 @@
+//! What the user's own git settings say about their commits.
+
+use anyhow::Result;
+
+use crate::cache::User;
+use crate::command::Git;
+use crate::repo::Repo;
+
+impl User {
+    /// `roles` are `AUTHOR` and `COMMITTER`. A user with no identity leaves the engine's in place.
+    pub(crate) fn named_as(&self, roles: &[&str], git: Git) -> Git {
+        let Some((name, email)) = &self.identity else { return git };
+        roles.iter().fold(git, |git, role| {
+            git.env(&format!("GIT_{role}_NAME"), name).env(&format!("GIT_{role}_EMAIL"), email)
+        })
+    }
+}
+
+impl Repo {
+    pub async fn user(&self) -> Result<User> {
+        let read =
+            ["config", "-z", "--show-scope", "--get-regexp", r"^(user\.(name|email)|commit\.gpgsign)$"];
+        let listing = self.git().args(read).text_if_yes().await?.unwrap_or_default();
+        let fields = Vec::from_iter(listing.split('\0'));
+        // The scope `command` holds the engine's own settings. A key with no value means true.
+        let settings = fields.as_chunks().0.iter().filter(|[scope, _]| *scope != "command");
+        let settings = Vec::from_iter(
+            settings.map(|[_, setting]| setting.split_once('\n').unwrap_or((setting, "true"))),
+        );
+        let last = |name| {
+            settings
+                .iter()
+                .rfind(|(key, _)| *key == name)
+                .map(|(_, value)| value.trim().to_owned())
+                .filter(|it| !it.is_empty())
+        };
+        let user = User {
+            identity: last("user.name").zip(last("user.email")),
+            signs: last("commit.gpgsign")
+                .is_some_and(|value| !["false", "no", "off", "0"].contains(&&*value.to_lowercase())),
+        };
+        *self.cache.user.lock() = Some(user.clone());
+        Ok(user)
+    }
+
+    /// As [`Self::user`] last found them.
+    pub(crate) async fn known_user(&self) -> Result<User> {
+        let known = self.cache.user.lock().clone();
+        if let Some(user) = known { Ok(user) } else { self.user().await }
+    }
+}
