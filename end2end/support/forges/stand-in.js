@@ -40,7 +40,8 @@ export class StandIn {
     await once(this.#server.listen(0, "127.0.0.1"), "listening");
     this.url = `http://127.0.0.1:${this.#server.address().port}`;
     this.cloneUrl = `${this.url}/${this.name}.git`;
-    this.personUrl = this.cloneUrl.replace("//", `//${this.gitUser}:${TOKEN}@`);
+    // A test waits for its own git, and so could not answer it over HTTP.
+    this.personUrl = path.join(this.#root, `${this.name}.git`);
     Object.assign(scratch.env, this.variables());
   }
 

@@ -34,10 +34,15 @@ impl Repo {
                 .map(|(_, value)| value.trim().to_owned())
                 .filter(|it| !it.is_empty())
         };
+        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let email = variable("GIT_AUTHOR_EMAIL").or(last("user.email")).or(variable("EMAIL"));
+        let identity = variable("GIT_AUTHOR_NAME").or(last("user.name")).zip(email);
+        // Commits in the engine's own name are not signed with the user's key.
         let user = User {
-            identity: last("user.name").zip(last("user.email")),
-            signs: last("commit.gpgsign")
-                .is_some_and(|value| !["false", "no", "off", "0"].contains(&&*value.to_lowercase())),
+            signs: identity.is_some()
+                && last("commit.gpgsign")
+                    .is_some_and(|value| !["false", "no", "off", "0"].contains(&&*value.to_lowercase())),
+            identity,
         };
         *self.cache.user.lock() = Some(user.clone());
         Ok(user)

@@ -20,7 +20,7 @@ fn proposing(message: &str) -> String {
 
 fn log(project: &Project, format: &str, range: &str) -> Vec<String> {
     project
-        .git(&["log", "--reverse", &format!("--format={format}"), range])
+        .git(&["log", "--topo-order", "--reverse", &format!("--format={format}"), range])
         .lines()
         .map(str::to_owned)
         .collect()

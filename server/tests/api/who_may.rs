@@ -68,6 +68,8 @@ fn routes(place: &str) -> Vec<Door> {
         ("GET /api/sdlc.events", Browser, Reads, json!({})),
         ("GET /github/repositories", Browser, Reads, json!({})),
         ("GET /github/branches", Browser, Reads, json!({"repository": "a/b"})),
+        ("GET /forges/repositories", Browser, Reads, json!({})),
+        ("GET /forges/branches", Browser, Reads, json!({"forge": "Gitea", "repository": "a/b"})),
         ("GET /workspaces", Browser, Reads, json!({})),
         ("GET /tasks/plan/{session_id}", Browser, Reads, json!({})),
         ("POST /tasks/plan/{session_id}/message", Browser, EditsDraft, json!({"fields": {}})),

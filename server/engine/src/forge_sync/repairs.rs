@@ -98,8 +98,9 @@ async fn new_complaints(
     for check in checks.iter().filter(|check| check.shown.status == CheckStatus::Failed) {
         let key = Complaint::key_of_check(at.commit, &check.shown.name);
         if !followed.handled.contains(&key) {
-            let log = runner::logs::without_colours(&forge.check_log(at, check).await?);
-            complaints.push(Complaint::failed_check(key, &check.shown.name, &check.summary, &log));
+            let [summary, log] = [&check.summary, &forge.check_log(at, check).await?]
+                .map(|text| runner::logs::without_colours(text));
+            complaints.push(Complaint::failed_check(key, &check.shown.name, &summary, &log));
         }
     }
     for review in reviews.iter().filter(|review| review.status == ReviewStatus::ChangesRequested) {
