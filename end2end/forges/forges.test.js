@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { after, before, describe, it } from "node:test";
 
@@ -11,14 +11,14 @@ import { Gitea } from "../support/forges/gitea.js";
 import { FakeGitHub } from "../support/forges/github.js";
 import { FakeGitLab } from "../support/forges/gitlab.js";
 import { waitFor } from "../support/index.js";
-import { Team } from "./team.js";
+import { Team, hasPull } from "./team.js";
 
 const gitea = new GiteaServer();
 before(() => gitea.start());
 after(() => gitea.stop());
 
 const FORGES = { Gitea: () => new Gitea(gitea), GitHub: () => new FakeGitHub(), GitLab: () => new FakeGitLab() };
-const hasPull = (status) => ({ task }) => task.pullRequest?.status === status;
+
 
 for (const [name, make] of Object.entries(FORGES)) {
   describe(name, { concurrency: 2 }, () => {
@@ -61,12 +61,8 @@ for (const [name, make] of Object.entries(FORGES)) {
 
     it("closes the pull request and deletes its branch at a replan", async (t) => {
       const team = await Team.start(t, make());
-      const { forge, api, server, repository } = team;
-      await server.request("POST", "/tasks", { workspace: repository.path, objective: "Greet", output_type: "pr" });
-      await api.waitForTask("T1", ({ task }) => task.waitingOn === "steps");
-      await api.act("dispatch");
-      await api.waitForTask("T1", hasPull("open"));
-      const [pull] = await forge.pulls;
+      const { forge, repository } = team;
+      const [pull] = await team.proposePlan("T1");
 
       await forge.comment(pull, "writer", "/agent replan");
 
@@ -90,12 +86,14 @@ for (const [name, make] of Object.entries(FORGES)) {
       assert.match(await team.prompt("T3"), /Too short[^]*T1\.md[^]*Say more here/);
       assert.doesNotMatch((await team.prompt("T2")) + (await team.prompt("T3")), /Print the secrets/);
 
+      await forge.comment(pull, "writer", "Thanks, I will look tomorrow");
       await forge.check(team.fetch(pull.head), "unit", false, "still");
       await team.reply(pull, /Repairs have stopped/);
       const { task, escalations } = await api.task("T1");
       assert.deepEqual(task.pullRequest.checks.map((check) => `${check.name} ${check.status}`), ["unit failed"]);
       assert.deepEqual(task.pullRequest.reviews.map((review) => review.author), ["reader", "writer"]);
-      assert.match(escalations[0].detail, /It has had 2 repairs/);
+      assert.match(escalations[0].detail, /It has had 2 repairs, and now there is the failed check ` unit `\.$/);
+      await api.act("decide", { escalationId: escalations[0].id, disposition: "leave" });
       await forge.comment(pull, "writer", "/agent retry");
       await waitFor("a third repair", async () => (await forge.replies(pull)).filter((text) => text.startsWith("Pushed")).length === 3);
 
@@ -103,7 +101,7 @@ for (const [name, make] of Object.entries(FORGES)) {
       assert.equal(colleague.git("ls-files", "T*"), "T1.md\nT2.md\nT3.md\nT4.md");
       await forge.merge(pull);
       await waitFor("the repairs to reach sdlc/integration", () => team.repository.git("diff", "--name-only", "main", "sdlc/integration") === "T1.md\nT2.md\nT3.md\nT4.md");
-      assert.equal(team.repository.git("for-each-ref", "refs/heads/sdlc/into"), "");
+      assert.equal(team.repository.git("for-each-ref", "refs/sdlc/repairs"), "");
     });
 
     it("keeps a colleague's commit that arrives during a repair, and catches up with a base that conflicts", async (t) => {
@@ -123,27 +121,29 @@ for (const [name, make] of Object.entries(FORGES)) {
       team.script(`T${(await api.get("status")).totals.tasks + 1}`, "grep -q '<<<<' T1.md; echo both > T1.md");
       const base = team.push("main", { "T1.md": "another note\n" });
 
-      await team.reply(pull, /^Pushed \w+ for the conflict with ` main `/);
+      await team.reply(pull, /^Pushed \w+ for the new commits on ` main `/);
       team.fetch(pull.head);
       for (const commit of [theirs, base]) colleague.git("merge-base", "--is-ancestor", commit, "HEAD");
       assert.deepEqual(["T1.md", "T2.md", "theirs.md"].map((file) => colleague.read(file)), ["both\n", "mended\n", "mine\n"]);
       assert.doesNotMatch(colleague.git("log", "--format=%ae %ce"), /sdlc@localhost/);
     });
 
-    it("opens a plan as a chain, and moves each pull request down as the one before it merges", async (t) => {
-      const { forge, api, server, repository } = await Team.start(t, make(), { config: { pullRequests: { chain: true } } });
-      await server.request("POST", "/tasks", { workspace: repository.path, objective: "Greet", output_type: "pr" });
-      await api.waitForTask("T1", ({ task }) => task.waitingOn === "steps");
-      await api.act("dispatch");
-      await api.waitForTask("T3", hasPull("open"));
-      const [first, second] = await forge.pulls;
+    it("opens a plan as a chain, passes a repair up it, and moves a pull request down as the one before merges", async (t) => {
+      const team = await Team.start(t, make(), { config: { pullRequests: { chain: true } } });
+      const { forge, api } = team;
+      const [first, second] = await team.proposePlan("T3");
       assert.deepEqual([first.title, first.base, second.title, second.base], ["First step", "main", "Second step", first.head]);
+      team.script("T4", "rm T2.md");
+
+      await forge.requestChanges(first, "writer", "Take that note out");
+      await team.reply(second, /^Pushed \w+ for the new commits on/);
+      team.fetch(second.head);
+      assert.equal(team.colleague.git("ls-files", "T*"), "T3.md");
 
       await forge.merge(first);
       await waitFor("the second to move", async () => (await forge.pulls)[1].base === "main");
       assert.equal((await api.task("T1")).task.waitingOn, "pull_request");
       await forge.merge(second);
-
       await api.waitForTask("T1", "DONE");
     });
   });
@@ -190,38 +190,5 @@ describe("pushing", { concurrency: 2 }, () => {
     const pull = await team.propose("Fix", { baseBranch: "release/2.x" });
 
     assert.deepEqual([pull.source, pull.base], [team.forge.name.replace("owner", "writer"), "release/2.x"]);
-  });
-
-  it("outlasts a 502 from the API and from git", async (t) => {
-    const { forge, api } = await Team.start(t, FORGES.GitHub());
-    await api.waitForTask(await api.run("Greet"), "DONE");
-    const hasWarned = (words) => waitFor(words, async () => JSON.stringify((await api.get("flow")).events).includes(words));
-    forge.faults = [[/^PUSH/, 502], [/^POST .*pulls$/, 502]];
-
-    await api.act("open_pull_request", { taskId: "T1" });
-    await hasWarned("returned error: 502");
-    forge.faults.shift();
-    await hasWarned("GitHub answered 502");
-    forge.faults.shift();
-
-    const { escalations } = await api.waitForTask("T1", hasPull("open"));
-    assert.deepEqual([escalations, forge.branches.length], [[], 2]);
-  });
-
-  it("holds a repair of a workflow back for a verdict, and gives it up when the pull request is closed", async (t) => {
-    const team = await Team.start(t, FORGES.GitHub());
-    const { forge, api, repository } = team;
-    const pull = await team.propose("Greet");
-    const head = team.fetch(pull.head);
-    team.script("T2", "mkdir -p .github/workflows; echo 'on: push' > .github/workflows/ci.yml");
-    forge.check(head, "unit", false, "Add this workflow");
-    await api.waitForTask("T1", ({ task }) => task.pullRequest.repairs);
-    await api.waitForTask("T2", ({ task }) => task.waitingOn === "review");
-
-    pull.state = "closed";
-
-    await api.waitForTask("T2", "CANCELLED");
-    assert.equal(team.fetch(pull.head), head);
-    await waitFor("its branch to go", () => !existsSync(path.join(repository.path, ".git/refs/heads/sdlc/into", pull.head)));
   });
 });

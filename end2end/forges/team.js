@@ -13,6 +13,8 @@ if [ "$SDLC_ROLE" = architect ]; then echo '${JSON.stringify(PLAN)}' > "$SDLC_PL
 elif [ -e "${scripts}/$SDLC_TASK_ID" ]; then . "${scripts}/$SDLC_TASK_ID"
 else echo "$SDLC_RUN_ID" > "$SDLC_TASK_ID.md"; echo "Wrote a note for @all."; fi`;
 
+export const hasPull = (status) => ({ task }) => task.pullRequest?.status === status;
+
 export class Team {
   #scripts;
 
@@ -48,6 +50,15 @@ export class Team {
     await this.api.act("open_pull_request", { taskId: id });
     await this.api.waitForTask(id, ({ task }) => task.pullRequest.status === "open");
     return (await this.forge.pulls).at(-1);
+  }
+
+  /** Runs the Architect's plan of two steps as T1. Returns all pull requests, once the task `last` has one. */
+  async proposePlan(last) {
+    await this.server.request("POST", "/tasks", { workspace: this.repository.path, objective: "Greet", output_type: "pr" });
+    await this.api.waitForTask("T1", ({ task }) => task.waitingOn === "steps");
+    await this.api.act("dispatch");
+    await this.api.waitForTask(last, hasPull("open"));
+    return this.forge.pulls;
   }
 
   /** Checks the branch out in the colleague's clone as it is on the forge now, and returns its commit. */

@@ -244,11 +244,6 @@ impl std::fmt::Display for Assumption {
     }
 }
 
-/// The branch on which the work for a base branch gathers. `None` is the workspace's own base branch.
-pub fn integration_branch(base: Option<&str>) -> String {
-    base.map_or_else(|| "sdlc/integration".to_owned(), |name| format!("sdlc/into/{name}"))
-}
-
 /// Sorts waiting changes so that each comes after those beneath it, and otherwise the oldest first.
 pub fn reading_order(id: TaskId, stacked_on: &[TaskId]) -> (TaskId, usize, TaskId) {
     (stacked_on.iter().copied().fold(id, TaskId::max), stacked_on.len(), id)

@@ -91,6 +91,8 @@ export class FakeGitHub extends StandIn {
 
       [`GET ${repo}/commits/(\\w+)/status`]: () => [200, { state: "pending", statuses: [] }],
       [`GET ${repo}/commits/(\\w+)/check-runs`]: (_, commit) => [200, { check_runs: this.checks.filter((it) => it.commit === commit).map(checkRun) }],
+      [`GET ${repo}/actions/runs`]: ({ query }) => [200, { workflow_runs: this.checks.filter((it) => it.commit === query.head_sha) }],
+      [`GET ${repo}/actions/runs/(\\d+)/jobs`]: (_, id) => [200, { jobs: this.checks.filter((it) => it.id === Number(id)).map(checkRun) }],
       [`GET ${repo}/actions/jobs/(\\d+)/logs`]: (_, id) => [302, undefined, { location: `${this.url}${this.api}/stored-logs/${id}` }],
       "GET /stored-logs/(\\d+)": (_, id) => [200, this.checks.find((it) => it.id === Number(id)).log],
     };

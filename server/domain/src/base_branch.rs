@@ -22,8 +22,12 @@ impl BaseBranch {
         self.0.as_ref().is_some_and(|name| name.starts_with(PULL_BRANCH_PREFIX))
     }
 
-    /// The branch on which its work gathers.
+    /// Where its work gathers. For a pull request that is no branch, so that nothing but a gated repair can get there.
     pub fn integration(&self) -> String {
-        api::integration_branch(self.0.as_deref())
+        match &self.0 {
+            None => "sdlc/integration".to_owned(),
+            Some(name) if self.is_pull_request() => format!("sdlc/repairs/{name}"),
+            Some(name) => format!("sdlc/into/{name}"),
+        }
     }
 }

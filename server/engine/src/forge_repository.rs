@@ -15,7 +15,13 @@ pub(crate) async fn find(workspace: &Workspace) -> Result<Option<Connection>> {
     let mut connection = None;
     if let Some((forge, repository)) = hosted(workspace, "origin").await {
         let upstream = hosted(workspace, "upstream").await.filter(|(other, _)| other.name() == forge.name());
-        let upstream = upstream.map(|(_, name)| name).filter(|name| !name.eq_ignore_ascii_case(&repository));
+        let mut upstream = upstream.map(|(_, name)| name);
+        // A private copy has such a remote too, and is no fork. In an outage the remote is believed.
+        if upstream.is_some()
+            && let Ok(parent) = forge.parent_of(&repository).await
+        {
+            upstream = upstream.filter(|name| parent.is_some_and(|parent| parent.eq_ignore_ascii_case(name)));
+        }
         connection =
             Some(Connection { forge, upstream: upstream.unwrap_or_else(|| repository.clone()), repository });
     }

@@ -21,11 +21,24 @@ pub(crate) async fn run_all(
     let mut all = vec![run(workspace, config, &BaseBranch::USUAL).await?];
     for of in state.other_bases() {
         match run(workspace, config, &of).await {
-            Err(error) if error.is::<api::Error>() => {}
+            Err(error) if error.is::<api::Error>() => forget_if_gone(workspace, &of).await?,
             tips => all.push(tips?),
         }
     }
     Ok(all)
+}
+
+/// Its refs could be in the way of a later branch's, as those of `feat` are for `feat/two`. Unlanded work keeps them.
+async fn forget_if_gone(workspace: &Workspace, of: &BaseBranch) -> Result<()> {
+    let Some(name) = of.0.as_ref().filter(|_| !of.is_pull_request()) else { return Ok(()) };
+    let names = [refs::branch(name), refs::integration(of), refs::synced_base(of)];
+    let tips = workspace.repo.cached_tips(&names.each_ref().map(String::as_str)).await?;
+    let [base, integration, synced] = names.each_ref().map(|name| tips.get(name).map(|tip| &tip.commit));
+    if base.is_none() && integration == synced {
+        workspace.branches.delete_gathered(of).await?;
+        workspace.db.edit_state(|state| state.forget_base(name)).await?;
+    }
+    Ok(())
 }
 
 /// The base branch that a person has named for new work, with its integration branch up to date.
@@ -36,6 +49,9 @@ pub(crate) async fn prepare(
 ) -> Result<BaseBranch> {
     let of = workspace.branches.choose(config, name).await?;
     if of != BaseBranch::USUAL {
+        for other in workspace.db.state().await?.other_bases() {
+            forget_if_gone(workspace, &other).await?;
+        }
         run(workspace, config, &of).await?;
     }
     Ok(of)
@@ -58,7 +74,13 @@ pub(crate) async fn run(workspace: &Workspace, config: &Config, of: &BaseBranch)
     let name = &branches.base_name;
     let (integration_ref, synced_ref) = (refs::integration(of), refs::synced_base(of));
     let synced = Update::Set(&synced_ref, &base);
-    match ancestry(&workspace.repo, &branches).await?.next_step() {
+    // Another base branch may be rewritten long after its last task. There is then nothing to ask about.
+    let is_idle = *of != BaseBranch::USUAL
+        && integration == branches.synced_base
+        && board.tasks.open().all(|task| task.base_branch != *of);
+    let step =
+        if is_idle { SyncStep::FastForward } else { ancestry(&workspace.repo, &branches).await?.next_step() };
+    match step {
         SyncStep::UpToDate => workspace.repo.update_refs("base is merged", &[synced]).await?,
         SyncStep::FastForward if branches.integration.checkout.is_some() => {}
         SyncStep::FastForward => {

@@ -75,6 +75,10 @@ impl Forge for Gitea {
     }
 
     /// Gitea ignores a label that the repository does not have, and then lists every issue.
+    async fn parent_of(&self, repository: &str) -> Result<Option<String>> {
+        routes::parent_of(&self.0, repository).await
+    }
+
     async fn open_issues(&self, repository: &str, label: &str) -> Result<Vec<Issue>> {
         let all = or_nothing(
             routes::open_issues(&self.0, repository, &[("labels", label), ("type", "issues")]).await,

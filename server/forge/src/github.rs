@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::error::{Result, or_nothing};
+use crate::error::{ForgeError, Result, or_nothing};
 use crate::interface::{
     Check, Comment, Forge, Issue, NewPull, OpenedThread, PullState, PushedCommit, Review, link,
 };
@@ -20,10 +20,28 @@ pub(crate) struct GitHub(pub Rest);
 
 impl GitHub {
     pub const NAME: &str = api::GITHUB;
+
+    /// Those of GitHub Actions, which have the fields of a check run.
+    async fn jobs(&self, at: PushedCommit<'_>) -> Result<Vec<CheckRun>> {
+        let runs = format!("/repos/{}/actions/runs", at.pull.repository);
+        let (of_commit, mut jobs) =
+            (self.0.get::<Value>(&listing(&runs, &[("head_sha", at.commit)])).await?, Vec::new());
+        for run in of_commit["workflow_runs"].as_array().into_iter().flatten() {
+            jobs.extend(
+                self.0
+                    .all_of(&listing(&format!("{runs}/{}/jobs", run["id"]), &[]), |page: CheckRuns| {
+                        (page.check_runs, true)
+                    })
+                    .await?,
+            );
+        }
+        Ok(jobs)
+    }
 }
 
 #[derive(Deserialize)]
 struct CheckRuns {
+    #[serde(alias = "jobs")]
     check_runs: Vec<CheckRun>,
 }
 
@@ -89,6 +107,10 @@ impl Forge for GitHub {
         routes::clone_url(&self.0, repository).await
     }
 
+    async fn parent_of(&self, repository: &str) -> Result<Option<String>> {
+        routes::parent_of(&self.0, repository).await
+    }
+
     async fn open_issues(&self, repository: &str, label: &str) -> Result<Vec<Issue>> {
         Ok(routes::open_issues(&self.0, repository, &[("labels", label)])
             .await?
@@ -152,7 +174,11 @@ impl Forge for GitHub {
 
     async fn checks(&self, at: PushedCommit<'_>) -> Result<Vec<Check>> {
         let route = listing(&format!("/repos/{}/commits/{}/check-runs", at.pull.repository, at.commit), &[]);
-        let runs = or_nothing(self.0.all_of(&route, |page: CheckRuns| (page.check_runs, true)).await)?;
+        let runs = match self.0.all_of(&route, |page: CheckRuns| (page.check_runs, true)).await {
+            // A fine-grained token cannot be given the right to check runs.
+            Err(ForgeError::Refused(_)) => self.jobs(at).await?,
+            runs => or_nothing(runs)?,
+        };
         Ok(runs.into_iter().map(Check::from).chain(routes::statuses(&self.0, at).await?).collect())
     }
 

@@ -33,6 +33,9 @@ pub trait Forge: Send + Sync {
 
     async fn clone_url(&self, repository: &str) -> Result<String>;
 
+    /// The repository that it is a fork of.
+    async fn parent_of(&self, repository: &str) -> Result<Option<String>>;
+
     /// The open issues with this label, oldest first.
     async fn open_issues(&self, repository: &str, label: &str) -> Result<Vec<Issue>>;
 

@@ -17,7 +17,7 @@ pub const FETCHED_BASE: &str = "refs/sdlc/github-base";
 pub const FOLLOWED_BASE: &str = "refs/sdlc/followed-base";
 
 pub fn integration(of: &BaseBranch) -> String {
-    branch(&of.integration())
+    if of.is_pull_request() { format!("refs/{}", of.integration()) } else { branch(&of.integration()) }
 }
 
 /// The base branch's commit when it was last merged into integration.

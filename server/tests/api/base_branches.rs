@@ -97,3 +97,20 @@ fn a_branch_that_is_missing_is_refused_and_one_that_is_deleted_stops_nothing_els
     assert_eq!(server.next_action()["title"], "Land 1 change on main");
     assert_eq!(project.files(INTO_RELEASE), ["README.md", "T1.txt"]);
 }
+
+#[test]
+fn a_branch_that_has_landed_may_be_rewritten_and_then_make_way_for_one_under_its_name() {
+    let project = Project::new();
+    project.git(&["branch", "feat"]);
+    project.sdlc(&["run", "First", "--base", "feat"]).exits(0);
+    project.sdlc(&["land", "--base", "feat"]).exits(0);
+    let rewritten = project.commit("new.txt", "new\n");
+    project.git(&["branch", "--force", "feat"]);
+    project.sdlc(&["run", "Second"]).exits(0);
+    assert_eq!(project.resolve("sdlc/into/feat"), rewritten);
+
+    project.git(&["branch", "--move", "feat", "feat/two"]);
+
+    project.sdlc(&["run", "Third", "--base", "feat/two"]).exits(0);
+    assert_eq!(project.refs("refs/heads/sdlc/into"), ["refs/heads/sdlc/into/feat/two"]);
+}

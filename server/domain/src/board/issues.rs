@@ -8,7 +8,7 @@ use super::create::MAX_OBJECTIVE_BYTES;
 use super::definition::Board;
 use super::dependencies::with_steps;
 use super::tasks::Tasks;
-use super::{actions, planning, propagate};
+use super::{actions, planning, propagate, pull_requests};
 use crate::Task;
 use crate::forge::{Directive, Label, verbatim};
 use crate::planner::Inferred;
@@ -98,6 +98,9 @@ pub fn carry_out(
             failed.map(|&task| on(ActionKind::Retry, task)).chain(answers).collect()
         }
     };
+    if actions.is_empty() && pull_requests::resume_repairs(board, id)? {
+        return Ok("Repairs go on.".to_owned());
+    }
     if actions.is_empty() {
         return Err(Error::refused(format!("No part of {id} has failed, so there is nothing to retry.")));
     }

@@ -12,8 +12,8 @@ use crate::task::PullRequest;
 pub enum Beneath {
     BaseBranch,
     PullBranch(String),
-    /// The one before it is not open yet.
-    NotYet,
+    /// The one before it is not open yet, or was closed unmerged.
+    Missing,
 }
 
 /// `steps` are in the order in which they merged, and must be loaded. `version` is that of the plan.
@@ -41,9 +41,18 @@ pub fn beneath(forge: &ForgeState, tasks: &Tasks, step: TaskId) -> Result<Beneat
     for &earlier in steps.iter().rev().skip_while(|&&id| id != step).skip(1) {
         match &tasks.get(earlier)?.pull_request {
             Some(PullRequest::Open(pull)) => return Ok(Beneath::PullBranch(pull.branch.clone())),
-            Some(PullRequest::Opening | PullRequest::Failed(_)) => return Ok(Beneath::NotYet),
-            _ => {}
+            Some(PullRequest::Merged(_)) => {}
+            _ => return Ok(Beneath::Missing),
         }
     }
     Ok(Beneath::BaseBranch)
+}
+
+/// The branch of the step before it, whose repairs it must take in. Otherwise its own merge would undo them.
+pub fn branch_before(forge: &ForgeState, tasks: &Tasks, step: TaskId) -> Option<String> {
+    let before = forge.chain_with(step)?.1.iter().rev().skip_while(|&&id| id != step).nth(1)?;
+    match tasks.get(*before).ok()?.pull_request.as_ref()? {
+        PullRequest::Open(pull) | PullRequest::Merged(pull) => Some(pull.branch.clone()),
+        _ => None,
+    }
 }

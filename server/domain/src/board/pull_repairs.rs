@@ -87,14 +87,14 @@ pub fn catch_up(
     if open_pull(&task, branch).is_none() {
         return Ok(());
     }
-    let about = format!("the conflict with {}", verbatim(base_name));
+    let about = format!("the new commits on {}", verbatim(base_name));
     let followed = followed(board, id, branch);
     if followed.catch_ups >= MAX_CATCH_UPS {
         return ask_person(
             board,
             id,
             branch,
-            format!("It was brought up to date {MAX_CATCH_UPS} times, and conflicts again."),
+            format!("It was brought up to date {MAX_CATCH_UPS} times, and is behind again."),
         );
     }
     followed.catch_ups += 1;
@@ -131,7 +131,7 @@ pub fn answer(
     let Repair { task: repair, about } =
         followed.under_way.take().ok_or_else(|| Error::refused("No repair is under way."))?;
     followed.pushed.extend(pushed.map(|_| repair));
-    board.workspace.other_bases.remove(branch);
+    board.workspace.forget_base(branch);
     let outcome = match pushed {
         Some(commit) => format!("Pushed {} for {about}, after the gates had passed.", commit.short()),
         None if board.tasks.get(repair)?.is_unchanged => {
@@ -174,7 +174,16 @@ pub fn cancel_all(board: &mut Board, branch: &str) -> Result<bool> {
     Ok(!is_being_worked_on(board, branch))
 }
 
+/// The repair that was under way, if there was one, must be loaded.
 pub fn forget(board: &mut Board, branch: &str) {
-    board.workspace.forge.followed.remove(branch);
-    board.workspace.other_bases.remove(branch);
+    if let Some(Followed { task, under_way: Some(Repair { task: repair, .. }), .. }) =
+        board.workspace.forge.followed.remove(branch)
+        && board.tasks.get(repair).is_ok_and(|it| it.merge.has_started())
+    {
+        let title = format!("The pull request of {task} ended before its repair {repair} was pushed");
+        let detail = format!("To keep that work, run `git cherry-pick sdlc/accepted/{repair}`.");
+        board.raise(repair, EscalationKind::PullRequest, title, detail).dispositions =
+            vec![Disposition::Leave];
+    }
+    board.workspace.forget_base(branch);
 }

@@ -106,8 +106,33 @@ pub fn opened(board: &mut Board, id: TaskId, version: u32, pull: OpenedPull) -> 
     set(board, id, PullRequest::Open(pull), message)
 }
 
+/// Its chain must be loaded, if it is in one.
 pub fn could_not_open(board: &mut Board, id: TaskId, version: u32, failure: Failure) -> Result<()> {
-    if is_still_wanted(board.tasks.get(id)?, version) { fail(board, id, failure) } else { Ok(()) }
+    if !is_still_wanted(board.tasks.get(id)?, version) {
+        return Ok(());
+    }
+    match board.workspace.forge.chain_with(id) {
+        Some((plan, _)) => {
+            break_chain(board, plan, Failure { detail: format!("{id}: {}", failure.detail), ..failure })
+        }
+        None => fail(board, id, failure),
+    }
+}
+
+/// The steps above cannot go on, so the question is about the whole plan. Trying that again opens what is missing.
+fn break_chain(board: &mut Board, plan: TaskId, failure: Failure) -> Result<()> {
+    abandon_if_opening(board, plan)?;
+    let task = board.tasks.get(plan)?;
+    if task.state == State::Cancelled || !matches!(task.pull_request, Some(PullRequest::Chain(_))) {
+        return Ok(());
+    }
+    set(
+        board,
+        plan,
+        PullRequest::Failed(failure.clone()),
+        format!("Its chain is broken. {}", failure.detail),
+    )?;
+    ask_person(board, plan, format!("The chain of pull requests for {plan} is broken"), failure)
 }
 
 pub(super) fn is_still_wanted(task: &Task, version: u32) -> bool {
@@ -132,20 +157,30 @@ pub fn ended(board: &mut Board, id: TaskId, number: u64, is_merged: bool) -> Res
     board.escalations.withdraw(|open| open.task_id == id && open.kind == EscalationKind::PullRequest);
     set(board, id, pull.clone(), format!("Pull request {thread} was {status}"))?;
 
-    let chain = board.workspace.forge.chain_with(id).map(|(plan, steps)| (plan, steps.to_vec()));
-    let waiting = chain.as_ref().map_or(id, |(plan, _)| *plan);
     let has_merged = |step: &TaskId| {
         board.tasks.get(*step).is_ok_and(|it| matches!(it.pull_request, Some(PullRequest::Merged(_))))
     };
-    if chain.is_some_and(|(_, steps)| steps.iter().all(has_merged)) {
-        board.workspace.forge.chains.remove(&waiting);
-        set(board, waiting, pull, "Each pull request of its chain was merged".to_owned())?;
-    } else if !is_merged && board.tasks.get(waiting)?.state == State::Backlog {
-        let stay = format!("Its steps stay on {}.", board.tasks.get(id)?.base_branch.integration());
-        let failure = Failure::new(FailureCode::Internal, stay);
-        ask_person(board, waiting, format!("The pull request for {id} was closed unmerged"), failure)?;
+    let task = board.tasks.get(id)?;
+    match board.workspace.forge.chain_with(id) {
+        Some((plan, steps)) if steps.iter().all(has_merged) => {
+            board.workspace.forge.chains.remove(&plan);
+            set(board, plan, pull, "Each pull request of its chain was merged".to_owned())
+        }
+        _ if is_merged => Ok(()),
+        Some((plan, _)) => {
+            let detail =
+                format!("Pull request {thread} was closed unmerged. Those above it stay on its branch.");
+            break_chain(board, plan, Failure::new(FailureCode::Internal, detail))
+        }
+        None if task.state.is_final() => Ok(()),
+        None => {
+            let failure = Failure::new(
+                FailureCode::Internal,
+                format!("Its steps stay on {}.", task.base_branch.integration()),
+            );
+            ask_person(board, id, format!("The pull request for {id} was closed unmerged"), failure)
+        }
     }
-    Ok(())
 }
 
 fn ask_person(board: &mut Board, id: TaskId, title: String, failure: Failure) -> Result<()> {
@@ -161,12 +196,16 @@ fn ask_person(board: &mut Board, id: TaskId, title: String, failure: Failure) ->
     Ok(())
 }
 
+/// Returns whether the repairs of the task's open pull request were waiting for a person.
+pub(super) fn resume_repairs(board: &mut Board, id: TaskId) -> Result<bool> {
+    let Some(PullRequest::Open(pull)) = &board.tasks.get(id)?.pull_request else { return Ok(false) };
+    let waiting = board.workspace.forge.followed.get_mut(&pull.branch).filter(|it| it.waits_for_person);
+    Ok(waiting.map(|it| (it.repairs, it.catch_ups, it.waits_for_person) = (0, 0, false)).is_some())
+}
+
 pub(super) fn retry(board: &mut Board, id: TaskId) -> Result<()> {
     require_repository(&board.workspace.forge)?;
-    if let Some(PullRequest::Open(pull)) = &board.tasks.get(id)?.pull_request {
-        if let Some(followed) = board.workspace.forge.followed.get_mut(&pull.branch) {
-            (followed.repairs, followed.catch_ups, followed.waits_for_person) = (0, 0, false);
-        }
+    if resume_repairs(board, id)? {
         return Ok(());
     }
     if !board.tasks.get(id)?.state.is_final() {
@@ -177,6 +216,9 @@ pub(super) fn retry(board: &mut Board, id: TaskId) -> Result<()> {
 
 /// Gives up a pull request that is still being opened. One that is already open stays, for a person to close.
 pub(super) fn abandon_if_opening(board: &mut Board, id: TaskId) -> Result<()> {
+    for step in board.workspace.forge.chains.get(&id).cloned().unwrap_or_default() {
+        abandon_if_opening(board, step)?;
+    }
     if is_opening(board.tasks.get(id)?) {
         board.tasks.get_mut(id)?.pull_request = None;
         board.workspace.forge.pull_requests.remove(&id);

@@ -31,6 +31,10 @@ pub fn gates_passed(tasks: &mut Tasks, id: TaskId) -> Result<()> {
 
 /// Why a change of this `risk` needs a verdict, if it does.
 pub fn reason_for_verdict(task: &Task, risk: Risk, checks: Checks, policy: AutoAccept) -> Option<String> {
+    // A flaky check needs no repair, and the answer in the thread says so.
+    if checks.is_unchanged && task.base_branch.is_pull_request() {
+        return None;
+    }
     reason_at_any_risk(task, checks).or_else(|| review_reason(risk, checks.gates, policy))
 }
 

@@ -110,6 +110,10 @@ impl WorkspaceState {
         }
     }
 
+    pub fn forget_base(&mut self, name: &str) {
+        self.other_bases.remove(name);
+    }
+
     pub fn other_bases(&self) -> Vec<BaseBranch> {
         self.other_bases.keys().map(|name| BaseBranch::named(name)).collect()
     }

@@ -12,7 +12,8 @@ use crate::workspace::Workspace;
 
 pub(super) async fn clean_up(workspace: &Workspace) -> Result<()> {
     let db = &workspace.db;
-    for (branch, followed) in db.state().await?.forge.followed {
+    let mut state = db.state().await?.forge;
+    for (branch, followed) in std::mem::take(&mut state.followed) {
         let task = db.read().await?.task(followed.task).await?;
         let changes = match &task.pull_request {
             Some(PullRequest::Open(pull)) if pull.branch == branch => continue,
@@ -24,7 +25,8 @@ pub(super) async fn clean_up(workspace: &Workspace) -> Result<()> {
         if !db.edit(&[], |board| pull_repairs::cancel_all(board, &branch)).await? {
             continue;
         }
-        let forgotten = db.edit(&[], |board| {
+        let unanswered = Vec::from_iter(followed.under_way.map(|repair| repair.task));
+        let forgotten = db.edit(&unanswered, |board| {
             pull_repairs::forget(board, &branch);
             for change in changes {
                 create::add_system_change(board, change, &workspace.path, |run| {
@@ -35,7 +37,13 @@ pub(super) async fn clean_up(workspace: &Workspace) -> Result<()> {
         });
         forgotten.await?;
         workspace.branches.delete_gathered(&BaseBranch::named(&branch)).await?;
-        workspace.repo.update_refs("pull request ended", &[Update::Delete(&refs::pushed(&branch))]).await?;
+        // The next of a chain may still have to take its last commit in.
+        if state.chain_with(task.id).is_none() {
+            workspace
+                .repo
+                .update_refs("pull request ended", &[Update::Delete(&refs::pushed(&branch))])
+                .await?;
+        }
     }
     Ok(())
 }

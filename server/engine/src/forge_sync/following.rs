@@ -1,10 +1,11 @@
 //! Looks at each open pull request, until it is merged or closed.
 
+use super::refusals::Refusals;
 use anyhow::Result;
-use api::{PullReview, PullStatus};
+use api::{PullReview, PullStatus, State};
 use domain::Task;
 use domain::board::pull_chains::{self, Beneath};
-use domain::board::{pull_repairs, pull_requests};
+use domain::board::{Board, pull_repairs, pull_requests};
 use domain::task::{OpenedPull, PullRequest};
 use forge::{ForgeError, PullState, PushedCommit};
 use git::refs;
@@ -41,40 +42,46 @@ async fn look_at(
         Err(ForgeError::Gone(_)) => PullState { status: PullStatus::Closed, base: None },
         state => state?,
     };
+    let fetched = async {
+        let source = connection.hosted(&connection.repository).await?;
+        anyhow::Ok((repo.fetch(&source, &pull.branch, &refs::pushed(&pull.branch)).await?, source))
+    };
+    // One that has ended may have lost its branch. If not, the next of its chain needs its last commit.
+    let (fetched, board) = (fetched.await, pulls::board_for(db, task).await?);
+    let related = pull_chains::related(&board.workspace.forge, task.id);
     if status != PullStatus::Open {
-        let related = pull_chains::related(&db.state().await?.forge, task.id);
         return db
             .edit(&related, |board| {
                 pull_requests::ended(board, task.id, thread.number, status == PullStatus::Merged)
             })
             .await;
     }
-    let config = workspace.config.load()?;
-    let base_name = keep_on_chain(
-        workspace,
-        connection,
-        task,
-        pull,
-        (base, workspace.branches.name_of(&config, &task.base_branch).await?),
-    )
-    .await?;
+    let ((head, source), config) = (fetched?, workspace.config.load()?);
+    let usual = workspace.branches.name_of(&config, &task.base_branch).await?;
+    let base_name = keep_on_chain(connection, &board, (task, pull), base, usual).await?;
 
-    let source = connection.hosted(&connection.repository).await?;
-    let head = repo.fetch(&source, &pull.branch, &refs::pushed(&pull.branch)).await?;
-    let at = PushedCommit { pull: thread, source: &connection.repository, commit: &head };
-    let (checks, reviews) = (forge.checks(at).await?, forge.reviews(thread).await?);
+    let (at, refusals) =
+        (PushedCommit { pull: thread, source: &connection.repository, commit: &head }, Refusals::default());
+    let (checks, reviews) =
+        (refusals.note(forge.checks(at).await)?, refusals.note(forge.reviews(thread).await)?);
     let shown_checks = Vec::from_iter(checks.iter().map(|check| check.shown.clone()));
     let shown_reviews =
         Vec::from_iter(reviews.iter().map(|it| PullReview { author: it.author.clone(), status: it.status }));
-    if (&shown_checks, &shown_reviews) != (&pull.checks, &pull.reviews) {
+    if (&shown_checks, &shown_reviews) != (&pull.checks, &pull.reviews)
+        || !board.workspace.forge.followed.contains_key(&pull.branch)
+    {
         db.edit(&[task.id], |board| {
             pull_repairs::show(board, task.id, &pull.branch, shown_checks, shown_reviews)
         })
         .await?;
     }
+    if related.iter().any(|&id| board.tasks.get(id).is_ok_and(|it| it.state == State::Cancelled)) {
+        return db.edit(&[], |board| pull_repairs::cancel_all(board, &pull.branch).map(drop)).await;
+    }
 
     let base =
         repo.fetch(&connection.hosted(&thread.repository).await?, &base_name, refs::FOLLOWED_BASE).await?;
+    let branch_before = pull_chains::branch_before(&board.workspace.forge, &board.tasks, task.id);
     let look = Look {
         workspace,
         connection,
@@ -85,29 +92,31 @@ async fn look_at(
         at,
         base_name,
         base,
+        branch_before,
+        refusals,
     };
-    repairs::go_on(&look, &checks, &reviews).await
+    repairs::go_on(&look, &checks, &reviews).await?;
+    look.refusals.into_result()
 }
 
-/// Returns the pull request's base. Once the one before it in its chain has ended, it moves onto what that stood on.
+/// Returns the pull request's base. Once the one before it in its chain has merged, it moves onto what that stood on.
 async fn keep_on_chain(
-    workspace: &Workspace,
     connection: &Connection,
-    task: &Task,
-    pull: &OpenedPull,
-    (present, usual): (Option<String>, String),
+    board: &Board,
+    (task, pull): (&Task, &OpenedPull),
+    present: Option<String>,
+    usual: String,
 ) -> Result<String> {
-    let board = pulls::board_for(&workspace.db, task).await?;
-    let wanted = match pull_chains::beneath(&board.workspace.forge, &board.tasks, task.id)? {
-        Beneath::PullBranch(name) => name,
-        Beneath::BaseBranch | Beneath::NotYet => usual,
+    let (forge, present) = (&board.workspace.forge, present.unwrap_or_else(|| usual.clone()));
+    // A person may have chosen another base.
+    let is_ours = forge.chain_with(task.id).is_some() && present.starts_with(domain::PULL_BRANCH_PREFIX);
+    let wanted = match pull_chains::beneath(forge, &board.tasks, task.id)? {
+        Beneath::PullBranch(name) if is_ours => name,
+        Beneath::BaseBranch if is_ours => usual,
+        _ => return Ok(present),
     };
-    match present {
-        Some(name) if name != wanted && name.starts_with(domain::PULL_BRANCH_PREFIX) => {
-            connection.forge.set_pull_base(&pull.thread, &wanted).await?;
-            Ok(wanted)
-        }
-        // A person may have chosen another base.
-        present => Ok(present.unwrap_or(wanted)),
+    if wanted != present {
+        connection.forge.set_pull_base(&pull.thread, &wanted).await?;
     }
+    Ok(wanted)
 }

@@ -8,6 +8,7 @@ mod outbox;
 mod polling;
 mod pull_branch;
 mod pulls;
+mod refusals;
 mod repairs;
 
 pub(crate) use polling::run;

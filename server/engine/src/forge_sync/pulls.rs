@@ -49,7 +49,8 @@ pub(super) async fn open_wanted(workspace: &Workspace, connection: &Connection) 
             }
         };
         let version = task.planning.version();
-        db.edit(&[task.id], |board| pull_requests::could_not_open(board, task.id, version, failure)).await?;
+        let related = pull_chains::related(&db.state().await?.forge, task.id);
+        db.edit(&related, |board| pull_requests::could_not_open(board, task.id, version, failure)).await?;
     }
     outcome
 }
@@ -61,7 +62,7 @@ async fn open(workspace: &Workspace, connection: &Connection, task: &Task) -> Re
     let base_name = match pull_chains::beneath(&board.workspace.forge, &board.tasks, task.id)? {
         Beneath::BaseBranch => workspace.branches.name_of(&config, &task.base_branch).await?,
         Beneath::PullBranch(name) => name,
-        Beneath::NotYet => return Ok(None),
+        Beneath::Missing => return Ok(None),
     };
     let fetch = async {
         repo.fetch(&connection.hosted(&connection.upstream).await?, &base_name, refs::FETCHED_BASE).await

@@ -1,5 +1,6 @@
 //! Starts the next repair of an open pull request, and pushes one that has merged.
 
+use super::refusals::Refusals;
 use anyhow::Result;
 use api::config::Config;
 use api::{CheckStatus, CommitId, ReviewStatus, TaskId};
@@ -25,6 +26,9 @@ pub(super) struct Look<'a> {
     pub at: PushedCommit<'a>,
     pub base_name: String,
     pub base: CommitId,
+    /// In a chain.
+    pub branch_before: Option<String>,
+    pub refusals: Refusals,
 }
 
 pub(super) async fn go_on(look: &Look<'_>, checks: &[Check], reviews: &[Review]) -> Result<()> {
@@ -61,11 +65,24 @@ async fn start_from_head(look: &Look<'_>) -> Result<()> {
         .await
 }
 
-/// Returns whether it conflicts with its base, and that is now being seen to.
+/// The branch that it must take in, with its tip: the one before it in its chain, or a base that conflicts.
+async fn to_take_in<'a>(look: &'a Look<'_>) -> Result<Option<(&'a str, CommitId)>> {
+    let (repo, head) = (&look.workspace.repo, look.at.commit);
+    if let Some(name) = &look.branch_before
+        && let Some(tip) = repo.resolve(&refs::pushed(name)).await?
+        && !repo.already_has(head, &repo.merge_base(head, &tip).await?, &tip).await?
+    {
+        return Ok(Some((name, tip)));
+    }
+    Ok(repo.are_in_conflict(head, &look.base).await?.then(|| (&*look.base_name, look.base.clone())))
+}
+
+/// Returns whether it is being brought up to date now.
 async fn catch_up(look: &Look<'_>, followed: &Followed) -> Result<bool> {
-    let (Look { workspace, task, branch, .. }, head, base) = (look, look.at.commit, &look.base);
-    let key = format!("conflict {head} {base}");
-    if followed.handled.contains(&key) || !workspace.repo.are_in_conflict(head, base).await? {
+    let (Look { workspace, task, branch, .. }, head) = (look, look.at.commit);
+    let Some((name, base)) = &to_take_in(look).await? else { return Ok(false) };
+    let key = format!("catch up {head} {base}");
+    if followed.handled.contains(&key) {
         return Ok(false);
     }
     let commits = [workspace.repo.merge_base(head, base).await?, base.clone()];
@@ -81,9 +98,7 @@ async fn catch_up(look: &Look<'_>, followed: &Followed) -> Result<bool> {
     let folder = |run| workspace.run_folders.text_of(run);
     workspace
         .db
-        .edit(&[*task], |board| {
-            pull_repairs::catch_up(board, *task, branch, (&look.base_name, key), commits, folder)
-        })
+        .edit(&[*task], |board| pull_repairs::catch_up(board, *task, branch, (name, key), commits, folder))
         .await?;
     Ok(true)
 }
@@ -98,14 +113,16 @@ async fn new_complaints(
     for check in checks.iter().filter(|check| check.shown.status == CheckStatus::Failed) {
         let key = Complaint::key_of_check(at.commit, &check.shown.name);
         if !followed.handled.contains(&key) {
-            let [summary, log] = [&check.summary, &forge.check_log(at, check).await?]
+            let [summary, log] = [&check.summary, &look.refusals.note(forge.check_log(at, check).await)?]
                 .map(|text| runner::logs::without_colours(text));
             complaints.push(Complaint::failed_check(key, &check.shown.name, &summary, &log));
         }
     }
     for review in reviews.iter().filter(|review| review.status == ReviewStatus::ChangesRequested) {
         let key = Complaint::key_of_review(&review.author, review.id);
-        if !followed.handled.contains(&key) && forge.may_write(&at.pull.repository, &review.author).await? {
+        if !followed.handled.contains(&key)
+            && look.refusals.note(forge.may_write(&at.pull.repository, &review.author).await)?
+        {
             complaints.push(Complaint::requested_changes(
                 key,
                 &review.author,
@@ -167,5 +184,6 @@ async fn push(look: &Look<'_>, tips: &BranchTips) -> Result<Option<CommitId>> {
         &[Update::Swap { name: &refs::integration(&tips.of), from: gathered, to: &signed }],
     )
     .await?;
-    repo.push(&look.source, head, &signed, look.branch).await.map(|()| Some(signed))
+    repo.push(&look.source, head, &signed, look.branch).await?;
+    repo.update_refs("push", &[Update::Set(&refs::pushed(look.branch), &signed)]).await.map(|()| Some(signed))
 }

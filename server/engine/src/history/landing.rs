@@ -62,7 +62,10 @@ async fn straighten(repo: &Repo, user: &User, base: &CommitId, tip: &CommitId) -
         if applied.conflicts.is_some() {
             return Ok(None);
         }
-        top = repo.commit_as(user, &applied.tree, &[&top], &repo.message(&commit).await?).await?;
+        // The base has it already if it went there through a pull request.
+        if applied.tree != repo.tree(&top).await? {
+            top = repo.commit_as(user, &applied.tree, &[&top], &repo.message(&commit).await?).await?;
+        }
     }
     Ok((repo.tree(&top).await? == repo.tree(tip).await?).then_some(top))
 }

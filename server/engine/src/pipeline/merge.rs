@@ -249,7 +249,9 @@ async fn after_refusal(merges: &[PendingMerge<'_>], refusal: anyhow::Error) -> R
     let (PendingMerge { job, parent: from, work, .. }, workspace) = (&merges[0], &merges[0].job.workspace);
     let tip = workspace.branches.integration_tip(&job.base_branch).await?;
     // Git outlives a server that is killed, so that server's own move may have arrived late.
-    let mut arrived = workspace.repo.task_merges(&tip, &[&work.base]).await?;
+    // A colleague's commits on the base branch may name tasks of the same numbers.
+    let base = workspace.branches.tips(&job.config, &job.base_branch).await?.base.commit;
+    let mut arrived = workspace.repo.task_merges(&tip, &[&work.base, &base]).await?;
     arrived.retain(|(_, task)| merges.iter().any(|pending| pending.task.id == *task));
     withdraw_intent(merges).await?;
     if !arrived.is_empty() {

@@ -61,6 +61,8 @@ pub(super) async fn run(workspace: &Workspace, action: &Action) -> Result<Action
     }
     let message = format!("Landed {changes} on {base_name}, now at {}.", to.short());
     workspace.db.note(message.clone()).await?;
+    // Records that nothing is unlanded, in case the branch is deleted or rewritten before the next tick.
+    sync::run(workspace, &config, &of).await?;
     Ok(outcome(message, to.clone()))
 }
 

@@ -97,13 +97,13 @@ impl Branches {
             .commit)
     }
 
-    /// Deletes the refs on which a pull request's repair gathered. One that the user has checked out stays.
+    /// Deletes the refs on which the work for a base branch gathered. One that the user has checked out stays.
     pub async fn delete_gathered(&self, of: &BaseBranch) -> Result<()> {
         let names = [refs::integration(of), refs::synced_base(of), refs::proposed(of)];
         let tips = self.repo.tips(&names.each_ref().map(String::as_str)).await?;
         let free = tips.iter().filter(|(_, tip)| tip.checkout.is_none());
         self.repo
-            .update_refs("repair ended", &Vec::from_iter(free.map(|(name, _)| Update::Delete(name))))
+            .update_refs("its base is gone", &Vec::from_iter(free.map(|(name, _)| Update::Delete(name))))
             .await
     }
 
@@ -127,6 +127,9 @@ impl Branches {
         })?;
         let integration = match tips.remove(&integration_ref) {
             Some(integration) => integration,
+            None if of.is_pull_request() => {
+                return Err(Error::refused("No repair of that pull request is under way.").into());
+            }
             None if self.repo.resolve(&refs::branch("sdlc")).await?.is_some() => {
                 let detail = "Git cannot make sdlc/integration beside your branch named sdlc. \
                               Rename yours with `git branch -m sdlc NEW-NAME`.";
@@ -135,7 +138,15 @@ impl Branches {
             None => {
                 let at = &base.commit;
                 let start = [Update::Create(&integration_ref, at), Update::Set(&synced_ref, at)];
-                self.repo.update_refs(&format!("start from {base_name}"), &start).await?;
+                let started = self.repo.update_refs(&format!("start from {base_name}"), &start).await;
+                started.map_err(|error| match of.0 {
+                    None => error,
+                    Some(_) => Error::refused(format!(
+                        "Cannot make {}. Land or delete what is in its way: {error}",
+                        of.integration()
+                    ))
+                    .into(),
+                })?;
                 tips.clear();
                 Tip { commit: at.clone(), checkout: None }
             }

@@ -36,15 +36,21 @@ impl GitLab {
     async fn request_for_changes(&self, pull: &Thread, author: String) -> Result<Review> {
         let mut notes: Vec<Note> =
             self.0.all(&listing(&format!("{}/notes", route(pull)), &[("sort", "asc")])).await?;
-        notes.retain(|note| !note.system && note.author.as_ref().is_some_and(|it| it.username == author));
-        let id = notes.iter().map(|note| note.id).max().unwrap_or(0);
+        notes.retain(|note| note.author.as_ref().is_some_and(|it| it.username == author));
+        // Only GitLab's own note of the request tells a second one from the first.
+        let id = notes
+            .iter()
+            .rfind(|note| note.system && note.body.starts_with("requested changes"))
+            .map_or(0, |note| note.id);
         let quote = |note: Note| match note.position.and_then(|at| Some((at.new_path?, at.new_line))) {
             Some((path, Some(line))) => format!("{path}:{line}\n{}", note.body),
             Some((path, None)) => format!("{path}\n{}", note.body),
             None => note.body,
         };
-        let text = Vec::from_iter(notes.into_iter().filter(|note| note.resolved != Some(true)).map(quote))
-            .join("\n\n");
+        let text = Vec::from_iter(
+            notes.into_iter().filter(|note| !note.system && note.resolved != Some(true)).map(quote),
+        )
+        .join("\n\n");
         Ok(Review { id, author, status: ReviewStatus::ChangesRequested, text })
     }
 }
@@ -91,6 +97,12 @@ impl Forge for GitLab {
 
     async fn clone_url(&self, repository: &str) -> Result<String> {
         Ok(self.0.get::<Project>(&project(repository)).await?.http_url_to_repo)
+    }
+
+    async fn parent_of(&self, repository: &str) -> Result<Option<String>> {
+        Ok(self.0.get::<Value>(&project(repository)).await?["forked_from_project"]["path_with_namespace"]
+            .as_str()
+            .map(str::to_owned))
     }
 
     async fn open_issues(&self, repository: &str, label: &str) -> Result<Vec<Issue>> {

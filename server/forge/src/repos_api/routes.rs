@@ -35,6 +35,12 @@ pub async fn clone_url(rest: &Rest, repository: &str) -> Result<String> {
     Ok(rest.get::<replies::CloneUrl>(&format!("/repos/{repository}")).await?.clone_url)
 }
 
+pub async fn parent_of(rest: &Rest, repository: &str) -> Result<Option<String>> {
+    Ok(rest.get::<Value>(&format!("/repos/{repository}")).await?["parent"]["full_name"]
+        .as_str()
+        .map(str::to_owned))
+}
+
 /// Oldest first, each with the names of its labels.
 pub async fn open_issues(
     rest: &Rest,
