@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
 use api::{CommitId, FileChange};
 use parking_lot::Mutex;
@@ -11,7 +12,10 @@ use crate::tip::Tip;
 
 #[derive(Default)]
 pub(crate) struct Cache {
-    pub user: Mutex<Option<User>>,
+    /// With the time at which it was read.
+    pub user: Mutex<Option<(Instant, User)>>,
+    /// For the commit that was last asked about.
+    pub recent_subjects: Mutex<Option<(CommitId, Vec<String>)>>,
     /// The signer did not answer by itself, so it is left alone until a person is there.
     pub signer_needs_person: AtomicBool,
     /// Whether this git can read attributes from a commit.

@@ -33,6 +33,11 @@ impl Repo {
 
     /// Those of the newest commits that people wrote, which show the project's style.
     pub async fn recent_subjects(&self, tip: &CommitId) -> Result<Vec<String>> {
+        if let Some((_, subjects)) =
+            self.cache.recent_subjects.lock().as_ref().filter(|(known, _)| known == tip)
+        {
+            return Ok(subjects.clone());
+        }
         let list = [
             "rev-list",
             "-20",
@@ -44,7 +49,9 @@ impl Repo {
             tip,
             "--",
         ];
-        Ok(self.git().args(list).text().await?.lines().map(api::text::title).collect())
+        let subjects = Vec::from_iter(self.git().args(list).text().await?.lines().map(api::text::title));
+        *self.cache.recent_subjects.lock() = Some((tip.clone(), subjects.clone()));
+        Ok(subjects)
     }
 
     /// The commits with several parents that `tip` has and `base` lacks.

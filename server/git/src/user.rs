@@ -1,10 +1,13 @@
 //! What the user's own git settings say about their commits.
 
 use anyhow::Result;
+use std::time::{Duration, Instant};
 
 use crate::cache::User;
 use crate::command::Git;
 use crate::repo::Repo;
+
+const MAX_AGE: Duration = Duration::from_secs(5);
 
 impl User {
     /// `roles` are `AUTHOR` and `COMMITTER`. A user with no identity leaves the engine's in place.
@@ -44,13 +47,13 @@ impl Repo {
                     .is_some_and(|value| !["false", "no", "off", "0"].contains(&&*value.to_lowercase())),
             identity,
         };
-        *self.cache.user.lock() = Some(user.clone());
+        *self.cache.user.lock() = Some((Instant::now(), user.clone()));
         Ok(user)
     }
 
-    /// As [`Self::user`] last found them.
-    pub(crate) async fn known_user(&self) -> Result<User> {
-        let known = self.cache.user.lock().clone();
-        if let Some(user) = known { Ok(user) } else { self.user().await }
+    /// Like [`Self::user`], but it may be a few seconds old, which saves each task a process.
+    pub async fn known_user(&self) -> Result<User> {
+        let known = self.cache.user.lock().clone().filter(|(read_at, _)| read_at.elapsed() < MAX_AGE);
+        if let Some((_, user)) = known { Ok(user) } else { self.user().await }
     }
 }

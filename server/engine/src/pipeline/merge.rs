@@ -66,7 +66,7 @@ async fn merge(jobs: &[Job]) -> Result<()> {
 /// Merges each task onto the one before it. Empty if the first conflicts, and was sent back.
 async fn chain<'a>(jobs: &'a [Job], tasks: Vec<Task>, tip: &CommitId) -> Result<Vec<PendingMerge<'a>>> {
     let mut merges: Vec<PendingMerge> = Vec::new();
-    let user = jobs[0].workspace.repo.user().await?;
+    let user = jobs[0].workspace.repo.known_user().await?;
     for (job, task) in jobs.iter().zip(tasks) {
         let repo = &job.workspace.repo;
         let work = task.work.clone().context("The task has no commit to merge")?;

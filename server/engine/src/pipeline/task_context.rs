@@ -44,8 +44,10 @@ pub(super) async fn gather(workspace: &Workspace, config: &Config, task: &Task) 
         }
     }
     let instructions = instructions(workspace, config).await?;
-    let recent_subjects =
-        workspace.repo.recent_subjects(&workspace.branches.integration_tip(&task.base_branch).await?).await?;
+    let recent_subjects = workspace
+        .repo
+        .recent_subjects(&workspace.branches.tips(config, &task.base_branch).await?.base.commit)
+        .await?;
     Ok(TaskContext {
         parent,
         recent_subjects,
