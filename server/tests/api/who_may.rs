@@ -108,7 +108,7 @@ fn server_functions(place: &str, session: &str) -> Vec<Door> {
         ("POST /fn/diff", Browser, Reads, json!({"query": {"run": "T1-1"}})),
         ("POST /fn/compare", Browser, Reads, json!({"query": {"task": "T1", "a": "T1-1", "b": "T1-1"}})),
         ("POST /fn/draft", Browser, Reads, json!({"run": "T1-1"})),
-        ("POST /fn/starting_point", Browser, Reads, json!({})),
+        ("POST /fn/starting_point", Browser, Reads, json!({"base_branch": "main"})),
         ("POST /fn/config", Browser, Reads, json!({})),
         ("POST /fn/host", Browser, Reads, json!({})),
         ("POST /fn/storage", Browser, Reads, json!({})),
