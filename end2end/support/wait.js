@@ -1,7 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-
-
 /**
  * Calls `probe` until it gives something truthy, and returns that.
  * `what` completes "Timed out waiting for ...", and may be a function that describes the latest state.

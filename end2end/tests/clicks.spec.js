@@ -17,9 +17,16 @@ test("the second click of a double click, fast or slow, does not cancel the next
   const cancel = button(step(page, "retry").first(), "Cancel the task");
   await expect(cancel).toBeEnabled();
   await stopTheClock(page);
+  const shrinkSummary = await delay(page, "report");
 
   await cancel.click();
   await expect(step(page, "retry")).toHaveCount(2);
+  await cancel.hover();
+  await clickAgain(page);
+  await page.clock.runFor(1000);
+  await expect(cancel).toBeEnabled();
+  shrinkSummary();
+  await expect(region(page, "Summary")).not.toContainText("First");
   await cancel.hover();
   await clickAgain(page);
   await page.clock.runFor(1000);

@@ -14,8 +14,14 @@ use crate::snapshot::Snapshot;
 use crate::widgets::{Button, Command, CommandError, TimeAgo, inline_code};
 
 /// One run's outcome is told by its own card.
-pub(super) fn has_news(report: &Report) -> bool {
+fn has_news(report: &Report) -> bool {
     report.spend.runs.max(report.counts.merged) > 1
+}
+
+/// What decides the summary's height, and so where the buttons below it are.
+pub(super) fn outline(report: &Report) -> Option<(usize, [bool; 3])> {
+    let folded = [&report.waiting, &report.merged, &report.not_started];
+    has_news(report).then(|| (report.stuck.len(), folded.map(Vec::is_empty)))
 }
 
 /// Opening the panel is a look. After that, the report only follows the work, from the same start.
