@@ -6,6 +6,7 @@ import path from "node:path";
 import test from "node:test";
 
 import { Invariants } from "../crash/invariants.js";
+import { Reviewer } from "../crash/reviewer.js";
 import { CONFIG, FILES, STEPS, agent, plan } from "../crash/work.js";
 import { Cluster } from "../support/cluster.js";
 import { waitFor } from "../support/index.js";
@@ -62,7 +63,9 @@ test("each of 30 tasks lands once, through a killed worker, a frozen one and a r
   await server.restart("SIGKILL");
   letGo("steady");
 
-  await api.waitForTask(parentId, "DONE", LONG_WAIT);
+  const reviewer = new Reviewer(api);
+  const isDone = async () => (await api.task(parentId)).task.state === "DONE";
+  await waitFor("the plan to be done", () => reviewer.visit().then(isDone), LONG_WAIT);
   const { parallelism } = (await api.get("status")).totals;
   assert.ok(parallelism.workers.some(({ name }) => name === "frozen"), "the thawed worker works on");
   const landed = repository.git("ls-tree", "--name-only", "sdlc/integration").split("\n");
@@ -80,7 +83,7 @@ test("each of 30 tasks lands once, through a killed worker, a frozen one and a r
   }
 
   await server.stop();
-  const invariants = new Invariants(cluster.scratch, repository, cluster.scratch.folder("no-ledger"));
+  const invariants = new Invariants(cluster.scratch, repository, cluster.scratch.folder("no-ledger"), reviewer.approved);
   for (const { id, title } of tasks) invariants.acknowledged.set(id, title);
   const stored = await invariants.check({ isFinal: true });
   assert.equal(stored.filter((task) => task.state === "DONE").length, STEPS + 1);

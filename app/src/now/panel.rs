@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::base_check::BaseCheckCard;
 use super::goal::GoalBox;
 use super::step::StepCard;
-use super::summary::{Summary, load_report, outline};
+use super::summary::{Summary, load_report, open_rows};
 use super::usage_limits::UsageLimits;
 use super::welcome::Welcome;
 use crate::boxed::view;
@@ -44,7 +44,7 @@ pub(crate) fn NowPanel() -> impl IntoView {
     let guard = ClickGuard::new();
     guard.hold_on_change(move || {
         let above =
-            (report.value.read().as_ref().and_then(outline), snapshot.project.read().usage_limits.len());
+            (report.value.read().as_ref().and_then(open_rows), snapshot.project.read().usage_limits.len());
         (above, Vec::from_iter(steps().iter().map(identity)))
     });
     let headline = move || match snapshot.totals.with(|totals| (totals.needs_you, totals.in_flight)) {

@@ -18,10 +18,9 @@ fn has_news(report: &Report) -> bool {
     report.spend.runs.max(report.counts.merged) > 1
 }
 
-/// What decides the summary's height, and so where the buttons below it are.
-pub(super) fn outline(report: &Report) -> Option<(usize, [bool; 3])> {
-    let folded = [&report.waiting, &report.merged, &report.not_started];
-    has_news(report).then(|| (report.stuck.len(), folded.map(Vec::is_empty)))
+/// The rows of the list that starts open, which push the buttons below it down. `None` if there is no summary.
+pub(super) fn open_rows(report: &Report) -> Option<usize> {
+    has_news(report).then_some(report.stuck.len())
 }
 
 /// Opening the panel is a look. After that, the report only follows the work, from the same start.

@@ -116,7 +116,7 @@ fn server_functions(place: &str, session: &str) -> Vec<Door> {
         ("POST /fn/check_path", Browser, Reads, json!({"path": place})),
         ("POST /fn/add_workspace", Reviewer, Reads, json!({"new": {"path": place}})),
         ("POST /fn/repositories", Browser, Reads, json!({"search": ""})),
-        ("POST /fn/branches", Browser, Reads, json!({"repository": "a/b"})),
+        ("POST /fn/branches", Browser, Reads, json!({"forge": "Gitea", "repository": "a/b"})),
         ("POST /fn/clone_progress", Browser, Reads, json!({"url": ""})),
         ("POST /fn/conversation", Browser, Reads, json!({"session": session})),
         ("POST /fn/planner_turn", Browser, EditsDraft, json!({"session": session, "turn": {"fields": {}}})),
