@@ -65,6 +65,8 @@ pub fn read(files: &[PlanFile]) -> Result<Plan, ReadError> {
 
 fn document(file: &PlanFile) -> Document<'_> {
     let text = file.content.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    // Text that is copied from a web page has no-break spaces, which neither Markdown nor JSON takes for spaces.
+    let text = text.replace('\u{a0}', " ");
     Document { name: &file.name, text: markdown::unfenced(&text).unwrap_or(text) }
 }
 

@@ -42,6 +42,15 @@ fn a_byte_order_mark_crlf_and_tabs_change_nothing() {
 }
 
 #[test]
+fn no_break_spaces_change_nothing() {
+    for (format, mut files) in examples() {
+        let plain = read(&files).unwrap();
+        files.iter_mut().for_each(|file| file.content = file.content.replace(' ', "\u{a0}"));
+        assert_eq!(read(&files).unwrap(), plain, "{format}");
+    }
+}
+
+#[test]
 fn the_usual_name_picks_the_plan_of_a_folder() {
     let files =
         [("old.md", speckit::PLAN), ("tasks.md", speckit::PLAN), ("spec.md", "# Spec"), ("x.json", "{")];
