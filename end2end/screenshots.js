@@ -102,6 +102,7 @@ async function startGoal(page) {
 
 async function watchRepair(page) {
   await visitPanel(page, "Flow");
+  await button(page, "Fit").click();
   await page.locator(".node", { hasText: "Export entries as CSV" }).click();
   const fold = (text) => detail(page).locator("summary", { hasText: text });
   await fold("Attempt 1").click();
