@@ -64,8 +64,14 @@ test("each of 30 tasks lands once, through a killed worker, a frozen one and a r
   letGo("steady");
 
   const reviewer = new Reviewer(api);
-  const isDone = async () => (await api.task(parentId)).task.state === "DONE";
-  await waitFor("the plan to be done", () => reviewer.visit().then(isDone), LONG_WAIT);
+  let unfinished;
+  const isDone = async () => {
+    await reviewer.visit();
+    unfinished = (await api.get("flow")).tasks.filter((task) => task.state !== "DONE");
+    return (await api.task(parentId)).task.state === "DONE";
+  };
+  const standing = ({ id, state, waitingOn, failure }) => [id, state, waitingOn, failure?.detail].join(" ");
+  await waitFor(() => `the plan. These are left:\n${unfinished.map(standing).join("\n")}`, isDone, LONG_WAIT);
   const { parallelism } = (await api.get("status")).totals;
   assert.ok(parallelism.workers.some(({ name }) => name === "frozen"), "the thawed worker works on");
   const landed = repository.git("ls-tree", "--name-only", "sdlc/integration").split("\n");
