@@ -91,7 +91,8 @@ export async function batch() {
     // The bad change passes alone, and fails beside any other.
     const command = `echo >> ~/gates; sleep 0.5; set -- T*.md; [ $# = 1 ] || [ ! -e ${bad}.md ]`;
     const agent = '[ "$SDLC_RUN_ID" = "$SDLC_TASK_ID-1" ]; echo x > "$SDLC_TASK_ID.md"';
-    const execution = { maxParallelGates: 8, maxAttempts: 1 };
+    // With working ahead, `sdlc/proposed` would find it before the merge queue does.
+    const execution = { maxParallelGates: 8, maxAttempts: 1, workAhead: 0 };
     await withServer({ agent, config: { gates: [{ name: "check", command }], execution } }, async ({ scratch, api }) => {
       const totals = async () => (await api.get("status")).totals;
       for (let count = 0; count < 32; count++) await api.run("Write", { risk: "R2" });
