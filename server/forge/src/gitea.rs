@@ -74,11 +74,11 @@ impl Forge for Gitea {
         routes::clone_url(&self.0, repository).await
     }
 
-    /// Gitea ignores a label that the repository does not have, and then lists every issue.
     async fn parent_of(&self, repository: &str) -> Result<Option<String>> {
         routes::parent_of(&self.0, repository).await
     }
 
+    /// Gitea ignores a label that the repository does not have, and then lists every issue.
     async fn open_issues(&self, repository: &str, label: &str) -> Result<Vec<Issue>> {
         let all = or_nothing(
             routes::open_issues(&self.0, repository, &[("labels", label), ("type", "issues")]).await,
