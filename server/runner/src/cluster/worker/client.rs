@@ -82,7 +82,9 @@ impl ServerClient {
     }
 
     pub async fn send<T: DeserializeOwned>(&self, operation: &str, message: &impl Serialize) -> Result<T> {
-        Ok(self.post(operation, |request| Ok(request.json(message))).await?.json().await?)
+        let once =
+            || async { Ok(self.post(operation, |request| Ok(request.json(message))).await?.json().await?) };
+        again_if_cut_off(once).await
     }
 
     pub async fn call(&self, call: &Call) -> Result<Answer> {
@@ -113,7 +115,7 @@ impl ServerClient {
 
     /// A pack of the job's commits, less what `ours` hold.
     pub async fn fetch(&self, ours: &[CommitId]) -> Result<File> {
-        let once = async || {
+        let once = || async {
             let mut response = self.post("fetch", |request| Ok(request.json(ours))).await?;
             let mut pack = tempfile::tempfile()?;
             while let Some(chunk) = response.chunk().await? {
@@ -121,10 +123,14 @@ impl ServerClient {
             }
             anyhow::Ok(pack)
         };
-        match once().await {
-            // The server went away in the middle of the pack.
-            Err(error) if error.is::<reqwest::Error>() => once().await,
-            fetched => fetched,
-        }
+        again_if_cut_off(once).await
+    }
+}
+
+/// The server may go away in the middle of its answer.
+async fn again_if_cut_off<T, F: Future<Output = Result<T>>>(once: impl Fn() -> F) -> Result<T> {
+    match once().await {
+        Err(error) if error.is::<reqwest::Error>() => once().await,
+        answer => answer,
     }
 }
