@@ -3,9 +3,9 @@
 use leptos::prelude::*;
 use leptos_router::components::Redirect;
 
-use crate::add_directory::AddDirectory;
 use crate::boxed::view;
 use crate::panel::Panel;
+use crate::parts;
 use crate::server_fns;
 use crate::widgets::{EmptyState, Glyph};
 
@@ -18,7 +18,7 @@ pub(crate) fn Home() -> impl IntoView {
             match known.await.ok().and_then(|list| list.workspaces.into_iter().find(|entry| entry.is_default))
             {
                 Some(entry) => view! { <Redirect path=Panel::Now.href(&entry.id) /> },
-                None => view! { <AddDirectory /> },
+                None => parts::add_directory(false),
             }
         })
     };

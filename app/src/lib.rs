@@ -1,7 +1,7 @@
 //! The dashboard, rendered on the server and hydrated in the browser.
 //!
 //! `routes` maps URLs to pages, and `frame` puts the current panel on a workspace's page. Each panel is a
-//! module. Panels read the URL through `navigation` and the workspace through `snapshot`, call the server
+//! module, and all but Now are among the `parts`. Panels read the URL through `navigation` and the workspace through `snapshot`, call the server
 //! through `server_fns`, keep typed text in `drafts`, and are built from `widgets` with the `view!` of
 //! `boxed`.
 
@@ -19,11 +19,13 @@ mod flow;
 mod frame;
 mod home;
 mod import;
+mod json;
 mod load;
 mod map;
 mod navigation;
 mod now;
 mod panel;
+mod parts;
 mod pin;
 mod planner;
 mod preloaded;
@@ -35,4 +37,5 @@ mod snapshot;
 mod tasks;
 mod widgets;
 
+pub use parts::fetch_those_shown;
 pub use routes::{App, shell};

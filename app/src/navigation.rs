@@ -31,7 +31,7 @@ impl Navigation {
     pub fn provide() -> Self {
         let (params, search) = (use_params_map(), use_location().search);
         let named =
-            move |panel: &Panel| params.read().get_str("panel") == Some(&panel.label().to_lowercase());
+            move |panel: &Panel| params.read().get_str("panel") == Some(&panel.label().to_ascii_lowercase());
         let nav = Self {
             workspace: StoredValue::new(params.read_untracked().get("workspace").unwrap_or_default()),
             panel: Memo::new(move |_| Panel::ALL.into_iter().find(named)),

@@ -28,7 +28,7 @@ impl Panel {
     }
 
     pub fn href(self, workspace: &str) -> String {
-        format!("/w/{workspace}/{}", self.label().to_lowercase())
+        format!("/w/{workspace}/{}", self.label().to_ascii_lowercase())
     }
 
     /// Whether a task can be opened beside this panel.

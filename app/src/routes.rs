@@ -5,11 +5,10 @@ use leptos_meta::{MetaTags, Title, provide_meta_context};
 use leptos_router::components::{FlatRoutes, Route, Router};
 use leptos_router::{SsrMode, path};
 
-use crate::add_directory::AddDirectory;
 use crate::browser::Hydrated;
-use crate::clone::ClonePage;
 use crate::frame::WorkspacePage;
 use crate::home::{Home, NoSuchPage};
+use crate::parts;
 
 pub fn shell(options: LeptosOptions) -> impl IntoView {
     view! {
@@ -36,14 +35,15 @@ pub fn shell(options: LeptosOptions) -> impl IntoView {
 pub fn App() -> impl IntoView {
     provide_meta_context();
     Hydrated::provide();
+    Effect::new(parts::fetch_all);
     view! {
         <Title text="SDLC Flow" />
         <Router>
             <FlatRoutes fallback=NoSuchPage>
                 <Route path=path!("/") view=Home ssr=SsrMode::Async />
-                <Route path=path!("/add") view=|| view! { <AddDirectory /> } />
-                <Route path=path!("/create") view=|| view! { <AddDirectory create=true /> } />
-                <Route path=path!("/clone") view=ClonePage />
+                <Route path=path!("/add") view=|| parts::add_directory(false) />
+                <Route path=path!("/create") view=|| parts::add_directory(true) />
+                <Route path=path!("/clone") view=parts::clone />
                 <Route path=path!("/w/:workspace/:panel") view=WorkspacePage ssr=SsrMode::Async />
             </FlatRoutes>
         </Router>

@@ -27,7 +27,7 @@ pub(crate) fn query(nav: Navigation) -> BoardQuery {
 pub(crate) fn TasksPanel() -> impl IntoView {
     let (snapshot, nav) = (Snapshot::current(), Navigation::current());
     let search = Memo::new(move |_| query(nav));
-    let board = load(Preloaded::board(&search.read_untracked()), move || {
+    let board = load(Preloaded::board(), move || {
         snapshot.track_events();
         server_fns::board(nav.workspace(), search.get())
     });

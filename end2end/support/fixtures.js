@@ -22,6 +22,7 @@ export const test = base.extend({
   // Any page error, console error or request to another host fails the test.
   // `mayFail("unlock")` excuses the browser's report of a failed call to that server function.
   // `mayFail("preview")` also lets it load a preview, which has a host name of its own.
+  // `mayFail("wasm")` excuses a part of the dashboard that cannot be fetched.
   mayFail: [
     async ({ context, dashboard }, use) => {
       const [problems, excused] = [[], new Set()];
@@ -29,7 +30,8 @@ export const test = base.extend({
       context.on("console", (message) => {
         const [text, { url }] = [message.text(), message.location()];
         const isExcused = text.startsWith("Failed to load resource") && excused.has(url.split("/fn/")[1]);
-        if (message.type() === "error" && !isExcused) problems.push(`Console error at ${url}: ${text}`);
+        const isOfAPart = excused.has("wasm") && url.includes("/pkg/");
+        if (message.type() === "error" && !isExcused && !isOfAPart) problems.push(`Console error at ${url}: ${text}`);
       });
       context.on("request", (request) => {
         const { origin, hostname } = new URL(request.url());

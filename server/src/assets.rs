@@ -19,8 +19,11 @@ const STYLESHEET: &str = concat!(
     include_str!("../../style/settings.css"),
 );
 
-/// `sdlc-` and a hash of every file here. A URL that holds it never changes its content.
+/// `sdlc-HASH/sdlc`, with a hash of every file here. A URL that holds it never changes its content.
 pub(crate) const BUNDLE: &str = env!("SDLC_BUNDLE");
+
+/// A file's compressed forms, the smallest first. An empty one was not built.
+type Packed = &'static [(&'static str, &'static [u8])];
 
 /// What the signed-out page needs.
 pub(crate) fn public() -> Router {
@@ -32,21 +35,11 @@ pub(crate) fn public() -> Router {
 
 #[cfg(not(cargo_leptos))]
 pub(crate) fn dashboard() -> Router {
-    macro_rules! built {
-        ($content_type:literal, $name:literal) => {
-            embedded(
-                $content_type,
-                include_bytes!(concat!(env!("OUT_DIR"), "/", $name)),
-                &[
-                    ("br", include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".br"))),
-                    ("gzip", include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".gz"))),
-                ],
-            )
-        };
-    }
-    Router::new()
-        .route(&format!("/pkg/{BUNDLE}.js"), built!("text/javascript", "sdlc.js"))
-        .route(&format!("/pkg/{BUNDLE}_bg.wasm"), built!("application/wasm", "sdlc_bg.wasm"))
+    const FILES: &[(&str, &[u8], Packed)] = include!(concat!(env!("OUT_DIR"), "/bundle.rs"));
+    FILES.iter().fold(Router::new(), |router, &(name, plain, packed)| {
+        let content_type = if name.ends_with(".js") { "text/javascript" } else { "application/wasm" };
+        router.route(&format!("/pkg/{}/{name}", folder()), embedded(content_type, plain, packed))
+    })
 }
 
 #[cfg(cargo_leptos)]
@@ -56,14 +49,13 @@ pub(crate) fn dashboard() -> Router {
     Router::new().route_service("/pkg/{*file}", leptos_axum::site_pkg_dir_service(&options))
 }
 
-/// `packed` are its compressed forms, the smallest first. An empty one was not built.
-fn embedded(
-    content_type: &'static str,
-    plain: &'static [u8],
-    packed: &'static [(&'static str, &'static [u8])],
-) -> MethodRouter {
+fn folder() -> &'static str {
+    BUNDLE.trim_end_matches("/sdlc")
+}
+
+fn embedded(content_type: &'static str, plain: &'static [u8], packed: Packed) -> MethodRouter {
     get(async move |uri: Uri, request: HeaderMap| {
-        let is_fixed = uri.to_string().contains(BUNDLE) && !cfg!(cargo_leptos);
+        let is_fixed = uri.to_string().contains(folder()) && !cfg!(cargo_leptos);
         let caching = if is_fixed { "private, max-age=31536000, immutable" } else { "no-cache" };
         let headers = [
             (header::CONTENT_TYPE, content_type),

@@ -1,9 +1,9 @@
 //! Fetches all that the first render of a workspace needs, as one value.
 
-use api::{BoardQuery, Flow, FlowQuery, TaskId, WorkspaceEntry};
+use api::{Flow, FlowQuery, WorkspaceEntry};
 use serde::{Deserialize, Serialize};
 
-use crate::panel::Panel;
+use crate::navigation::Navigation;
 use crate::preloaded::Preloaded;
 use crate::server_fns;
 use crate::server_fns::ApiResult;
@@ -15,28 +15,32 @@ pub(super) struct FirstPage {
     pub preloaded: Preloaded,
 }
 
-pub(super) async fn first_page(
-    workspace: String,
-    panel: Option<Panel>,
-    task: Option<TaskId>,
-    search: BoardQuery,
-) -> FirstPage {
-    let flow = server_fns::flow(workspace.clone(), FlowQuery::default()).await;
-    let waiting = flow
-        .iter()
-        .flat_map(|flow| &flow.tasks)
-        .find(|task| task.progress().waits_for_review())
-        .map(|task| task.id);
-    let mut preloaded = Preloaded { task: None, board: None };
-    if let Some(id) = task.or(waiting.filter(|_| panel == Some(Panel::Review))) {
-        preloaded.task = server_fns::task(workspace.clone(), id).await.ok();
-    }
-    if panel == Some(Panel::Tasks) {
-        preloaded.board =
-            server_fns::board(workspace, search.clone()).await.ok().map(|columns| (search, columns));
-    }
+pub(super) async fn first_page(nav: Navigation) -> FirstPage {
+    let flow = server_fns::flow(nav.workspace(), FlowQuery::default()).await;
+    #[cfg(feature = "ssr")]
+    let preloaded = preload(nav, flow.as_ref().ok()).await;
+    #[cfg(not(feature = "ssr"))]
+    let preloaded = Preloaded::default();
     let workspaces = server_fns::workspaces().await.map(|list| list.workspaces).unwrap_or_default();
     FirstPage { workspaces, flow, preloaded }
+}
+
+#[cfg(feature = "ssr")]
+async fn preload(nav: Navigation, flow: Option<&Flow>) -> Preloaded {
+    use leptos::prelude::*;
+
+    use crate::panel::Panel;
+
+    let (panel, task, search) = untrack(|| (nav.panel.get(), nav.task(), crate::tasks::query(nav)));
+    let waiting = flow.iter().flat_map(|flow| &flow.tasks).find(|task| task.progress().waits_for_review());
+    let (mut detail, mut board) = (None, None);
+    if let Some(id) = task.or(waiting.map(|task| task.id).filter(|_| panel == Some(Panel::Review))) {
+        detail = server_fns::task(nav.workspace(), id).await.ok();
+    }
+    if panel == Some(Panel::Tasks) {
+        board = server_fns::board(nav.workspace(), search).await.ok();
+    }
+    Preloaded::new(detail, board)
 }
 
 impl std::fmt::Display for FirstPage {
@@ -45,11 +49,10 @@ impl std::fmt::Display for FirstPage {
     }
 }
 
-/// Parses from bytes, as server functions do, so that the wasm holds only one deserializer per type.
 impl std::str::FromStr for FirstPage {
-    type Err = serde_json::Error;
+    type Err = &'static str;
 
     fn from_str(json: &str) -> Result<Self, Self::Err> {
-        serde_json::from_slice(json.as_bytes())
+        crate::json::parse(json).ok_or("The page's data cannot be read")
     }
 }

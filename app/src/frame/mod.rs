@@ -7,4 +7,5 @@ mod notifications;
 mod page;
 mod shortcuts;
 
+pub(crate) use cannot_open::CannotOpen;
 pub(crate) use page::WorkspacePage;

@@ -1,10 +1,8 @@
 //! A workspace's page: the header, the current panel and the open task.
-
 use api::{Error, Flow, WorkspaceEntry};
 use leptos::prelude::*;
 use leptos_meta::Title;
 
-use super::cannot_open::CannotOpen;
 use super::first_page::{FirstPage, first_page};
 use super::header::{Header, Tabs};
 use super::notifications::notify_of_new_steps;
@@ -12,30 +10,21 @@ use super::shortcuts::Shortcuts;
 use crate::boxed::view;
 use crate::browser;
 use crate::control_flow::when;
-use crate::detail::TaskPanel;
 use crate::drafts::Drafts;
-use crate::flow::FlowPanel;
 use crate::home::NoSuchPage;
-use crate::import::ImportPanel;
 use crate::navigation::Navigation;
 use crate::now::NowPanel;
 use crate::panel::Panel;
+use crate::parts;
 use crate::pin::{self, LockedBar};
-use crate::planner::PlannerPanel;
 use crate::preloaded::Preloaded;
-use crate::review::ReviewPanel;
-use crate::settings::SettingsPanel;
 use crate::snapshot::Snapshot;
-use crate::tasks::{self, TasksPanel};
 use crate::widgets::Notice;
 
 #[component]
 pub(crate) fn WorkspacePage() -> impl IntoView {
     let nav = Navigation::provide();
-    let first = Resource::new_str_blocking(
-        || (),
-        move |()| untrack(|| first_page(nav.workspace(), nav.panel.get(), nav.task(), tasks::query(nav))),
-    );
+    let first = Resource::new_str_blocking(|| (), move |()| first_page(nav));
     let page = move || {
         Suspend::new(async move {
             let FirstPage { workspaces, flow, preloaded } = first.await;
@@ -43,7 +32,7 @@ pub(crate) fn WorkspacePage() -> impl IntoView {
                 Ok(flow) => view! { <Dashboard workspaces flow preloaded /> },
                 Err(error) => {
                     let is_known = workspaces.iter().any(|entry| entry.id == nav.workspace());
-                    view! { <Header workspaces /> <CannotOpen error=error.0 is_known /> }
+                    view! { <Header workspaces /> {parts::cannot_open(error.0, is_known)} }
                 }
             }
         })
@@ -68,12 +57,12 @@ fn Dashboard(workspaces: Vec<WorkspaceEntry>, flow: Flow, preloaded: Preloaded) 
     };
     let panel = |panel| match panel {
         Some(Panel::Now) => view! { <NowPanel /> },
-        Some(Panel::Flow) => view! { <FlowPanel /> },
-        Some(Panel::Tasks) => view! { <TasksPanel /> },
-        Some(Panel::Review) => view! { <ReviewPanel /> },
-        Some(Panel::Plan) => view! { <PlannerPanel /> },
-        Some(Panel::Import) => view! { <ImportPanel /> },
-        Some(Panel::Settings) => view! { <SettingsPanel /> },
+        Some(Panel::Flow) => parts::flow(),
+        Some(Panel::Tasks) => parts::tasks(),
+        Some(Panel::Review) => parts::review(),
+        Some(Panel::Plan) => parts::planner(),
+        Some(Panel::Import) => parts::import(),
+        Some(Panel::Settings) => parts::settings(),
         None => view! { <NoSuchPage /> },
     };
     let open_task = Memo::new(move |_| nav.task().filter(|_| nav.panel.get().is_some_and(Panel::has_detail)));
@@ -92,7 +81,7 @@ fn Dashboard(workspaces: Vec<WorkspaceEntry>, flow: Flow, preloaded: Preloaded) 
                 {when(move || snapshot.stale.get(), stale)}
                 {when(move || nav.panel.get(), panel)}
             </main>
-            {when(move || open_task.get(), |id| id.map(|id| view! { <TaskPanel id /> }))}
+            {when(move || open_task.get(), |id| id.map(parts::task))}
         </div>
         <div class="toast" role="status">{toast}</div>
         <Shortcuts />

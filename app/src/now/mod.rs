@@ -12,3 +12,4 @@ mod welcome;
 
 pub(crate) use goal::GOAL_BOX;
 pub(crate) use panel::NowPanel;
+pub(crate) use setup::SetupBody;

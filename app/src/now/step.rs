@@ -6,12 +6,13 @@ use api::{ActionKind, NextKind, NextStep, State, TaskId, TaskKind, TaskView};
 use leptos::prelude::*;
 
 use super::land::LandBody;
-use super::setup::SetupBody;
+
 use crate::boxed::view;
 use crate::control_flow::when;
-use crate::detail::{BreakdownForm, DecisionForm, QUEUE_AND_RUN, TakenOver, action_label};
+use crate::detail::{DecisionForm, QUEUE_AND_RUN, action_label};
 use crate::load::Loaded;
 use crate::navigation::Navigation;
+use crate::parts;
 use crate::snapshot::Snapshot;
 use crate::widgets::{ActionButton, Glyph, Icon, Output, inline_code};
 
@@ -63,7 +64,7 @@ fn StepBody(step: Memo<NextStep>) -> impl IntoView {
     let (snapshot, nav) = (Snapshot::current(), Navigation::current());
     let first = step.get_untracked();
     if first.setup.is_some() {
-        return when(move || step.read().setup.clone(), |need| need.map(|need| view! { <SetupBody need /> }));
+        return when(move || step.read().setup.clone(), |need| need.map(parts::setup));
     }
     if let Some(id) = first.escalation_id {
         let escalation = move || snapshot.flow.read().escalations.iter().find(|open| open.id == id).cloned();
@@ -86,7 +87,7 @@ fn StepBody(step: Memo<NextStep>) -> impl IntoView {
 
     if let Some(id) = first.task_id.filter(|_| action.action == ActionKind::HandBack) {
         let taken = move || snapshot.flow.read().task(id)?.take_over.clone();
-        return when(taken, move |taken| taken.map(|taken| view! { <TakenOver id taken /> }));
+        return when(taken, move |taken| taken.map(|taken| parts::taken_over(id, taken)));
     }
     if let Some(id) = first.task_id.filter(|_| starts_a_plan) {
         return view! {
@@ -126,8 +127,6 @@ fn StepBody(step: Memo<NextStep>) -> impl IntoView {
     view! {
         {when(evidence, |text| text.map(|text| view! { <Output text /> }))}
         <div class="actions"><ActionButton action label primary=true /> {split} {cancel}</div>
-        <Show when=move || is_splitting.get()>
-            <BreakdownForm candidates on_done=move || is_splitting.set(false) />
-        </Show>
+        {when(move || is_splitting.get(), move |is_open| is_open.then(|| parts::breakdown(candidates, is_splitting)))}
     }
 }

@@ -12,6 +12,13 @@ pub(crate) struct ApiError(pub Error);
 pub(crate) type ApiResult<T> = Result<T, ApiError>;
 
 impl ApiError {
+    /// A proxy answers with a page of its own while the server is down.
+    pub fn unreadable() -> Self {
+        Self(ErrorCode::Unreachable.because(
+"The server's answer cannot be read. Check that `sdlc serve` is running. If it was upgraded, reload the page.",
+))
+    }
+
     pub fn unreachable() -> Self {
         Self(
             ErrorCode::Unreachable.because("The server does not answer. Check that `sdlc serve` is running."),
@@ -25,10 +32,8 @@ impl FromServerFnError for ApiError {
     fn from_server_fn_error(error: ServerFnErrorErr) -> Self {
         match error {
             ServerFnErrorErr::Request(_) => Self::unreachable(),
-            // A proxy answers with a page of its own while the server is down.
-            ServerFnErrorErr::Deserialization(_) => Self(ErrorCode::Unreachable.because(
-                "The server's answer cannot be read. Check that `sdlc serve` is running. If it was upgraded, reload the page.",
-            )),
+
+            ServerFnErrorErr::Deserialization(_) => Self::unreadable(),
             other => {
                 Self(ErrorCode::Internal.because(format!("The request failed ({other}). Reload the page.")))
             }

@@ -3,6 +3,7 @@
 mod calls;
 mod error;
 mod pending;
+mod protocol;
 mod settings;
 
 pub(crate) use calls::*;

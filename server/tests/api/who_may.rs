@@ -286,8 +286,7 @@ fn every_other_route_is_listed_and_is_open_only_if_meant_to_be() {
         ("\"/health\"", "/health", 200),
         ("\"/sign-in\"", "/sign-in?key=wrong", 401),
         ("\"/api/openapi.json\"", "/api/openapi.json", 401),
-        ("&format!(\"/pkg/{BUNDLE}.js\")", "/pkg/sdlc.js", 401),
-        ("&format!(\"/pkg/{BUNDLE}_bg.wasm\")", "/pkg/sdlc_bg.wasm", 401),
+        ("&format!(\"/pkg/{}/{name}\"", "/pkg/sdlc.js", 401),
         ("PATH", "/mcp", 401),
         // The cluster tests walk these with the worker token and a job's.
         ("\"/worker/{*operation}\"", "/worker/claim", if cfg!(feature = "temporal") { 405 } else { 401 }),
