@@ -30,6 +30,9 @@ const INSTALL_SETTINGS: [&str; 9] = [
     "rust-toolchain.toml",
 ];
 
+/// The file by which a `target` folder is known to be Cargo's.
+pub const CARGO_MARK: &str = ".rustc_info.json";
+
 /// A setup command with one of these words makes something from the source, so every file is its input.
 const BUILD_WORDS: [&str; 10] =
     ["build", "compile", "generate", "codegen", "make", "tsc", "package", "assemble", "prepare", "."];
@@ -37,6 +40,11 @@ const BUILD_WORDS: [&str; 10] =
 /// Whether `path` is the folder in which Cargo and Maven build. Fetching dependencies does not create it.
 pub fn is_build_output(path: &str) -> bool {
     path.rsplit('/').nth(1) == Some("target")
+}
+
+/// Whether the folder can work in another worktree. A virtual environment, for one, leads back to its own.
+pub fn is_movable(path: &str) -> bool {
+    matches!(path.rsplit('/').nth(1), Some("node_modules" | "vendor"))
 }
 
 fn reads_source(command: &Command) -> bool {

@@ -33,6 +33,7 @@ pub mod cron;
 pub mod environment;
 pub mod flaky;
 pub mod forge;
+pub mod gate_order;
 pub mod graph;
 mod hash;
 pub mod home;

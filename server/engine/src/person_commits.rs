@@ -19,7 +19,7 @@ pub(crate) async fn take_where(
 ) -> Result<Vec<RunId>> {
     let mut runs = Vec::new();
     for (id, tip) in workspace.repo.person_commits(tasks).await? {
-        let task = workspace.db.read().await?.task(id).await?;
+        let task = workspace.db.read().await?.task(id)?;
         if let Some(work) = task.work.as_ref().filter(|_| may_take(&task)) {
             runs.extend(take(workspace, &task, work, &tip).await?);
         }
@@ -82,7 +82,7 @@ async fn take(workspace: &Workspace, task: &Task, work: &Work, tip: &CommitId) -
 /// Where the person's commit leaves the integration branch, or else the base of the stacked run that it builds on.
 async fn base_of(workspace: &Workspace, task: &Task, work: &Work, tip: &CommitId) -> Result<CommitId> {
     let (repo, integration) = (&workspace.repo, workspace.branches.integration_tip(&task.base_branch).await?);
-    let runs = workspace.db.read().await?.runs(task.id).await?;
+    let runs = workspace.db.read().await?.runs(task.id)?;
     for run in runs.into_iter().rev().filter(|run| run.role.writes_change()) {
         if repo.is_ancestor(&run.base, tip).await? && !repo.is_ancestor(&run.base, &integration).await? {
             return Ok(run.base);
@@ -100,7 +100,7 @@ async fn on_top_of_latest_run(
     tip: &CommitId,
 ) -> Result<Result<(CommitId, CommitId), Option<String>>> {
     let repo = &workspace.repo;
-    let runs = workspace.db.read().await?.runs(task.id).await?;
+    let runs = workspace.db.read().await?.runs(task.id)?;
     let mut built_on = None;
     for commit in runs.iter().rev().filter_map(|run| run.commit.as_ref()) {
         if repo.is_ancestor(commit, tip).await? {

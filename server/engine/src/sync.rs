@@ -64,7 +64,7 @@ pub(crate) async fn run(workspace: &Workspace, config: &Config, of: &BaseBranch)
     if branches.synced_base == branches.base.commit {
         return Ok(branches);
     }
-    let board = workspace.db.read().await?.board(&[]).await?;
+    let board = workspace.db.read().await?.board(&[])?;
     let is_under_way = board.tasks.open().any(|task| task.kind.follows_base() && task.base_branch == *of);
     let (base, integration) = (branches.base.commit.clone(), branches.integration.commit.clone());
     if is_under_way {

@@ -10,7 +10,10 @@ use tokio_util::sync::CancellationToken;
 use crate::file_system::FileSystem;
 use crate::listing::Listing;
 use crate::worktree::remove;
-use crate::{Contents, Repo, Worktree};
+use crate::{Contents, Repo, Stopped, Worktree};
+
+/// About 5,000 files.
+const LARGE_INDEX_BYTES: u64 = 400_000;
 
 impl Repo {
     pub async fn add_worktree(
@@ -40,6 +43,7 @@ impl Repo {
             start: start.clone(),
             attributes: String::new(),
             skipped: Vec::new(),
+            submodules: Vec::new(),
             file_system: FileSystem::of(dir)?,
             repo_dir: self.git_dir.clone(),
         };
@@ -76,24 +80,47 @@ impl Worktree {
     pub(crate) async fn check_out(&self, repo: &Repo, stop: &CancellationToken) -> Result<Listing> {
         // This comes first, since a filter may look for its key under `.git`.
         self.make_own_git_dir(repo).await?;
-        let read = async {
-            let read = ["read-tree", "--reset", "-u", "--no-recurse-submodules", &self.start];
-            // A failed LFS download is not fatal: the user's checkout lacks the file too, and the project may not
-            // need it.
-            let git = self.indexed().env("GIT_LFS_SKIP_DOWNLOAD_ERRORS", "1");
-            let stderr = git.args(read).run_until(stop).await?;
-            self.copy_index_to(&self.git_dir.join("index"))?;
-            let failed_download = stderr.lines().find(|line| line.starts_with("Error downloading object"));
-            let warning = |line| {
-                format!("Some files are only pointers here. Try `git lfs pull` in your checkout.\n{line}")
+        let files = async {
+            let listing = match self.write_changed_files(stop).await? {
+                Some(listing) => listing,
+                None => {
+                    Listing { missing_parts: self.read_tree("--reset", stop).await?, ..self.list().await? }
+                }
             };
-            anyhow::Ok(Listing {
-                missing_parts: Vec::from_iter(failed_download.map(warning)),
-                ..self.list().await?
-            })
+            self.copy_index_to(&self.git_dir.join("index")).map(|()| listing)
         };
-        let (listing, refs, settings) = tokio::join!(read, self.copy_refs(repo), self.adapt_settings(repo));
-        refs.and(settings).and(listing)
+        let git_dir = async { self.copy_refs(repo).await.and(self.adapt_settings(repo).await) };
+        let (listing, copied) = tokio::join!(files, git_dir);
+        copied.and(listing)
+    }
+
+    /// The quick way in a large worktree that nobody has edited. `read-tree --reset` looks at one file after another,
+    /// while `diff-files` looks at them on all cores. `None` if the usual way is needed.
+    async fn write_changed_files(&self, stop: &CancellationToken) -> Result<Option<Listing>> {
+        if !self.own_index().metadata().is_ok_and(|index| index.len() > LARGE_INDEX_BYTES) {
+            return Ok(None);
+        }
+        let missing_parts = match self.read_tree("-m", stop).await {
+            Err(error) if !error.is::<Stopped>() => return Ok(None),
+            read => read?,
+        };
+        let compare = self.indexed().args(["diff-files", "--quiet", "--ignore-submodules=all"]);
+        let (listing, (is_clean, _)) = tokio::try_join!(self.list(), compare.yes_or_no())?;
+        Ok(is_clean.then_some(Listing { missing_parts, ..listing }))
+    }
+
+    /// Returns a warning if Git LFS could not download a file. That is not fatal: the user's checkout lacks the
+    /// file too, and the project may not need it.
+    async fn read_tree(&self, mode: &str, stop: &CancellationToken) -> Result<Vec<String>> {
+        let git = self.indexed().env("GIT_LFS_SKIP_DOWNLOAD_ERRORS", "1");
+        let stderr = git
+            .args(["read-tree", mode, "-u", "--no-recurse-submodules", &self.start])
+            .run_until(stop)
+            .await?;
+        let failed_download = stderr.lines().find(|line| line.starts_with("Error downloading object"));
+        let warning =
+            |line| format!("Some files are only pointers here. Try `git lfs pull` in your checkout.\n{line}");
+        Ok(Vec::from_iter(failed_download.map(warning)))
     }
 
     /// Makes `start` the starting commit. Untracked files, such as installed dependencies, stay.

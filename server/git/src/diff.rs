@@ -57,6 +57,15 @@ impl Repo {
         Ok(listing.split_terminator('\0').map(str::to_owned).collect())
     }
 
+    /// The paths that any commit changes which `tip` has and `base` lacks, even if a later one puts them back.
+    pub async fn touched_paths(&self, tip: &CommitId, base: &CommitId) -> Result<Vec<String>> {
+        let commits = self.git().args(["rev-list", "--no-merges", tip, "--not", base, "--"]).bytes().await?;
+        let compare =
+            ["diff-tree", "--stdin", "-r", "-z", "--name-only", "--no-commit-id", "--ignore-submodules=none"];
+        let listing = self.git().args(compare).input(commits).text().await?;
+        Ok(listing.split_terminator('\0').map(str::to_owned).collect())
+    }
+
     /// The start of the whole patch, and whether it was cut short.
     pub async fn patch(&self, from: &CommitId, to: &CommitId, max_bytes: u64) -> Result<(String, bool)> {
         self.diff(&["-p"], from, to).head(max_bytes).await

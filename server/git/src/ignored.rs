@@ -46,10 +46,14 @@ impl Repo {
 }
 
 impl Worktree {
-    /// Stages the ignored files that the agent added with `git add --force`. Returns the other ignored files that
-    /// it wrote after `time`, except generated ones.
-    pub async fn collect_ignored_files(&self, time: SystemTime) -> Result<Vec<String>> {
-        let ignored = list_ignored(self.indexed()).await?;
+    /// A folder that holds nothing else is one entry.
+    pub async fn ignored(&self) -> Result<Vec<PathBuf>> {
+        list_ignored(self.indexed()).await
+    }
+
+    /// Stages those of the `ignored` files that the agent added with `git add --force`. Returns the others that it
+    /// wrote after `time`, except generated ones.
+    pub async fn collect_ignored_files(&self, ignored: &[PathBuf], time: SystemTime) -> Result<Vec<String>> {
         if ignored.is_empty() {
             return Ok(Vec::new());
         }
@@ -60,7 +64,7 @@ impl Worktree {
         forced.retain(|path| ignored.iter().any(|entry| path.starts_with(entry)) && self.is_plain_file(path));
         add_files(self.indexed(), &forced).await?;
 
-        let mut written = self.handwritten_files(ignored, time).await?;
+        let mut written = self.handwritten_files(ignored.to_vec(), time).await?;
         written.retain(|path| !forced.iter().any(|it| it == Path::new(path)));
         Ok(written)
     }

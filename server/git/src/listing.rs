@@ -40,7 +40,7 @@ impl Listing {
     /// `options` are the `ls-files` options that filter untracked files.
     pub async fn read(git: Git, options: &[&str]) -> Result<Self> {
         let entries = git.args(["ls-files", "-z", "-t", "--stage", "--others"]).args(options).bytes().await?;
-        let (mut listing, mut dirs) = (Self::default(), HashSet::new());
+        let (mut listing, mut dirs) = (Self::default(), Vec::new());
         for entry in entries.split(|&byte| byte == 0) {
             if let Some(name) = entry.strip_prefix(b"? ") {
                 listing.untracked.push(path(name).to_owned());
@@ -54,10 +54,12 @@ impl Listing {
                     let id = rest.iter().take_while(|&&byte| byte != b' ').map(|&byte| char::from(byte));
                     listing.submodules.push((path(name).to_owned(), CommitId(id.collect())));
                 }
-                dirs.extend(path(name).parent());
+                // The files of a folder are mostly next to each other.
+                let dir = &name[..name.iter().rposition(|&byte| byte == b'/').unwrap_or(0)];
+                dirs.extend((dirs.last() != Some(&dir)).then_some(dir));
             }
         }
-        let dirs = dirs.into_iter().flat_map(Path::ancestors).filter(|dir| *dir != Path::new(""));
+        let dirs = dirs.into_iter().map(path).flat_map(Path::ancestors).filter(|dir| *dir != Path::new(""));
         listing.dirs = dirs.map(Path::to_owned).collect();
         Ok(listing)
     }

@@ -32,14 +32,26 @@ struct SpecialFolders {
     crowded: Vec<String>,
 }
 
+/// What a worktree holds besides its tracked files.
+pub struct Survey {
+    pub ignored: Vec<PathBuf>,
+    special: SpecialFolders,
+}
+
 impl Worktree {
+    /// Call this once no job works here any more, since it clears the lock on the index.
+    pub async fn survey(&self) -> Result<Survey> {
+        let index = self.own_index();
+        std::fs::remove_file(index.with_extension("lock")).ok();
+        let (ignored, special) = tokio::try_join!(self.ignored(), self.special_folders(&index))?;
+        Ok(Survey { ignored, special })
+    }
+
     /// Stages every file that git does not ignore. A nested repository is staged as plain files, and its `.git`
     /// moves into `moved_to`, which keeps its history.
-    pub async fn snapshot(&self, moved_to: &Path) -> Result<Snapshot> {
+    pub async fn snapshot(&self, Survey { mut special, .. }: Survey, moved_to: &Path) -> Result<Snapshot> {
         let index = self.own_index();
-        fs::remove_file(index.with_extension("lock")).await.ok();
         loop {
-            let special = self.special_folders(&index).await?;
             if special.repositories.is_empty() {
                 let tree = self.stage(&index, &special).await?;
                 let submodules =
@@ -49,6 +61,7 @@ impl Worktree {
             for path in special.repositories {
                 move_into(&moved_to.join(&path), &[self.dir.join(&path).join(".git")]).await?;
             }
+            special = self.special_folders(&index).await?;
         }
     }
 

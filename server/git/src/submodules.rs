@@ -42,32 +42,42 @@ impl Repo {
 }
 
 impl Worktree {
-    /// Takes each submodule from the user's checkout if that has its commit, and otherwise clones it. If the
-    /// clone fails and the user has not checked it out either, it stays empty.
+    /// Takes each submodule from the user's checkout or from a kept clone, and clones it only if neither has its
+    /// commit. If the clone fails and the user has not checked it out either, it stays empty.
     pub(crate) async fn check_out_submodules(
-        &self,
+        &mut self,
         repo: &Repo,
         Listing { submodules, symlinks, missing_parts, .. }: Listing,
         stop: &CancellationToken,
     ) -> Result<Contents> {
         let mut contents = Contents { symlinks, has_submodules: !submodules.is_empty(), missing_parts };
+        let mut earlier = std::mem::take(&mut self.submodules);
         for (path, commit) in submodules {
             let (dir, name) = (self.dir.join(&path), path.display());
             ensure!(!self.is_behind_link(&path), "The submodule {name} lies behind a symbolic link");
-            remove(&dir).await?;
-            fs::create_dir_all(&dir).await?;
-            let users_clone = repo.submodule(&path).await?;
-            if let Some(users_clone) = &users_clone
-                && users_clone.resolve(&format!("{commit}^{{commit}}")).await?.is_some()
-            {
-                let scratch = self.scratch_dir()?;
-                let created =
-                    Box::pin(users_clone.create_worktree(&dir, scratch.path().to_owned(), &commit, stop));
-                contents.missing_parts.extend(created.await?.1.missing_parts);
+            let (users_clone, kept_clone) = (repo.submodule(&path).await?, repo.kept_clone(&path));
+            let source = match &users_clone {
+                Some(clone) if clone.resolve(&format!("{commit}^{{commit}}")).await?.is_some() => Some(clone),
+                _ => kept_clone.has_kept(&commit).await.then_some(&kept_clone),
+            };
+            if let Some(source) = source {
+                let earlier = earlier.extract_if(.., |inner| inner.dir == dir).next();
+                let (inner, inside) =
+                    Box::pin(self.check_out_from(source, &path, &commit, earlier, stop)).await?;
+                self.submodules.push(inner);
+                contents.missing_parts.extend(inside.missing_parts);
                 continue;
             }
+            remove(&dir).await?;
+            fs::create_dir_all(&dir).await?;
             match self.clone_submodule(&path, stop).await {
-                Ok(()) if dir.join(".git").exists() => {}
+                Ok(()) if dir.join(".git").exists() => {
+                    if let Err(error) = kept_clone.keep(&dir, &commit).await {
+                        tracing::warn!(
+                            "The submodule {name} will be cloned again for the next run: {error:#}"
+                        );
+                    }
+                }
                 Ok(()) => contents
                     .missing_parts
                     .push(format!("The submodule {name} is empty, since its `update` is `none`.")),
@@ -88,6 +98,29 @@ impl Worktree {
             }
         }
         Ok(contents)
+    }
+
+    /// Resets the `earlier` checkout of a submodule, or else makes a new one.
+    async fn check_out_from(
+        &self,
+        source: &Repo,
+        path: &Path,
+        commit: &CommitId,
+        earlier: Option<Worktree>,
+        stop: &CancellationToken,
+    ) -> Result<(Worktree, Contents)> {
+        let dir = self.dir.join(path);
+        let private_dir = self.private_dir.join(&domain::digest(path.as_os_str().as_encoded_bytes())[..16]);
+        if let Some(earlier) = earlier {
+            let mut inner =
+                Self { repo_dir: source.git_dir.clone(), private_dir: private_dir.clone(), ..earlier };
+            if let Ok((contents, _)) = inner.reset(source, commit, stop).await {
+                return Ok((inner, contents));
+            }
+        }
+        remove(&dir).await?;
+        remove(&private_dir).await?;
+        source.create_worktree(&dir, private_dir, commit, stop).await
     }
 
     /// Call this only on a new git directory, whose config no agent can have written.

@@ -22,13 +22,14 @@ impl Repo {
             "--format=%(refname:lstrip=4)%00%(objectname)%00%(committeremail:trim)%00%(worktreepath)%00";
         let names = tasks.iter().copied().map(refs::task_branch);
         let listing = self.git().args(["for-each-ref", format]).args(names).text().await?;
-        let mut branches = Vec::new();
+        let (mut branches, has_operation) = (Vec::new(), self.has_any_operation());
         for [task, commit, committer, checkout] in Vec::from_iter(listing.split('\0')).as_chunks().0 {
             let Ok(task) = task.trim_start().parse() else { continue };
             let commit = CommitId((*commit).to_owned());
             let has_new_commit =
                 *committer != OWN_EMAIL && self.resolve(&refs::taken(task, &commit)).await?.is_none();
-            let is_checked_out = !checkout.is_empty() || self.is_in_operation(&format!("sdlc/task/{task}"));
+            let is_checked_out =
+                !checkout.is_empty() || (has_operation && self.is_in_operation(&format!("sdlc/task/{task}")));
             branches.push(TaskBranch { task, commit, is_checked_out, has_new_commit });
         }
         Ok(branches)

@@ -36,6 +36,9 @@ pub struct Worktree {
     pub skipped: Vec<PathBuf>,
     #[serde(default)]
     pub(crate) file_system: FileSystem,
+    /// Those that were checked out from a clone on this machine, and so can be reset in turn.
+    #[serde(default)]
+    pub(crate) submodules: Vec<Worktree>,
     /// The user's git directory. This and `private_dir` are not stored, since the repository may move. See
     /// [`Self::attach`].
     #[serde(skip)]
@@ -122,6 +125,18 @@ impl Worktree {
         let list =
             ["ls-files", "-z", "--others", "--directory", "--exclude-standard", "--no-empty-directory", "--"];
         Ok(paths(&self.indexed().args(list).args(within).bytes().await?))
+    }
+
+    /// Whether git would ignore these folders, and tracks nothing in them. They need not exist.
+    pub async fn ignores_all(&self, folders: &[PathBuf]) -> Result<bool> {
+        let names =
+            Vec::from_iter(folders.iter().flat_map(|it| [it.as_os_str().as_encoded_bytes(), b"\0"].concat()));
+        let check = self.indexed().env("GIT_LITERAL_PATHSPECS", "0").args(["check-ignore", "-z", "--stdin"]);
+        let (ignored, tracked) = tokio::try_join!(
+            check.input(names).yes_or_no(),
+            self.indexed().args(["ls-files", "-z", "--"]).args(folders).bytes()
+        )?;
+        Ok(paths(&ignored.1).len() == folders.len() && tracked.is_empty())
     }
 
     /// Whether `path` is reached through a symbolic link, which could lead out of the worktree.

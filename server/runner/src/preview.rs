@@ -9,7 +9,7 @@ use tokio::sync::oneshot;
 
 use crate::job::{JobContext, PreviewJob};
 use crate::process::JobEnvironment;
-use crate::worktree::{ClaimedWorktree, SetupLogs, WarmWorktree, WorktreeSetup};
+use crate::worktree::{ClaimedWorktree, Seeding, SetupLogs, WarmWorktree, WorktreeSetup};
 use crate::{clock, logs};
 
 const START_SECONDS: u32 = 300;
@@ -24,7 +24,8 @@ pub(crate) async fn run(
 ) -> Result<Failure> {
     let folder = tempfile::tempdir()?;
     let logs = SetupLogs { dir: folder.path(), prefix: "", live: Some(&job.live) };
-    let setup = WorktreeSetup { preparation: &job.preparation, environment, context, logs };
+    let seeding = Seeding::Uses.if_allowed(&job.reuse);
+    let setup = WorktreeSetup { preparation: &job.preparation, environment, context, logs, seeding };
     let mut checkout = match setup.prepare(&job.commit, claimed.warm.take()).await {
         Ok(Ok(checkout)) => checkout,
         unprepared => {

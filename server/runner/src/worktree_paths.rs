@@ -40,6 +40,11 @@ pub(crate) fn links_in(dir: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
+/// Holds the caches that new worktrees start from.
+pub(crate) fn seeds_dir(worktrees: &Path) -> PathBuf {
+    worktrees.join(".seeds")
+}
+
 /// The temporary folder of the job in a worktree.
 pub(crate) fn temp_dir(worktree: &Path) -> PathBuf {
     worktree.with_extension("tmp")

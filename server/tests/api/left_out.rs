@@ -35,6 +35,32 @@ fn a_submodule_comes_from_the_checkout_or_else_from_its_remote() {
 }
 
 #[test]
+fn a_submodule_is_downloaded_once_and_each_run_finds_it_clean() {
+    let (project, library) = with_submodule();
+    library.commit("LICENSE", "Free\n");
+    project.git(&["submodule", "update", "--remote", "lib"]);
+    project.git(&["commit", "--all", "--message", "Move the library"]);
+    project.git(&["submodule", "deinit", "lib"]);
+    project.script(
+        "T2",
+        "ls -i lib/LICENSE > ~/inode; echo mess > lib/README.md; echo x > lib/new.txt; echo x > x.txt",
+    );
+    project.script(
+        "T3",
+        r#"[ "$(ls -i lib/LICENSE)" = "$(cat ~/inode)" ]; echo lib/* $(cat lib/README.md) > seen.txt"#,
+    );
+    project.allow_tool("ls");
+    let server = project.serve();
+    server.wait_for(&server.run("Download it"), "DONE");
+    drop(library);
+
+    server.wait_on(&server.run("Leave a mess"), "review");
+    server.wait_for(&server.run("Look around"), "DONE");
+
+    assert_eq!(project.show(INTEGRATION, "seen.txt"), "lib/LICENSE lib/README.md # Shop");
+}
+
+#[test]
 fn a_submodule_that_cannot_be_had_stays_empty_and_a_failure_says_so() {
     let (project, library) = with_submodule();
     project.git(&["submodule", "deinit", "lib"]);

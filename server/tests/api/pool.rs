@@ -209,3 +209,24 @@ fn a_nested_repository_and_old_line_endings_do_not_reach_the_next_agent() {
 
     assert_eq!([project.show(INTEGRATION, "listed"), project.show(INTEGRATION, "size")], ["run.sh", "5"]);
 }
+
+#[test]
+fn a_large_worktree_is_reset_whole_even_if_it_was_edited_while_idle() {
+    let project = Project::new();
+    (0..2_000).for_each(|n| project.write(&format!("{}/{n}.txt", "long".repeat(50)), ""));
+    project.git(&["add", "long*"]);
+    project.git(&["commit", "--quiet", "--message", "Grow"]);
+    project.script("any", r#"signal dir "$PWD"; echo *.md *.txt $(cat README.md) > "$SDLC_TASK_ID.md""#);
+    let server = project.serve();
+    server.wait_for(&server.run("First"), "DONE");
+    let dir = std::path::PathBuf::from(project.await_signal("dir"));
+
+    for (task, file, seen) in [("T2", "stray.txt", "T1.md"), ("T3", "README.md", "T1.md T2.md")] {
+        std::fs::write(dir.join(file), "Edited\n").unwrap();
+        server.wait_for(&server.run("Look"), "DONE");
+        assert_eq!(
+            project.show(INTEGRATION, &format!("{task}.md")),
+            format!("README.md {seen} *.txt # Shop")
+        );
+    }
+}

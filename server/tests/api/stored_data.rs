@@ -3,18 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
-
 use crate::harness::*;
 
 fn run_sql(project: &Project, script: String) {
-    let options = SqliteConnectOptions::new().filename(project.data.join("sdlc.db")).create_if_missing(true);
-    tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let mut database = options.connect().await.unwrap();
-        sqlx::raw_sql(AssertSqlSafe(script)).execute(&mut database).await.unwrap();
-        database.close().await.unwrap();
-    });
+    rusqlite::Connection::open(project.data.join("sdlc.db")).unwrap().execute_batch(&script).unwrap();
 }
 
 /// Each folder in `fixtures` was written by the release that had that schema, with `@ROOT@` for its paths.

@@ -1,6 +1,7 @@
 //! The results of a change: the further tasks that it affects, the answer to the caller, and the rows to store.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use api::{ActionOutcome, ChangedTask, Escalation, Event, EventKind, FLOW_TASKS, Run, TaskId};
 
@@ -63,6 +64,11 @@ pub fn outcome(board: &mut Board, message: String) -> ActionOutcome {
 
 pub fn finish(mut board: Board) -> Changes {
     propagate::run(&mut board);
+    of_propagated(board)
+}
+
+/// Like [`finish`], for a board that has not changed since [`affected`].
+pub fn of_propagated(board: Board) -> Changes {
     let Board { workspace, mut tasks, escalations, mut events, runs, plans, .. } = board;
     tasks.changed.extend(loading::in_wrong_lane(&tasks));
     let lanes: Vec<_> = tasks.changed.iter().map(|id| loading::lane(&tasks, &tasks.loaded[id])).collect();
@@ -73,7 +79,13 @@ pub fn finish(mut board: Board) -> Changes {
     }
     Changes {
         workspace,
-        tasks: tasks.changed.iter().filter_map(|id| tasks.loaded.remove(id)).zip(lanes).collect(),
+        tasks: tasks
+            .changed
+            .iter()
+            .filter_map(|id| tasks.loaded.remove(id))
+            .map(Arc::unwrap_or_clone)
+            .zip(lanes)
+            .collect(),
         escalations: escalations.into_changed(),
         runs,
         plans,

@@ -1,5 +1,7 @@
 //! What a board holds, and the few changes that touch several of its parts at once.
 
+use std::sync::Arc;
+
 use api::{
     Escalation, EscalationId, EscalationKind, EventKind, Result, Run, RunId, State, TaskId, Timestamp,
 };
@@ -56,7 +58,7 @@ impl Board {
         self.events.add(EventKind::TaskCreated, Some(task.id), format!("Created: {}", task.title)).to =
             Some(state);
         self.tasks.changed.insert(task.id);
-        self.tasks.loaded.entry(task.id).or_insert(task)
+        Arc::make_mut(self.tasks.loaded.entry(task.id).or_insert(task.into()))
     }
 
     /// From its first task on, the scheduler keeps a base branch's integration branch up to date.

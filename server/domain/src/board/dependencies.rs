@@ -37,7 +37,7 @@ pub(super) fn waiting_edges(tasks: &Tasks) -> impl Iterator<Item = (TaskId, Task
 
 /// The task's parent, its parent's parent and so on, as far as they are loaded.
 pub(super) fn ancestors(tasks: &Tasks, task: &Task) -> impl Iterator<Item = TaskId> {
-    let parent = |task: &Task| tasks.loaded.get(&task.links.parent?);
+    let parent = |task: &Task| tasks.find(task.links.parent?);
     std::iter::successors(parent(task), move |task| parent(task)).map(|task| task.id)
 }
 
@@ -59,7 +59,7 @@ fn walk(tasks: &Tasks, root: TaskId, also: fn(&Task) -> &[TaskId]) -> BTreeSet<T
 
     let (mut reached, mut pending) = (BTreeSet::new(), vec![root]);
     while let Some(id) = pending.pop() {
-        let Some(task) = tasks.loaded.get(&id).filter(|task| !task.state.is_final()) else { continue };
+        let Some(task) = tasks.find(id).filter(|task| !task.state.is_final()) else { continue };
         if reached.insert(id) {
             pending.extend(steps.get(&Some(id)).into_iter().flatten());
             pending.extend(also(task));

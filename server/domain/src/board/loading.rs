@@ -1,6 +1,7 @@
 //! How the store fills a board, and which lane each task is stored in.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use api::{State, TaskId, WaitingOn};
 
@@ -10,10 +11,16 @@ use super::tasks::{Standing, StepCounts, Tasks};
 use crate::Task;
 use crate::task::{Kind, Start};
 
+/// What every board starts with.
+pub fn active(loaded: &BTreeMap<TaskId, Arc<Task>>) -> Tasks {
+    let stored = loaded.iter().map(|(&id, task)| (id, (Lane::Active, Standing::of(task)))).collect();
+    Tasks { loaded: loaded.clone(), stored, ..Tasks::default() }
+}
+
 /// A task that is already loaded stays as it is.
 pub fn add(tasks: &mut Tasks, task: Task, lane: Lane) {
     tasks.stored.entry(task.id).or_insert((lane, Standing::of(&task)));
-    tasks.loaded.entry(task.id).or_insert(task);
+    tasks.loaded.entry(task.id).or_insert_with(|| task.into());
 }
 
 /// The prerequisites whose states the store must still give to [`set_state`].
@@ -28,7 +35,7 @@ pub fn set_state(tasks: &mut Tasks, unloaded: TaskId, state: State) {
 
 /// Each open parent that came from the store, with those of its steps that did too.
 pub fn stored_parents(tasks: &Tasks) -> BTreeMap<TaskId, Vec<TaskId>> {
-    let stored = || tasks.loaded.values().filter(|task| tasks.stored.contains_key(&task.id));
+    let stored = || tasks.all().filter(|task| tasks.stored.contains_key(&task.id));
     let parents = stored().filter(|task| task.is_parent() && !task.state.is_final());
     let mut parents: BTreeMap<_, _> = parents.map(|parent| (parent.id, Vec::new())).collect();
     for step in stored() {

@@ -174,7 +174,7 @@ fn titles(tasks: &[&Task], unloaded: usize) -> String {
 
 fn queue_step(tasks: &Tasks) -> Option<NextStep> {
     let is_in_unstarted_plan = |task: &Task| {
-        let parent = task.links.parent.and_then(|id| tasks.loaded.get(&id));
+        let parent = task.links.parent.and_then(|id| tasks.find(id));
         parent.is_some_and(|parent| parent.progress().has_unstarted_plan())
     };
     let backlog: Vec<_> = tasks

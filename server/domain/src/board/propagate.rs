@@ -46,7 +46,7 @@ fn position(board: &Board) -> (usize, Vec<TaskId>) {
 
 fn step_counts(tasks: &Tasks, stacks: &Stacks) -> BTreeMap<TaskId, StepCounts> {
     let mut counts = tasks.unloaded.steps.clone();
-    for step in tasks.loaded.values().filter(|task| task.planning.earlier_plan.is_none()) {
+    for step in tasks.all().filter(|task| task.planning.earlier_plan.is_none()) {
         let Some(parent) = step.links.parent else { continue };
         let counts = counts.entry(parent).or_default();
         counts.open += usize::from(!step.state.is_final());

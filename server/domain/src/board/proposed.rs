@@ -1,7 +1,7 @@
 //! `sdlc/proposed`: the integration branch with every waiting change on top. A change is checked there before it
 //! is offered for review, so that a clash is repaired before anyone reads it. Each base branch has its own.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use api::{CommitId, Result, RunId, State, TaskId};
 
@@ -22,7 +22,8 @@ fn is_waiting(task: &Task) -> bool {
 pub fn members<'a>(board: &'a Board, of: &BaseBranch) -> Vec<&'a Task> {
     let (tasks, stacks) = (&board.tasks, Stacks::of(board));
     let earlier = board.workspace.base(of).proposed.as_ref().map_or(&[][..], |last| &last.changes);
-    let position = |task: &Task| earlier.iter().position(|&run| Some(run) == task.work_run());
+    let positions = BTreeMap::from_iter(earlier.iter().zip(0..));
+    let position = |task: &Task| positions.get(&task.work_run()?).copied();
     let is_still_checked = |id: TaskId| tasks.loaded[&id].stage == Stage::Proven;
     let is_wanted = |task: &&Task| {
         task.base_branch == *of
@@ -32,7 +33,7 @@ pub fn members<'a>(board: &'a Board, of: &BaseBranch) -> Vec<&'a Task> {
             && !task.stack.tasks().chain([task.id]).any(is_still_checked)
     };
     let wanted = tasks.open().filter(is_wanted).flat_map(|task| task.stack.tasks().chain([task.id]));
-    let mut members = Vec::from_iter(BTreeSet::from_iter(wanted).iter().map(|id| &tasks.loaded[id]));
+    let mut members = Vec::from_iter(BTreeSet::from_iter(wanted).iter().map(|id| &*tasks.loaded[id]));
     members.sort_by_cached_key(|task| {
         (position(task).unwrap_or(usize::MAX), task.stack.on.len(), task.updated_at)
     });
@@ -80,7 +81,7 @@ pub fn clashed(
 ) -> Result<bool> {
     let stacks = Stacks::of(board);
     let is_latest = |run: &RunId| {
-        let task = board.tasks.loaded.get(&run.task).filter(|task| task.work_run() == Some(*run));
+        let task = board.tasks.find(run.task).filter(|task| task.work_run() == Some(*run));
         task.is_some_and(|task| task.state == State::Done || stacks.is_current(task.id))
     };
     if !with.iter().chain([&run]).all(is_latest) || !is_waiting(board.tasks.get(run.task)?) {
@@ -93,7 +94,7 @@ pub fn clashed(
 /// Records that `changes` were checked on top of `tip`, and lets those that waited for it go on.
 pub fn checked(board: &mut Board, of: &BaseBranch, tip: CommitId, changes: Vec<RunId>) -> Result<()> {
     for &run in &changes {
-        let task = board.tasks.loaded.get(&run.task);
+        let task = board.tasks.find(run.task);
         if task.is_some_and(|task| task.stage == Stage::Proposing && task.work_run() == Some(run)) {
             verification::accept_or_ask(board, run.task)?;
         }

@@ -17,20 +17,21 @@ pub(super) fn forget_ended(tasks: &mut Tasks) {
     for id in Vec::from_iter(tasks.open().filter(|task| task.is_stacked()).map(|task| task.id)) {
         let mut stack = tasks.loaded[&id].stack.clone();
         for run in std::mem::take(&mut stack.on) {
-            match tasks.loaded.get(&run.task).filter(|beneath| beneath.state.is_final()) {
+            match tasks.find(run.task).filter(|beneath| beneath.state.is_final()) {
                 Some(ended) => stack.is_stale |= ended.state != State::Done || ended.work_run() != Some(run),
                 None => stack.on.push(run),
             }
         }
         let is_over = |state: State| state.is_final() || blocks_dependents(state);
         let is_replanned =
-            |other| tasks.loaded.get(&other).is_some_and(|task| task.work.is_none() || task.is_parent());
+            |other| tasks.find(other).is_some_and(|task| task.work.is_none() || task.is_parent());
         stack
             .clashed_with
             .retain(|&other| !tasks.state_of(other).is_some_and(is_over) && !is_replanned(other));
-        if let Some(task) = tasks.loaded.get_mut(&id).filter(|task| task.stack != stack) {
+        if tasks.loaded[&id].stack != stack
+            && let Ok(task) = tasks.get_mut(id)
+        {
             task.stack = stack;
-            tasks.changed.insert(id);
         }
     }
 }

@@ -69,7 +69,7 @@ impl Stacks {
             // A change for another base branch can be waited for, but not built on.
             let is_elsewhere =
                 |other: &Task| other.base_branch != task.base_branch && other.state != State::Done;
-            if tasks.loaded.get(&id).is_some_and(is_elsewhere) {
+            if tasks.find(id).is_some_and(is_elsewhere) {
                 return None;
             }
             self.add_changes_of(tasks, id, &mut runs)?;
@@ -81,7 +81,7 @@ impl Stacks {
         if tasks.state_of(id) == Some(State::Done) {
             return Some(());
         }
-        let task = tasks.loaded.get(&id).filter(|task| task.is_proven())?;
+        let task = tasks.find(id).filter(|task| task.is_proven())?;
         if task.is_parent() {
             return tasks.steps_of(id).try_for_each(|step| self.add_changes_of(tasks, step.id, runs));
         }

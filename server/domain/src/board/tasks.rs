@@ -1,6 +1,7 @@
 //! The tasks on a board. Only those that a change concerns are loaded; the rest are known by states and counts.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use api::{Error, Result, State, TaskId, WaitingOn};
 
@@ -9,8 +10,9 @@ use crate::Task;
 
 #[derive(Clone, Default)]
 pub struct Tasks {
-    /// The active ones, and any other that the caller asked for or that a change has reached.
-    pub(super) loaded: BTreeMap<TaskId, Task>,
+    /// The active ones, and any other that the caller asked for or that a change has reached. Boards share
+    /// a task until one changes it.
+    pub(super) loaded: BTreeMap<TaskId, Arc<Task>>,
     pub(super) changed: BTreeSet<TaskId>,
     /// For each task that came from the store: its lane there, and its standing when `changes::affected` last
     /// looked.
@@ -53,19 +55,27 @@ pub struct StepCounts {
 
 impl Tasks {
     pub fn get(&self, id: TaskId) -> Result<&Task> {
-        self.loaded.get(&id).ok_or_else(|| Error::no_task(id))
+        self.find(id).ok_or_else(|| Error::no_task(id))
+    }
+
+    pub(super) fn find(&self, id: TaskId) -> Option<&Task> {
+        self.loaded.get(&id).map(Arc::as_ref)
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = &Task> {
+        self.loaded.values().map(Arc::as_ref)
     }
 
     /// Those that are neither done nor cancelled.
     pub fn open(&self) -> impl Iterator<Item = &Task> {
-        self.loaded.values().filter(|task| !task.state.is_final())
+        self.all().filter(|task| !task.state.is_final())
     }
 
     /// Marks the task as changed.
     pub(super) fn get_mut(&mut self, id: TaskId) -> Result<&mut Task> {
         let task = self.loaded.get_mut(&id).ok_or_else(|| Error::no_task(id))?;
         self.changed.insert(id);
-        Ok(task)
+        Ok(Arc::make_mut(task))
     }
 
     pub(super) fn state_of(&self, id: TaskId) -> Option<State> {
@@ -74,15 +84,14 @@ impl Tasks {
 
     pub(super) fn set_waiting_on(&mut self, id: TaskId, on: Option<WaitingOn>) {
         if let Some(task) = self.loaded.get_mut(&id).filter(|task| task.waiting_on != on) {
-            task.waiting_on = on;
+            Arc::make_mut(task).waiting_on = on;
             self.changed.insert(id);
         }
     }
 
     /// The loaded steps of the parent's present plan.
     pub(super) fn steps_of(&self, parent: TaskId) -> impl Iterator<Item = &Task> {
-        self.loaded
-            .values()
+        self.all()
             .filter(move |task| task.links.parent == Some(parent) && task.planning.earlier_plan.is_none())
     }
 

@@ -30,11 +30,11 @@ pub(super) async fn take_new(workspace: &Workspace, connection: &Connection) -> 
 async fn take(workspace: &Workspace, forge: &dyn Forge, comment: &Comment) -> Result<()> {
     let thread = &comment.thread;
     let Some(asked) = Directive::in_comment(&comment.body) else { return Ok(()) };
-    let mut tx = workspace.db.read().await?;
-    let Some((task, since)) = tx.task_of_thread(&forge.sequence_of(thread), thread.number).await? else {
+    let tx = workspace.db.read().await?;
+    let Some((task, since)) = tx.task_of_thread(&forge.sequence_of(thread), thread.number)? else {
         return Ok(());
     };
-    if comment.created_at < since || tx.has_answered(comment.id).await? {
+    if comment.created_at < since || tx.has_answered(comment.id)? {
         return Ok(());
     }
     drop(tx);
@@ -63,9 +63,9 @@ async fn answer(
 ) -> Result<()> {
     let is_replan = matches!(asked, Ok((Directive::Replan, _)));
     let inferred = if is_replan { detection::infer(workspace).await? } else { Default::default() };
-    let mut tx = workspace.db.write().await?;
-    let family = tx.families(&[task]).await?;
-    let mut board = tx.board(&family).await?;
+    let tx = workspace.db.write().await?;
+    let family = tx.families(&[task])?;
+    let mut board = tx.board(&family)?;
 
     // Tried on a copy, so that a refusal changes nothing and is still answered.
     let (mut tried, queued_before) = (board.clone(), board.workspace.forge.outbox.len());
@@ -84,6 +84,6 @@ async fn answer(
             .forge
             .reply(thread, outcome.unwrap_or_else(|refusal| format!("Nothing was done. {refusal}")));
     }
-    tx.put_answered(comment).await?;
+    tx.put_answered(comment)?;
     workspace.db.store_action(tx, board, String::new()).await.map(drop)
 }

@@ -14,7 +14,7 @@ pub(super) async fn clean_up(workspace: &Workspace) -> Result<()> {
     let db = &workspace.db;
     let mut state = db.state().await?.forge;
     for (branch, followed) in std::mem::take(&mut state.followed) {
-        let task = db.read().await?.task(followed.task).await?;
+        let task = db.read().await?.task(followed.task)?;
         let changes = match &task.pull_request {
             Some(PullRequest::Open(pull)) if pull.branch == branch => continue,
             Some(PullRequest::Merged(pull)) if pull.branch == branch => {
@@ -55,8 +55,7 @@ async fn missing_repairs(
     followed: &Followed,
 ) -> Result<Vec<SystemChange>> {
     let (repo, tip) = (&workspace.repo, workspace.branches.integration_tip(&task.base_branch).await?);
-    let (repairs, mut changes) =
-        (workspace.db.read().await?.tasks(followed.pushed.clone()).await?, Vec::new());
+    let (repairs, mut changes) = (workspace.db.read().await?.tasks(followed.pushed.clone())?, Vec::new());
     for repair in repairs.iter().filter(|repair| !repair.kind.is_system()) {
         let Some(commit) = repair.merge.commit().cloned() else { continue };
         let base = repo.resolve(&format!("{commit}^")).await?.context("A repair has no parent")?;

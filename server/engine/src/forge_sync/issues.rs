@@ -17,20 +17,20 @@ pub(super) async fn take_new(workspace: &Workspace, forge: &dyn Forge, repositor
     for issue in forge.open_issues(repository, HANDOVER_LABEL).await? {
         let OpenedThread { thread, updated_at } = issue.opened;
         let sequence = forge.sequence_of(&thread);
-        if db.read().await?.is_taken(&sequence, thread.number).await? {
+        if db.read().await?.is_taken(&sequence, thread.number)? {
             continue;
         }
         bootstrap::run(workspace, Toolchain::Required).await?;
         let inferred = detection::infer(workspace).await?;
         let text = format!("{}\n\n{}", issue.title, issue.body);
 
-        let (mut tx, mut board) = db.begin_creating(&[]).await?;
-        if tx.is_taken(&sequence, thread.number).await? {
+        let (tx, mut board) = db.begin_creating(&[]).await?;
+        if tx.is_taken(&sequence, thread.number)? {
             continue;
         }
         let task = issues::add_issue(&mut board, thread.clone(), &text, &workspace.path, &inferred)?;
         board.workspace.forge.read_comments_from(&updated_at);
-        tx.put_thread(&sequence, thread.number, task, &updated_at).await?;
+        tx.put_thread(&sequence, thread.number, task, &updated_at)?;
         db.store(tx, board).await?;
     }
     Ok(())
@@ -42,9 +42,9 @@ pub(super) async fn update_labels(db: &Database, forge: &dyn Forge) -> Result<()
         return Ok(());
     }
     let board = {
-        let mut tx = db.read().await?;
-        let families = tx.families(&Vec::from_iter(given.keys().copied())).await?;
-        tx.board(&families).await?
+        let tx = db.read().await?;
+        let families = tx.families(&Vec::from_iter(given.keys().copied()))?;
+        tx.board(&families)?
     };
     let mut outcome = Ok(());
     for (id, given) in given {

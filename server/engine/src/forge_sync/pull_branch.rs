@@ -24,10 +24,10 @@ pub(super) async fn build(
     base: &CommitId,
     base_label: &str,
 ) -> Result<Result<PullBranch, Failure>> {
-    let mut tx = db.read().await?;
-    let family = tx.families(&[task]).await?;
-    let steps = tx.tasks(family).await?;
-    let merged = tx.still_merged(steps).await?;
+    let tx = db.read().await?;
+    let family = tx.families(&[task])?;
+    let steps = tx.tasks(family)?;
+    let merged = tx.still_merged(steps)?;
     drop(tx);
 
     let user = repo.user().await?;
@@ -45,10 +45,8 @@ pub(super) async fn build(
             return Ok(Err(Failure::new(FailureCode::MergeConflict, detail)));
         }
         if applied.tree != repo.tree(&branch.tip).await? {
-            let (work, runs) = (
-                step.work.as_ref().context("A merged step has no work")?,
-                db.read().await?.runs(step.id).await?,
-            );
+            let (work, runs) =
+                (step.work.as_ref().context("A merged step has no work")?, db.read().await?.runs(step.id)?);
             let message =
                 match messages::checked(repo, config, messages::whole(repo, step, work, &runs).await?).await?
                 {

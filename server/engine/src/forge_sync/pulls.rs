@@ -7,6 +7,7 @@ use domain::Task;
 use domain::board::pull_chains::{self, Beneath};
 use domain::board::{Board, pull_requests};
 use domain::forge::{PullBody, template};
+use domain::gate_order::Purpose;
 use domain::task::OpenedPull;
 use forge::{ForgeError, NewPull, OpenedThread};
 use git::{Hosted, Repo, TryLater, refs};
@@ -18,13 +19,13 @@ use crate::workspace::{Connection, Database, Flakes, Workspace};
 
 pub(super) async fn with_pull_requests(db: &Database) -> Result<Vec<Task>> {
     let ids = db.state().await?.forge.pull_requests;
-    db.read().await?.tasks(ids).await
+    db.read().await?.tasks(ids)
 }
 
 /// With the chain that the task is in.
 pub(super) async fn board_for(db: &Database, task: &Task) -> Result<Board> {
     let related = pull_chains::related(&db.state().await?.forge, task.id);
-    db.read().await?.board(&related).await
+    db.read().await?.board(&related)
 }
 
 pub(super) fn is_passing(error: &anyhow::Error) -> bool {
@@ -107,9 +108,9 @@ async fn open(workspace: &Workspace, connection: &Connection, task: &Task) -> Re
     let (OpenedThread { thread, updated_at }, name) =
         stopping.run_until_cancelled(publish).await.ok_or(Stopped)??;
 
-    let mut tx = db.write().await?;
-    let mut board = tx.board(&[task.id]).await?;
-    tx.put_thread(&forge.sequence_of(&thread), thread.number, task.id, &updated_at).await?;
+    let tx = db.write().await?;
+    let mut board = tx.board(&[task.id])?;
+    tx.put_thread(&forge.sequence_of(&thread), thread.number, task.id, &updated_at)?;
     board.workspace.forge.read_comments_from(&updated_at);
     pull_requests::opened(&mut board, task.id, task.planning.version(), OpenedPull::new(thread, name))?;
     db.store(tx, board).await.map(|()| None)
@@ -121,7 +122,7 @@ async fn run_gates(
     branch: &PullBranch,
 ) -> Result<Result<Vec<GateResult>, Failure>> {
     let run = branch.steps.last().and_then(Task::work_run).context("A merged step has no run")?;
-    let job = workspace.gates.job(config, &branch.tip, workspace.run_folders.of(run), "pull-request");
+    let job = workspace.gates.job(config, &branch.tip, workspace.run_folders.of(run), Purpose::PullRequest);
     let report = workspace.gates.run_unless_passed(job, config, Flakes::USUAL, &workspace.stopping).await?;
     Ok(report.failure.map_or(Ok(report.results), Err))
 }
@@ -158,9 +159,9 @@ async fn describe(
     let issue = board.tasks.get(ends_chain.map_or(task.id, |(plan, _)| plan))?.origin.issue();
     let closes =
         issue.map(|issue| format!("{}{issue}", if connection.is_fork() { &issue.repository } else { "" }));
-    let (mut tx, mut steps) = (workspace.db.read().await?, Vec::new());
+    let (tx, mut steps) = (workspace.db.read().await?, Vec::new());
     for step in &branch.steps {
-        let proof = if let Some(run) = step.work_run() { tx.run(run).await?.proof } else { None };
+        let proof = if let Some(run) = step.work_run() { tx.run(run)?.proof } else { None };
         steps.push((step.clone(), proof));
     }
     Ok(PullBody { task, closes, template: &template, steps: &steps, gates }.markdown())

@@ -137,7 +137,7 @@ async fn push_and_answer(look: &Look<'_>, repair: TaskId) -> Result<()> {
     let (Look { workspace, task, branch, .. }, of) = (look, BaseBranch::named(look.branch));
     // What a person has pushed meanwhile is merged in and gated first.
     sync::run(workspace, &look.config, &of).await?;
-    let board = workspace.db.read().await?.board(&[repair]).await?;
+    let board = workspace.db.read().await?.board(&[repair])?;
     if pull_repairs::is_being_worked_on(&board, branch) {
         return Ok(());
     }
@@ -153,11 +153,8 @@ async fn push_and_answer(look: &Look<'_>, repair: TaskId) -> Result<()> {
                 .await;
         }
     };
-    let summary = if let Some(run) = repaired.work_run() {
-        workspace.db.read().await?.run(run).await?.summary
-    } else {
-        None
-    };
+    let summary =
+        if let Some(run) = repaired.work_run() { workspace.db.read().await?.run(run)?.summary } else { None };
     workspace
         .db
         .edit(&[*task, repair], |board| {

@@ -81,7 +81,7 @@ async fn replace(workspace: &Workspace, tips: &BranchTips, new: &CommitId) -> Re
         return Err(Error::refused(detail).into());
     }
     // Recovery looks for the commit of a merge that is not yet recorded.
-    let board = workspace.db.read().await?.board(&[]).await?;
+    let board = workspace.db.read().await?.board(&[])?;
     if board.tasks.open().any(|task| task.base_branch == tips.of && task.merge.has_started()) {
         return Err(land_again().into());
     }

@@ -51,8 +51,8 @@ pub(super) async fn run(mut job: Job, id: RunId, routing: Routing) -> Result<()>
 
 /// Goes on with the runs that an earlier server left on other machines.
 pub(super) async fn rejoin(job: Job, routing: Routing) -> Result<()> {
-    let task = job.workspace.db.read().await?.task(job.task).await?;
-    let runs = job.workspace.db.read().await?.runs(job.task).await?;
+    let task = job.workspace.db.read().await?.task(job.task)?;
+    let runs = job.workspace.db.read().await?.runs(job.task)?;
     let leads = runs.iter().filter(|run| run.status == RunStatus::Running && run.role != Role::Helper);
     let leads = leads.map(async |run| {
         let stored = StoredRun { run: run.clone(), task: task.clone(), instructions: None };
@@ -75,12 +75,12 @@ async fn store_run(
     let start = starting_point::on(workspace, &task, base).await?;
     let (mut earlier, mut failure_log) = (None, None);
     if let Some(id) = task.work_run() {
-        let last = workspace.db.read().await?.run(id).await?;
+        let last = workspace.db.read().await?.run(id)?;
         if let Some((log, parts)) = task_context::failure_log(workspace, &task, &last) {
             (failure_log, context.failing_parts) = (Some(log), parts);
         }
         context.clashed = task_context::clashed(workspace, &task, &start.conflicts).await?;
-        earlier = Some(workspace.db.read().await?.run(last.written_by.unwrap_or(id)).await?);
+        earlier = Some(workspace.db.read().await?.run(last.written_by.unwrap_or(id))?);
     }
     (run.base, run.warnings) = (start.base, task_context::missing_instructions(&job.config, &context));
     // The row is committed before the spawn, so that no agent can exist that recovery does not know of.
@@ -117,7 +117,7 @@ async fn first_checklist(workspace: &Workspace, task: &Task, context: &TaskConte
         return Ok(checklist::for_answer(criteria));
     }
     let notes = match &context.parent {
-        Some(parent) => workspace.db.read().await?.plan_notes(parent.id, parent.planning.version()).await?,
+        Some(parent) => workspace.db.read().await?.plan_notes(parent.id, parent.planning.version())?,
         None => None,
     };
     let planned = notes.as_ref().and_then(|notes| notes.get("files"));

@@ -8,6 +8,7 @@ use api::config::Config;
 use api::{CommitId, Failure};
 use domain::board::failures::CheckFailure;
 use domain::board::holds;
+use domain::gate_order::Purpose;
 use domain::remedy;
 use domain::remedy::Facts;
 use runner::{Preparation, Stopped};
@@ -41,7 +42,7 @@ pub(super) async fn allows_start(job: &mut Job) -> Result<bool> {
     // The check that this job waited for may have taken a gate out.
     Config { gates: job.config.gates, format: job.config.format, .. } = workspace.config.load()?;
     let branches = workspace.branches.tips(&job.config, &job.base_branch).await?;
-    let mut board = workspace.db.read().await?.board(&[job.task]).await?;
+    let mut board = workspace.db.read().await?.board(&[job.task])?;
     let known = key(&workspace.repo.root, &job.config, &branches);
     holds::forget_outdated_red_base(board.workspace.base_mut(&job.base_branch), &known);
     let task = board.tasks.get(job.task)?;
@@ -97,7 +98,7 @@ async fn check(
     tokio::fs::create_dir_all(&logs).await?;
     output.clear();
     loop {
-        let mut job = workspace.gates.job(config, commit, logs.clone(), "base");
+        let mut job = workspace.gates.job(config, commit, logs.clone(), Purpose::Base);
         job.live = Some(output.clone());
         output.set_step(Some("the checkout".to_owned()));
         let report = workspace.gates.run_and_remember(job, config, Flakes::ON_THE_BASE, stop).await;

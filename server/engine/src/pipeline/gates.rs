@@ -8,6 +8,7 @@ use api::{CommitId, FailureCode, GateResult, RunId};
 use domain::acceptance;
 use domain::board::failures::CheckFailure;
 use domain::flaky::{self, Reruns};
+use domain::gate_order::{Purpose, Turn};
 use runner::{GateJob, GateReport};
 
 use super::job::Job;
@@ -24,17 +25,19 @@ pub(super) struct GateRun<'a> {
 }
 
 impl<'a> GateRun<'a> {
-    /// The logs go in the folder of `run`, and their names start with `label`.
+    /// The logs go in the folder of `run`, and their names start with `purpose`.
     pub fn new(
         job: &'a Job,
         run: RunId,
-        label: &str,
+        purpose: Purpose,
         commit: &CommitId,
         is_wanted: impl Fn(&Gate) -> bool,
     ) -> Self {
         let mut config = job.config.clone();
         config.gates.retain(is_wanted);
-        let request = job.workspace.gates.job(&config, commit, job.workspace.run_folders.of(run), label);
+        let mut request =
+            job.workspace.gates.job(&config, commit, job.workspace.run_folders.of(run), purpose);
+        request.turn = Turn::new(purpose, job.chain);
         Self { job, config, request, flakes: Flakes { reruns: Reruns::Usual, suspect: Some(run.task) } }
     }
 
@@ -42,7 +45,7 @@ impl<'a> GateRun<'a> {
     pub async fn affected(
         job: &'a Job,
         run: RunId,
-        label: &str,
+        purpose: Purpose,
         commit: &CommitId,
         since: &CommitId,
     ) -> Result<Self> {
@@ -50,13 +53,13 @@ impl<'a> GateRun<'a> {
             true => Vec::new(),
             false => job.workspace.repo.changed_paths(since, commit).await?,
         };
-        Ok(Self::new(job, run, label, commit, |gate| acceptance::gate_applies(gate, &changed)))
+        Ok(Self::new(job, run, purpose, commit, |gate| acceptance::gate_applies(gate, &changed)))
     }
 
     /// Adds these gates of the job's config, if they are not among those to run.
     pub fn and_also(self, names: &[String], run: RunId) -> Self {
         let is_wanted = |gate: &Gate| self.config.gates.contains(gate) || names.contains(&gate.name);
-        Self::new(self.job, run, &self.request.label, &self.request.commit, is_wanted)
+        Self::new(self.job, run, self.request.turn.purpose, &self.request.commit, is_wanted)
     }
 
     pub fn with_own_files(mut self, files: BTreeSet<String>) -> Self {
@@ -108,7 +111,9 @@ pub(super) async fn run_on_base(
     if job.workspace.gates.has_passed(&job.config, base).await? {
         return Ok(GateReport::default());
     }
-    GateRun { flakes: Flakes::ON_THE_BASE, ..GateRun::new(job, run, "base", base, is_wanted) }.run().await
+    GateRun { flakes: Flakes::ON_THE_BASE, ..GateRun::new(job, run, Purpose::Base, base, is_wanted) }
+        .run()
+        .await
 }
 
 /// For a report with a failure, finds out whether `base` fails in the same place.

@@ -26,6 +26,8 @@ pub(super) struct Job {
     pub base_branch: BaseBranch,
     /// The task's count of replans when the job began.
     pub replans: u32,
+    /// The length of the longest chain of tasks that waits for this one.
+    pub chain: u32,
     /// The tasks that were in flight when the job began.
     pub in_flight: Vec<TaskId>,
     pub stop: CancellationToken,
@@ -56,6 +58,7 @@ impl Job {
             task: task.id,
             base_branch: task.base_branch.clone(),
             replans: task.planning.replans,
+            chain: task.links.chain,
             in_flight: in_flight.to_vec(),
             stop: workspace.stopping.child_token(),
         }
@@ -83,14 +86,10 @@ impl Job {
         if self.config.budget == Default::default() {
             return Ok(None);
         }
-        let mut tx = self.workspace.db.read().await?;
-        let mut task = tx.spend_of(self.task).await?;
+        let tx = self.workspace.db.read().await?;
+        let mut task = tx.spend_of(self.task)?;
         task.tokens = Some(task.tokens.unwrap_or(0) + uncounted);
-        Ok(limits::exceeded_budget(
-            &self.config.budget,
-            &task,
-            &tx.spend_since(runner::now() - DAY_MS).await?,
-        ))
+        Ok(limits::exceeded_budget(&self.config.budget, &task, &tx.spend_since(runner::now() - DAY_MS)?))
     }
 
     /// False after a replan: the task stays open, but its earlier jobs must not change it.

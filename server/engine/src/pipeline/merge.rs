@@ -10,6 +10,7 @@ use domain::board::clashes::{self, Clash};
 use domain::board::failures::CheckFailure;
 use domain::board::{failures, merge_queue};
 use domain::flaky::Reruns;
+use domain::gate_order::Purpose;
 use domain::risk::ChangedFile;
 use domain::task::Kind;
 use git::refs;
@@ -136,7 +137,8 @@ async fn bisect(merges: &[PendingMerge<'_>]) -> Result<()> {
 /// The gates that these merges affect, on the last of them.
 async fn gates_of<'a>(merges: &[PendingMerge<'a>]) -> Result<GateRun<'a>> {
     let last = &merges[merges.len() - 1];
-    let gates = GateRun::affected(last.job, last.work.run, "merge", &last.commit, &merges[0].parent).await?;
+    let gates =
+        GateRun::affected(last.job, last.work.run, Purpose::Merge, &last.commit, &merges[0].parent).await?;
     // A gate may well reformat the user's own commits, or what a revert brings back. Nobody could repair that.
     let mut own_files = BTreeSet::new();
     for PendingMerge { job, work, .. } in merges.iter().filter(|pending| !pending.task.kind.is_system()) {
@@ -219,14 +221,14 @@ async fn move_branch(merges: &[PendingMerge<'_>], results: Vec<GateResult>) -> R
 /// False if one of the tasks was replanned meanwhile.
 async fn record_intent(merges: &[PendingMerge<'_>], results: Vec<GateResult>) -> Result<bool> {
     let workspace = &merges[0].job.workspace;
-    let mut tx = workspace.db.write().await?;
-    let mut board = tx.board(&[]).await?;
+    let tx = workspace.db.write().await?;
+    let mut board = tx.board(&[])?;
     if !merges.iter().all(|pending| pending.job.is_current(&board)) {
         return Ok(false);
     }
     let last = merges[merges.len() - 1].task.id;
     for (position, pending) in (1..).zip(merges) {
-        let mut run = tx.run(pending.work.run).await?;
+        let mut run = tx.run(pending.work.run)?;
         run.merge_gates = if position == merges.len() {
             results.clone()
         } else {
@@ -276,16 +278,16 @@ async fn delete_branches_and_record(job: &Job, merges: Vec<(TaskId, CommitId)>) 
 async fn record_merged(job: &Job, merges: Vec<(TaskId, CommitId)>) -> Result<()> {
     let (workspace, tasks) = (&job.workspace, Vec::from_iter(merges.iter().map(|(task, _)| *task)));
     let mut kept = BTreeMap::new();
-    let stored = workspace.db.read().await?.tasks(tasks.clone()).await?;
+    let stored = workspace.db.read().await?.tasks(tasks.clone())?;
     for (task, work) in stored.iter().filter_map(|task| Some((task, task.work.as_ref()?))) {
         kept.insert(task.id, reverts::kept_files(workspace, task, work).await?);
     }
-    let mut tx = workspace.db.write_unsynced().await?;
-    let mut board = tx.board(&tasks).await?;
+    let tx = workspace.db.write_unsynced().await?;
+    let mut board = tx.board(&tasks)?;
     for (task, commit) in merges {
         let mut revert = task;
         while let Some(undone) = board.tasks.get(revert)?.undoes() {
-            tx.extend(&mut board, [undone]).await?;
+            tx.extend(&mut board, [undone])?;
             revert = undone;
         }
         merge_queue::merged(&mut board, task, commit, &kept.remove(&task).unwrap_or_default())?;
@@ -300,7 +302,7 @@ async fn send_back(
     checked: CheckFailure,
     conflicts: Vec<String>,
 ) -> Result<()> {
-    let mut run = job.workspace.db.read().await?.run(work.run).await?;
+    let mut run = job.workspace.db.read().await?.run(work.run)?;
     let clash = Clash::new(checked.failure.clone(), conflicts, &results);
     (run.merge_gates, run.failure) = (results, Some(checked.failure.clone()));
     job.edit(|board| {

@@ -31,7 +31,7 @@ pub(super) async fn make(
         return commit(merged.shares_history.then_some(second), &task.title).await;
     }
 
-    let runs = job.workspace.db.read().await?.runs(task.id).await?;
+    let runs = job.workspace.db.read().await?.runs(task.id)?;
     if history.style == HistoryStyle::Squash {
         return match messages::checked(repo, &job.config, messages::whole(repo, task, work, &runs).await?)
             .await?

@@ -8,6 +8,7 @@ use anyhow::Result;
 use api::config::Gate;
 use api::{GateStatus, Proof, Work};
 use domain::flaky::Reruns;
+use domain::gate_order::Purpose;
 use domain::proof::{self, Answer, Plan, Reason};
 use domain::risk::Change;
 use runner::GateReport;
@@ -35,9 +36,9 @@ impl<'a> Checks<'a> {
     async fn old_tests(&self, known: Option<Answer>) -> Result<Answer> {
         match known {
             Some(answer) => Ok(answer),
-            None => {
-                Ok(answer_of(self.gates_without(&self.change.test_paths(), "old-tests").await?.run().await?))
-            }
+            None => Ok(answer_of(
+                self.gates_without(&self.change.test_paths(), Purpose::OldTests).await?.run().await?,
+            )),
         }
     }
 
@@ -46,7 +47,7 @@ impl<'a> Checks<'a> {
         if let Some(answer) = known {
             return Ok(answer);
         }
-        let mut gates = self.gates_without(&self.change.source_paths(), "new-tests").await?;
+        let mut gates = self.gates_without(&self.change.source_paths(), Purpose::NewTests).await?;
         gates.request.gates.iter_mut().for_each(|gate| gate.retries = 0);
         let mut report = gates.run().await?;
         if report.failed_gate().is_none() || proof::blames_new_tests(&report.failed_tests, self.change) {
@@ -64,11 +65,11 @@ impl<'a> Checks<'a> {
     }
 
     /// The test gates, on the change with `paths` as the base has them.
-    async fn gates_without(&self, paths: &BTreeSet<String>, label: &str) -> Result<GateRun<'a>> {
+    async fn gates_without(&self, paths: &BTreeSet<String>, purpose: Purpose) -> Result<GateRun<'a>> {
         let (repo, Work { run, base, commit }) = (&self.job.workspace.repo, self.work);
         let tree = repo.tree_with(commit, base, paths).await?;
-        let mixed = repo.commit(&tree, &[commit], &format!("Check the {label} of {run}")).await?;
-        let mut gates = GateRun::new(self.job, *run, label, &mixed, |gate| self.is_test_gate(gate));
+        let mixed = repo.commit(&tree, &[commit], &format!("Check the {purpose} of {run}")).await?;
+        let mut gates = GateRun::new(self.job, *run, purpose, &mixed, |gate| self.is_test_gate(gate));
         gates.request.judges_only_tests = true;
         Ok(gates)
     }

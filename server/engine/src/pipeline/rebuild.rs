@@ -46,8 +46,7 @@ pub(super) async fn run(job: &Job, task: &Task) -> Result<()> {
     let mut unlanded = Vec::new();
     for (merge, id) in merges {
         let before = repo.resolve(&format!("{merge}^1")).await?.context("A merge has no parent")?;
-        let original =
-            workspace.db.read().await?.tasks([id]).await?.pop().map(|original| original.spec.objective);
+        let original = workspace.db.read().await?.tasks([id])?.pop().map(|original| original.spec.objective);
         let objective = format!("Apply {id} again: {}", original.unwrap_or_else(|| merge.to_string()));
         unlanded.push(SystemChange {
             kind: Kind::Reapply,

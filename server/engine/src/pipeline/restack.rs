@@ -9,6 +9,7 @@ use domain::Task;
 use domain::board::clashes::{self, Clash};
 use domain::board::{progress, restack};
 use domain::conflicts::lock_files;
+use domain::gate_order::Purpose;
 use git::refs::{self, Update};
 
 use super::job::Job;
@@ -61,7 +62,7 @@ async fn save_as_run(job: &Job, work: &Work, base: CommitId, commit: CommitId) -
     repo.update_refs("move a change", &[Update::Set(&refs::run(id), &commit)]).await?;
     repo.point_task_branch(job.task, &commit).await?;
 
-    let old = workspace.db.read().await?.run(work.run).await?;
+    let old = workspace.db.read().await?.run(work.run)?;
     let lines = repo.changes(&base, &commit).await?.iter().map(|file| file.added + file.removed).sum();
     let mut run = Run {
         status: RunStatus::Completed,
@@ -77,10 +78,10 @@ async fn save_as_run(job: &Job, work: &Work, base: CommitId, commit: CommitId) -
     if versions::are_same(repo, &old, &run).await? {
         run.second_opinion = old.second_opinion;
     }
-    let mut tx = workspace.db.write_unsynced().await?;
-    let draft = tx.draft(old.id).await?;
-    tx.put_draft(id, &draft).await?;
-    tx.commit().await?;
+    let tx = workspace.db.write_unsynced().await?;
+    let draft = tx.draft(old.id)?;
+    tx.put_draft(id, &draft)?;
+    tx.commit()?;
     Ok(run)
 }
 
@@ -105,7 +106,8 @@ async fn regenerate(
         // Setup would install from the lock file that is out of date.
         let config =
             Config { gates: vec![command], setup: Vec::new(), services: Vec::new(), ..job.config.clone() };
-        let mut request = workspace.gates.job(&config, &commit, workspace.run_folders.of(work.run), "lock");
+        let mut request =
+            workspace.gates.job(&config, &commit, workspace.run_folders.of(work.run), Purpose::Lock);
         request.own_files = BTreeSet::from([path.clone()]);
         let own_files = request.own_files.clone();
         let report = workspace.gates.run(request, &config, &job.stop).await?;

@@ -11,7 +11,7 @@ use crate::workspace::Workspace;
 pub(super) async fn kept_files(workspace: &Workspace, task: &Task, work: &Work) -> Result<Vec<String>> {
     // A revert's first run is the engine's own, and exact.
     let Some(original) = task.undoes().filter(|_| work.run.number > 1) else { return Ok(Vec::new()) };
-    let original = workspace.db.read().await?.task(original).await?;
+    let original = workspace.db.read().await?.task(original)?;
     let merge = original.merge.commit().context("The reverted task has no merge")?;
     let undone = workspace.repo.changed_files(&CommitId(format!("{merge}^1")), merge).await?;
     Ok(revert::kept_files(&undone, &workspace.repo.changed_files(&work.base, &work.commit).await?))

@@ -45,7 +45,7 @@ pub(super) async fn close_run(
 ) -> Result<Outcome> {
     let Job { workspace, config, .. } = job;
     let AgentReport { ending, commit, usage, plan, last_output, left_out, warnings } = report;
-    let started = workspace.db.read().await?.run(id).await?;
+    let started = workspace.db.read().await?.run(id)?;
     let summary =
         logs::final_message(&workspace.run_folders.of(id))?.filter(|_| matches!(ending, Ending::Finished));
     let saved = SavedWork::read(workspace, task, &started, commit).await;
@@ -245,8 +245,8 @@ impl SavedWork {
 
 /// Closes the runs of a task whose job died with an earlier process. The executor has saved its files by now.
 pub(super) async fn recover(workspace: &Workspace, id: TaskId) -> Result<()> {
-    let task = workspace.db.read().await?.task(id).await?;
-    let runs = workspace.db.read().await?.runs(id).await?;
+    let task = workspace.db.read().await?.task(id)?;
+    let runs = workspace.db.read().await?.runs(id)?;
     for started in runs.iter().filter(|run| run.status == RunStatus::Running) {
         // A repository that is gone must not leave the task looking as if it ran.
         let commit = workspace.repo.left_by(started.id).await;

@@ -95,12 +95,8 @@ impl Scheduler {
         // Only this loop adds and removes jobs, so a task that has none here has none when the board is read.
         let busy: BTreeSet<_> = self.jobs.values().flatten().map(|job| job.task).collect();
         let (board, unfinished_runs, lanes) = {
-            let mut tx = workspace.db.read().await?;
-            (
-                tx.board(&Vec::from_iter(busy.clone())).await?,
-                tx.running_runs().await?,
-                tx.counts().await?.by_lane,
-            )
+            let tx = workspace.db.read().await?;
+            (tx.board(&Vec::from_iter(busy.clone()))?, tx.running_runs()?, tx.counts()?.by_lane)
         };
         for job in self.jobs.values().flatten() {
             let task = board.tasks.get(job.task)?;

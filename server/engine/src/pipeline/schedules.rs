@@ -19,7 +19,7 @@ pub(super) async fn start_due(
     }
     let (zone, started) =
         (runner::time_zone(), Vec::from_iter(state.schedules.values().filter_map(|it| it.task)));
-    let board = workspace.db.read().await?.board(&started).await?;
+    let board = workspace.db.read().await?.board(&started)?;
     let Some(next) = scheduled::next_start(&board, &config.schedules, &zone) else { return Ok(None) };
     if next <= board.now {
         let (tx, mut board) = workspace.db.begin_creating(&started).await?;

@@ -18,7 +18,7 @@ pub(super) async fn ask(job: &Job, task: &Task, work: &Work) -> Result<SecondOpi
     let Some(routing) = Routing::of(config, host::installed_agent) else {
         return Ok(not_given(None, "No agent is installed."));
     };
-    let turn = workspace.reviewers.take(workspace.executor.agent_slots(config));
+    let turn = workspace.reviewers.take(workspace.executor.agent_slots(config), ());
     let _permit = job.stop.run_until_cancelled(turn).await.ok_or(Stopped)?;
     if let Some(limit) = job.exceeded_budget(0).await? {
         return Ok(not_given(None, &format!("{limit} is reached.")));

@@ -26,8 +26,8 @@ pub(super) async fn assign(
     branches: &[BranchTips],
 ) -> Result<Vec<(RunId, Task)>> {
     let workers = workspace.executor.agent_slots(config);
-    let mut tx = workspace.db.write_unsynced().await?;
-    let mut board = tx.board(&[]).await?;
+    let tx = workspace.db.write_unsynced().await?;
+    let mut board = tx.board(&[])?;
     for tips in branches {
         if board.workspace.base(&tips.of).red_base.is_some() {
             let key = base_check::key(&workspace.repo.root, config, tips);
@@ -40,11 +40,11 @@ pub(super) async fn assign(
     let next = if board.tasks.open().filter(is_held).count() < MAX_HELD { workers } else { 0 };
     // A pause, and its end, change what every waiting task waits for.
     let mut waiting =
-        tx.first_in(Lane::AwaitingSlot, if board.workspace.paused { u32::MAX } else { next }).await?;
+        tx.first_in(Lane::AwaitingSlot, if board.workspace.paused { u32::MAX } else { next })?;
     if !board.workspace.paused {
-        waiting.extend(tx.first_in(Lane::Paused, u32::MAX).await?);
+        waiting.extend(tx.first_in(Lane::Paused, u32::MAX)?);
     }
-    tx.extend(&mut board, waiting).await?;
+    tx.extend(&mut board, waiting)?;
 
     merge_queue::set_held(&mut board.tasks, &held(branches));
     let mut launches = Vec::new();
@@ -61,9 +61,9 @@ pub(super) async fn assign(
 
 /// Copies the config's limit to where the rules read it, and lets the tasks that it concerns follow.
 pub(super) async fn set_work_ahead(workspace: &Workspace, limit: u32) -> Result<()> {
-    let mut tx = workspace.db.write_unsynced().await?;
-    let mut board = tx.board(&[]).await?;
+    let tx = workspace.db.write_unsynced().await?;
+    let mut board = tx.board(&[])?;
     board.workspace.work_ahead = limit;
-    tx.extend_to_dependents_of_proven(&mut board).await?;
+    tx.extend_to_dependents_of_proven(&mut board)?;
     workspace.db.store(tx, board).await
 }

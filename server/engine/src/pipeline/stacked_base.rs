@@ -20,7 +20,7 @@ impl Snapshot {
     pub async fn take(workspace: &Workspace, of: &BaseBranch, also: &[TaskId]) -> Result<Self> {
         let (board, tip) = loop {
             let tip = workspace.branches.integration_tip(of).await?;
-            let board = workspace.db.read().await?.board(also).await?;
+            let board = workspace.db.read().await?.board(also)?;
             if tip == workspace.branches.integration_tip(of).await? {
                 break (board, tip);
             }
@@ -38,7 +38,7 @@ impl Snapshot {
     pub async fn base_with(&self, workspace: &Workspace, runs: &[RunId]) -> Result<Option<CommitId>> {
         let mut changes = Vec::new();
         for &id in runs.iter().filter(|run| !self.just_merged.contains(&run.task)) {
-            let run = workspace.db.read().await?.run(id).await?;
+            let run = workspace.db.read().await?.run(id)?;
             changes.push(Work {
                 run: id,
                 base: run.base,

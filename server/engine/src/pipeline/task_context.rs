@@ -14,26 +14,26 @@ const MAX_CLASHED: usize = 5;
 
 /// `clashed` and `failing_parts` are left for the attempt to fill in.
 pub(super) async fn gather(workspace: &Workspace, config: &Config, task: &Task) -> Result<TaskContext> {
-    let mut tx = workspace.db.read().await?;
-    let parent = tx.tasks(task.links.parent).await?.pop();
+    let tx = workspace.db.read().await?;
+    let parent = tx.tasks(task.links.parent)?.pop();
     let notes = match &parent {
-        Some(parent) => tx.plan_notes(parent.id, parent.planning.version()).await?.unwrap_or_default(),
+        Some(parent) => tx.plan_notes(parent.id, parent.planning.version())?.unwrap_or_default(),
         None => Default::default(),
     };
     let assumptions = notes.get("assumptions").and_then(|all| all.as_array()).into_iter().flatten();
     let assumptions = assumptions.take(MAX_DESCRIBED).map(text::of_json).collect();
 
     let (done, open): (Vec<_>, _) =
-        tx.tasks(task.links.depends_on.clone()).await?.into_iter().partition(|it| it.state == State::Done);
-    let steps = tx.steps(task, FLOW_TASKS).await?;
-    let mut earlier = tx.still_merged([done, steps].concat()).await?;
+        tx.tasks(task.links.depends_on.clone())?.into_iter().partition(|it| it.state == State::Done);
+    let steps = tx.steps(task, FLOW_TASKS)?;
+    let mut earlier = tx.still_merged([done, steps].concat())?;
     earlier.splice(..0, open.into_iter().filter(|it: &Task| it.is_proven() && !task.is_with_architect()));
     let mut prerequisites = Vec::new();
     for task in earlier.into_iter().take(MAX_DESCRIBED) {
-        let summary = if let Some(run) = task.work_run() { tx.run(run).await?.summary } else { None };
+        let summary = if let Some(run) = task.work_run() { tx.run(run)?.summary } else { None };
         prerequisites.push(Prerequisite { task, summary, changed_files: Vec::new() });
     }
-    let warnings = if let Some(run) = task.work_run() { tx.run(run).await?.warnings } else { Vec::new() };
+    let warnings = if let Some(run) = task.work_run() { tx.run(run)?.warnings } else { Vec::new() };
     drop(tx);
 
     for Prerequisite { task, changed_files, .. } in &mut prerequisites {
@@ -94,7 +94,7 @@ pub(super) async fn clashed(workspace: &Workspace, task: &Task, conflicts: &[Str
     let mut ids = task.stack.clashed_with.clone();
     if let Some(work) = task.work.as_ref().filter(|_| !conflicts.is_empty()) {
         let (repo, tip) = (&workspace.repo, workspace.branches.integration_tip(&task.base_branch).await?);
-        let beneath = workspace.db.read().await?.tasks(task.stack.tasks()).await?;
+        let beneath = workspace.db.read().await?.tasks(task.stack.tasks())?;
         for (id, other) in beneath.iter().filter_map(|other| Some((other.id, other.work.as_ref()?))) {
             let changed = repo.changed_paths(&other.base, &other.commit).await?;
             ids.extend(changed.iter().any(|path| conflicts.contains(path)).then_some(id));
@@ -104,7 +104,7 @@ pub(super) async fn clashed(workspace: &Workspace, task: &Task, conflicts: &[Str
         );
     }
     ids.truncate(MAX_CLASHED);
-    workspace.db.read().await?.tasks(ids).await
+    workspace.db.read().await?.tasks(ids)
 }
 
 /// The whole log of the gate that `earlier` failed, and those parts of it that the failure's last lines leave out.

@@ -10,6 +10,7 @@ use domain::board::candidates::{self, CheckedRun};
 use domain::board::failures::{self, CheckFailure};
 use domain::board::verification::{self, Checks};
 use domain::board::{progress, verdict};
+use domain::gate_order::Purpose;
 use domain::proof::Plan;
 use domain::risk::{self, Assessment, Change, ChangedFile};
 use domain::{Task, acceptance, checklist, left_out};
@@ -21,7 +22,7 @@ use crate::versions;
 
 pub(super) async fn run(job: Job) -> Result<()> {
     let (policy, max_attempts) = (job.config.review.auto_accept_up_to, job.config.execution.max_attempts);
-    let task = job.workspace.db.read().await?.task(job.task).await?;
+    let task = job.workspace.db.read().await?.task(job.task)?;
     if task.spec.is_report() {
         return job.edit(|board| verification::verified(board, task.id, Checks::default(), policy)).await;
     }
@@ -87,7 +88,7 @@ async fn conclude(job: &Job, task: &Task, checked: CheckedRun) -> Result<()> {
 async fn runs_with_same_change(job: &Job, task: &Task, latest: &Run) -> Result<Vec<RunId>> {
     let mut same = Vec::new();
     for id in task.review.marked_runs() {
-        let marked = job.workspace.db.read().await?.run(id).await?;
+        let marked = job.workspace.db.read().await?.run(id)?;
         same.extend(
             (id == latest.id || versions::are_same(&job.workspace.repo, &marked, latest).await?)
                 .then_some(id),
@@ -97,7 +98,7 @@ async fn runs_with_same_change(job: &Job, task: &Task, latest: &Run) -> Result<V
 }
 
 async fn check_run(job: &Job, task: &Task, mut work: Work) -> Result<CheckedRun> {
-    let mut run = job.workspace.db.read().await?.run(work.run).await?;
+    let mut run = job.workspace.db.read().await?.run(work.run)?;
     let (repo, base, first_commit) = (&job.workspace.repo, work.base.clone(), work.commit.clone());
     let (files, failed) =
         tokio::join!(repo.changed_files(&base, &first_commit), run_gates(job, task, &mut run, &mut work));
@@ -114,7 +115,7 @@ async fn check_run(job: &Job, task: &Task, mut work: Work) -> Result<CheckedRun>
         && task.kind.sync_commit().is_none()
         && job.config.history.check_message
     {
-        let runs = job.workspace.db.read().await?.runs(task.id).await?;
+        let runs = job.workspace.db.read().await?.runs(task.id)?;
         let message = messages::whole(repo, task, &work, &runs).await?;
         failed = messages::checked(repo, &job.config, message).await?.err().map(Into::into);
     }
@@ -160,7 +161,7 @@ async fn run_gates(job: &Job, task: &Task, run: &mut Run, work: &mut Work) -> Re
             return Ok(Some(failure.into()));
         }
         let own_files = BTreeSet::from_iter(files.iter().flat_map(ChangedFile::paths).map(str::to_owned));
-        let gates = GateRun::affected(job, run.id, "gate", &work.commit, &work.base).await?;
+        let gates = GateRun::affected(job, run.id, Purpose::Gate, &work.commit, &work.base).await?;
         let mut report =
             gates.and_also(&task.stack.failed_gates, run.id).with_own_files(own_files.clone()).run().await?;
         let Some(edit) = report.edit.take_if(|_| edits_left > 0) else {
@@ -186,9 +187,9 @@ async fn assess(job: &Job, task: &Task, run: &Run, work: &Work, change: Change) 
         (change.paths(), run.proof.clone(), job.config.clone(), task.declared_risk);
     let mut assessment =
         tokio::task::spawn_blocking(move || risk::assess(&change, proof.as_ref(), &config, declared)).await?;
-    let mut tx = job.workspace.db.read().await?;
-    let runs = if task.runs.count > 1 { tx.runs(task.id).await? } else { vec![run.clone()] };
-    tx.workspace_state().await?.flaky_gates.raise_risk(&mut assessment, task.id);
+    let tx = job.workspace.db.read().await?;
+    let runs = if task.runs.count > 1 { tx.runs(task.id)? } else { vec![run.clone()] };
+    tx.workspace_state()?.flaky_gates.raise_risk(&mut assessment, task.id);
     drop(tx);
     if run.failure.is_none() && acceptance::has_dropped_code(&run.gates, &paths) {
         let has_run = |gate: &Gate| run.gates.iter().any(|it| it.gate == gate.name && !it.unaffected);

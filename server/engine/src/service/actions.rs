@@ -27,7 +27,7 @@ pub(super) async fn change_config_for(
     else {
         return Ok(());
     };
-    let board = workspace.db.read().await?.board(&[]).await?;
+    let board = workspace.db.read().await?.board(&[])?;
     let escalation = actions::open_escalation(&board, id)?.clone();
     if escalation.offers(answer) {
         pins.guard_safeguards(caller).await?;
@@ -72,13 +72,13 @@ pub(super) async fn act(workspace: &Arc<Workspace>, action: &Action) -> Result<A
     };
     let (mut tx, mut board) = workspace.db.begin_creating(&[]).await?;
     let concerned = concerned_by(action, &board, &mut tx).await?;
-    tx.extend(&mut board, concerned).await?;
+    tx.extend(&mut board, concerned)?;
     let message = actions::act(&mut board, action, &inferred)?;
     Ok(workspace.db.store_action(tx, board, message).await?)
 }
 
 async fn revert(workspace: &Workspace, id: TaskId, is_confirmed: bool) -> Result<ActionOutcome> {
-    let task = workspace.db.read().await?.task(id).await?;
+    let task = workspace.db.read().await?.task(id)?;
     let merge = revert::merge_to_undo(&task)?;
     let message = format!("Revert {id}: {}", task.title);
     let undone = workspace.repo.commit(&format!("{merge}^1^{{tree}}"), &[merge], &message).await?;
@@ -92,8 +92,8 @@ async fn revert(workspace: &Workspace, id: TaskId, is_confirmed: bool) -> Result
             task.base_branch.integration()
         )));
     }
-    let (mut tx, mut board) = workspace.db.begin_creating(&[id]).await?;
-    let dependents = if is_confirmed { Vec::new() } else { tx.dependents(id, FLOW_TASKS).await? };
+    let (tx, mut board) = workspace.db.begin_creating(&[id]).await?;
+    let dependents = if is_confirmed { Vec::new() } else { tx.dependents(id, FLOW_TASKS)? };
     let dependents: Vec<_> = dependents.iter().map(TaskLink::from).collect();
     let folder = |run| workspace.run_folders.text_of(run);
     let message = revert::revert(&mut board, id, undone, &dependents, folder)?;
@@ -107,11 +107,11 @@ async fn concerned_by(action: &Action, board: &Board, tx: &mut Tx) -> anyhow::Re
     let asked = action.escalation_id.and_then(|id| actions::open_escalation(board, id).ok());
     let mut named = Vec::from_iter(action.task_id.into_iter().chain(asked.map(|asked| asked.task_id)));
     match action.action {
-        ActionKind::Queue | ActionKind::Dispatch if named.is_empty() => tx.all_open().await,
+        ActionKind::Queue | ActionKind::Dispatch if named.is_empty() => tx.all_open(),
         ActionKind::Dispatch | ActionKind::Edit => {
             named.extend(action.edit.iter().flat_map(|edit| edit.depends_on.iter().flatten()));
-            tx.awaited_by(&named).await
+            tx.awaited_by(&named)
         }
-        _ => tx.families(&named).await,
+        _ => tx.families(&named),
     }
 }

@@ -5,12 +5,12 @@ use api::{Comment, EarlierComment, Result, Run, RunId};
 use crate::workspace::Workspace;
 
 pub(super) async fn for_run(workspace: &Workspace, id: RunId) -> Result<Vec<EarlierComment>> {
-    let mut tx = workspace.db.read().await?;
-    let (shown, task, runs) = (tx.run(id).await?, tx.task(id.task).await?, tx.runs(id.task).await?);
+    let tx = workspace.db.read().await?;
+    let (shown, task, runs) = (tx.run(id)?, tx.task(id.task)?, tx.runs(id.task)?);
     // A run that only moved a change has a copy of its comments.
-    let (mut seen, mut found) = (tx.draft(id).await?.comments, Vec::new());
+    let (mut seen, mut found) = (tx.draft(id)?.comments, Vec::new());
     for run in runs.iter().filter(|run| run.id < id) {
-        for comment in tx.draft(run.id).await?.comments {
+        for comment in tx.draft(run.id)?.comments {
             let was_sent = task.next_run.feedback.contains(&comment.to_string());
             let is_on_rival = !was_sent
                 && run.candidate.is_some()

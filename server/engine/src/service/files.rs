@@ -52,7 +52,7 @@ impl Files for FileService {
         ScreenshotQuery { run, name }: ScreenshotQuery,
     ) -> Result<Vec<u8>> {
         let workspace = self.registry.bootstrapped(workspace).await?;
-        let stored = workspace.db.read().await?.run(run).await?;
+        let stored = workspace.db.read().await?.run(run)?;
         if screenshots_of(&workspace, &stored).iter().all(|known| known.name != name) {
             return Err(Error::not_found(format!(
                 "{run} has no such screenshot. `sdlc.task` lists those that it has."

@@ -28,7 +28,7 @@ pub(super) async fn run(workspace: &Workspace, action: &Action) -> Result<Action
         |message, commit| ActionOutcome { message, commit: Some(commit), ..ActionOutcome::default() };
     let (from, to) = (&base.commit, &integration.commit);
     if workspace.repo.is_ancestor(to, from).await? {
-        let board = workspace.db.read().await?.board(&[]).await?;
+        let board = workspace.db.read().await?.board(&[])?;
         let queued: Vec<_> = merge_queue::members(&board.tasks)
             .filter(|task| task.base_branch == of)
             .map(|task| task.id)
@@ -106,7 +106,7 @@ async fn wait_for_sync(workspace: &Workspace, config: &Config, of: &BaseBranch) 
     let deadline = tokio::time::Instant::now() + SYNC_TIMEOUT;
     loop {
         sync::run(workspace, config, of).await?;
-        let board = workspace.db.read().await?.board(&[]).await?;
+        let board = workspace.db.read().await?.board(&[])?;
         let Some(Task { id, title, .. }) =
             board.tasks.open().find(|task| task.kind.is_system() && task.base_branch == *of)
         else {

@@ -14,7 +14,7 @@ pub(super) async fn apply(workspace: &Workspace, edit: LineEdit) -> Result<Actio
     if let Some(news) = crate::person_commits::take_before_acting(workspace, id).await? {
         return Err(Error::refused(news));
     }
-    let task = workspace.db.read().await?.task(id).await?;
+    let task = workspace.db.read().await?.task(id)?;
     let work = person_commits::work_to_edit(&task, &edit.commit)?;
     let no_file =
         || Error::refused(format!("{path} is no plain file of that commit. Take the task over instead."));
@@ -29,10 +29,10 @@ pub(super) async fn apply(workspace: &Workspace, edit: LineEdit) -> Result<Actio
     let mut run =
         crate::person_commits::new_run(workspace, run, (work.base, commit.clone()), Some(&edit.reviewer))
             .await?;
-    let mut tx = workspace.db.write().await?;
-    let edited = tx.run(work.run).await?;
+    let tx = workspace.db.write().await?;
+    let edited = tx.run(work.run)?;
     (run.summary, run.warnings) = (edited.summary, edited.warnings);
-    let mut board = tx.board(&[id]).await?;
+    let mut board = tx.board(&[id])?;
     let message = person_commits::take_edit(&mut board, &work.commit, run, path)?;
     let outcome = workspace.db.store_action(tx, board, message).await?;
     repo.point_task_branch(id, &commit).await?;

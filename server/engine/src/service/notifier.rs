@@ -95,9 +95,9 @@ impl Notifier {
     }
 
     async fn can_go_on(&self) -> Result<bool> {
-        let mut tx = self.workspace.db.read().await?;
-        let mut board = tx.board(&[]).await?;
-        loading::set_lane_totals(&mut board.tasks, tx.counts().await?.by_lane);
+        let tx = self.workspace.db.read().await?;
+        let mut board = tx.board(&[])?;
+        loading::set_lane_totals(&mut board.tasks, tx.counts()?.by_lane);
         Ok(rules::can_go_on(&board))
     }
 

@@ -89,7 +89,7 @@ async fn read_overview(workspace: &Workspace) -> Result<Overview> {
 }
 
 async fn status_in(workspace: &Workspace, tx: &mut Tx, mut overview: Overview) -> Result<(Status, Board)> {
-    let counts = tx.counts().await?;
+    let counts = tx.counts()?;
     let mut board = board_for_now(tx, counts.by_lane).await?;
     let checked_again = |(tips, _): &(BranchTips, _)| {
         proposed::count_to_check_again(&board, &tips.of, &tips.integration.commit)
@@ -104,12 +104,12 @@ async fn status_in(workspace: &Workspace, tx: &mut Tx, mut overview: Overview) -
     let totals = Totals {
         tasks: by_state.values().sum(),
         by_state,
-        plans_by_state: tx.plans_by_state().await?,
+        plans_by_state: tx.plans_by_state()?,
         in_flight: next_action::count_in_flight(&board.tasks) + facts.checked_again,
         checked_again: facts.checked_again,
         in_review: board.tasks.open().filter(|task| task.progress().waits_for_review()).count(),
         needs_you,
-        spend: Spend { list_price_usd: board.workspace.list_price_usd, ..tx.total_spend().await? },
+        spend: Spend { list_price_usd: board.workspace.list_price_usd, ..tx.total_spend()? },
         parallelism: Parallelism {
             configured,
             effective,
@@ -177,7 +177,7 @@ pub(super) async fn flow(workspace: &Workspace, query: FlowQuery) -> Result<Flow
     let (status, board) = status_in(workspace, &mut tx, overview).await?;
     let mut flow = Flow {
         status,
-        cursor: tx.cursor().await?,
+        cursor: tx.cursor()?,
         now: runner::now(),
         reset: false,
         tasks: Vec::new(),
@@ -190,19 +190,19 @@ pub(super) async fn flow(workspace: &Workspace, query: FlowQuery) -> Result<Flow
     // A cursor beyond the newest event belongs to another database.
     let after = query.after.filter(|&after| after <= flow.cursor);
     if let Some(after) = after.filter(|&after| after < flow.cursor) {
-        flow.events = tx.events_after(after, FLOW_EVENTS + 1).await?;
-        flow.tasks = views(tx.tasks_changed_after(after, FLOW_TASKS + 1).await?);
+        flow.events = tx.events_after(after, FLOW_EVENTS + 1)?;
+        flow.tasks = views(tx.tasks_changed_after(after, FLOW_TASKS + 1)?);
     }
     match after.filter(|_| flow.events.len() <= FLOW_EVENTS && flow.tasks.len() <= FLOW_TASKS) {
         Some(after) => {
             flow.decisions = flow.events.iter().filter(|e| e.kind == EventKind::Decision).cloned().collect();
-            flow.escalations = tx.escalations_changed_after(after).await?;
+            flow.escalations = tx.escalations_changed_after(after)?;
         }
         None => {
             flow.reset = true;
             flow.tasks = views(window(&mut tx, &flow.status.totals, query.task).await?);
-            flow.events = tx.newest_events(FLOW_EVENTS + 1).await?;
-            flow.decisions = tx.newest_of_kind(EventKind::Decision, FLOW_DECISIONS).await?;
+            flow.events = tx.newest_events(FLOW_EVENTS + 1)?;
+            flow.decisions = tx.newest_of_kind(EventKind::Decision, FLOW_DECISIONS)?;
             flow.escalations = board.escalations.open().take(FLOW_EVENTS).cloned().collect();
             flow.cut.tasks = flow.status.totals.tasks - flow.tasks.len();
             flow.cut.events = flow.events.drain(..flow.events.len().saturating_sub(FLOW_EVENTS)).count() > 0;
@@ -217,7 +217,7 @@ pub(super) async fn flow(workspace: &Workspace, query: FlowQuery) -> Result<Flow
 async fn publishable(tx: &mut Tx, merged: Vec<TaskId>) -> Result<Vec<Publishable>> {
     let (mut roots, mut level) = (BTreeMap::new(), merged);
     while !level.is_empty() {
-        for task in tx.tasks(std::mem::take(&mut level)).await? {
+        for task in tx.tasks(std::mem::take(&mut level))? {
             match task.links.parent {
                 Some(parent) => level.push(parent),
                 None => drop(roots.insert(task.id, task)),
@@ -238,18 +238,18 @@ async fn publishable(tx: &mut Tx, merged: Vec<TaskId>) -> Result<Vec<Publishable
 /// The active tasks, and enough of each other lane to name its first few.
 async fn board_for_now(tx: &mut Tx, totals: BTreeMap<Lane, usize>) -> Result<Board> {
     const NAMED: u32 = 5;
-    let mut board = tx.board(&[]).await?;
+    let mut board = tx.board(&[])?;
     // The steps of a plan that nobody has started are not offered one by one, so they must be told apart.
     let plans: Vec<_> =
         board.tasks.open().filter(|task| task.progress().has_unstarted_plan()).map(|task| task.id).collect();
-    let mut wanted = tx.families(&plans).await?;
+    let mut wanted = tx.families(&plans)?;
     let most = wanted.len() as u32 + NAMED;
     for lane in [Lane::Startable, Lane::Unqueued, Lane::Unrequested, Lane::AwaitingSlot] {
         if totals.contains_key(&lane) {
-            wanted.extend(tx.first_in(lane, most).await?);
+            wanted.extend(tx.first_in(lane, most)?);
         }
     }
-    tx.extend(&mut board, wanted).await?;
+    tx.extend(&mut board, wanted)?;
     loading::set_lane_totals(&mut board.tasks, totals);
     Ok(board)
 }
@@ -258,14 +258,14 @@ async fn board_for_now(tx: &mut Tx, totals: BTreeMap<Lane, usize>) -> Result<Boa
 async fn window(tx: &mut Tx, totals: &Totals, focus: Option<TaskId>) -> Result<Vec<Task>> {
     let mut tasks = Vec::new();
     if let Some(focus) = focus {
-        let focus = tx.task(focus).await?;
-        tasks.extend(tx.steps(&focus, FLOW_TASKS - 1).await?);
+        let focus = tx.task(focus)?;
+        tasks.extend(tx.steps(&focus, FLOW_TASKS - 1)?);
         tasks.push(focus);
     }
-    let mut others = tx.first_on_map(&totals.by_state, FLOW_TASKS).await?;
+    let mut others = tx.first_on_map(&totals.by_state, FLOW_TASKS)?;
     others.retain(|&id| tasks.iter().all(|task| task.id != id));
     others.truncate(FLOW_TASKS - tasks.len());
-    tasks.extend(tx.tasks(others).await?);
+    tasks.extend(tx.tasks(others)?);
     Ok(tasks)
 }
 

@@ -45,10 +45,10 @@ pub(super) async fn import(workspace: &Workspace, import: Import) -> Result<Impo
     })?;
     plan.profiles().try_for_each(|profile| agents::require_profile(&config, profile))?;
 
-    let (mut tx, mut board) = workspace.db.begin_creating(&[]).await?;
-    let earlier = tx.imported_as(&plan.source_ids().collect::<Vec<_>>()).await?;
-    let related = tx.awaited_by(&Vec::from_iter(earlier.iter().map(|task| task.id))).await?;
-    tx.extend(&mut board, related).await?;
+    let (tx, mut board) = workspace.db.begin_creating(&[]).await?;
+    let earlier = tx.imported_as(&plan.source_ids().collect::<Vec<_>>())?;
+    let related = tx.awaited_by(&Vec::from_iter(earlier.iter().map(|task| task.id)))?;
+    tx.extend(&mut board, related)?;
     let path = workspace.path.clone();
     let added = tokio::task::spawn_blocking(move || {
         (import::import(&mut board, plan, &path, &earlier, leave_out_finished, &base_branch), board)
@@ -65,17 +65,17 @@ pub(super) async fn export(
     workspace: &Workspace,
     ExportQuery { id, format }: ExportQuery,
 ) -> Result<Exported> {
-    let mut tx = workspace.db.read().await?;
-    let (root, family) = (tx.task(id).await?, tx.families(&[id]).await?);
-    let steps = tx.tasks(family.iter().copied().filter(|&step| step != id)).await?;
-    let notes = tx.plan_notes(id, root.planning.version()).await?;
+    let tx = workspace.db.read().await?;
+    let (root, family) = (tx.task(id)?, tx.families(&[id])?);
+    let steps = tx.tasks(family.iter().copied().filter(|&step| step != id))?;
+    let notes = tx.plan_notes(id, root.planning.version())?;
     let format = format.unwrap_or(ExportFormat::Json);
     let content = match format {
         ExportFormat::Json => export::json(&root, &steps, notes.as_ref()),
         ExportFormat::Md => {
             let mut runs = Vec::new();
             for task in steps.iter().chain([&root]).filter(|task| task.runs.count > 0) {
-                runs.extend(tx.runs(task.id).await?.into_iter().filter(|run| run.role != Role::Helper));
+                runs.extend(tx.runs(task.id)?.into_iter().filter(|run| run.role != Role::Helper));
             }
             export::markdown(&root, &steps, notes.as_ref(), &runs)
         }

@@ -82,8 +82,8 @@ async fn edit_session(
     id: &str,
     change: impl FnOnce(&mut Session) -> Result<()>,
 ) -> Result<Session> {
-    let mut tx = db.write().await?;
-    let mut session = tx.conversation(id).await?;
+    let tx = db.write().await?;
+    let mut session = tx.conversation(id)?;
     session.require_open()?;
     let said_before = session.messages.len();
     change(&mut session)?;
@@ -92,14 +92,14 @@ async fn edit_session(
 }
 
 /// What the Planner said from `said_before` on goes out as events.
-async fn store_session(db: &Database, mut tx: Tx, session: &Session, said_before: usize) -> Result<()> {
-    let mut board = tx.board(&[]).await?;
+async fn store_session(db: &Database, tx: Tx, session: &Session, said_before: usize) -> Result<()> {
+    let mut board = tx.board(&[])?;
     for message in
         session.messages[said_before..].iter().filter(|message| message.speaker == Speaker::Planner)
     {
         board.events.planner_said(&session.id, &message.text);
     }
-    tx.put_conversation(session).await?;
+    tx.put_conversation(session)?;
     Ok(db.store(tx, board).await?)
 }
 
@@ -124,7 +124,7 @@ impl Planner for PlannerService {
 
     async fn conversation(&self, _: &Caller, session: &str) -> Result<Conversation> {
         let workspace = self.registry.find(&self.workspace_of(session).await?).await?;
-        Ok(workspace.db.read().await?.conversation(session).await?.view())
+        Ok(workspace.db.read().await?.conversation(session)?.view())
     }
 
     /// The owner needs no PIN here: one was given to open the conversation, and one is needed again to submit it.
@@ -162,13 +162,13 @@ impl Planner for PlannerService {
             self.registry.bootstrapped_to_change(caller, &self.workspace_of(session).await?).await?;
         workspace.config.load()?;
         // One transaction reads the conversation and makes the task, so a double submit makes one.
-        let (mut tx, mut board) = workspace.db.begin_creating(&[]).await?;
+        let (tx, mut board) = workspace.db.begin_creating(&[]).await?;
         access::require_shown_version(caller, board.workspace.protected, submission.version.as_deref())?;
-        let mut session = tx.conversation(session).await?;
+        let mut session = tx.conversation(session)?;
         let task_id = planning::add_spec(&mut board, session.submit(submission)?, &Default::default())?;
         planning::attach(&mut board.tasks, task_id, &session.attachments)?;
         session.task_id = Some(task_id);
-        tx.put_conversation(&session).await?;
+        tx.put_conversation(&session)?;
         workspace.db.store(tx, board).await?;
         Ok(Submitted { task_id })
     }

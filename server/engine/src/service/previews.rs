@@ -36,13 +36,13 @@ async fn commit_to_show(workspace: &Workspace, PreviewQuery { task, run }: Previ
             workspace.branches.integration_tip(&BaseBranch::USUAL).await?
         });
     };
-    let mut tx = workspace.db.read().await?;
+    let tx = workspace.db.read().await?;
     let commit = match run {
         Some(run) if run.task != id => {
             return Err(Error::bad_request(format!("{run} is not a run of {id}. Name one of its own.")));
         }
-        Some(run) => tx.run(run).await?.commit,
-        None => tx.task(id).await?.work.map(|work| work.commit),
+        Some(run) => tx.run(run)?.commit,
+        None => tx.task(id)?.work.map(|work| work.commit),
     };
     commit.ok_or_else(|| {
         Error::refused(format!("{id} has no change to preview. It gets one when its agent has ended."))

@@ -107,7 +107,7 @@ impl Registry {
         }
         for row in ever.iter().filter(|row| !Path::new(&row.git_dir).exists()) {
             let latest = TaskId(repo.highest_task_number().await?);
-            for run in self.shared.store.read(&row.id).await?.runs(latest).await? {
+            for run in self.shared.store.read(&row.id).await?.runs(latest)? {
                 if run.commit.is_some() && repo.left_by(run.id).await == run.commit {
                     return Ok(Some(row));
                 }

@@ -27,11 +27,10 @@ pub(super) async fn for_visit(workspace: &Workspace, has_read: bool) -> Result<R
 
 /// Also returns the board that it was made from.
 pub(super) async fn since_time(workspace: &Workspace, since: Timestamp) -> Result<(Report, Board)> {
-    let mut tx = workspace.db.read().await?;
-    let mut board = tx.board(&[]).await?;
-    loading::set_lane_totals(&mut board.tasks, tx.counts().await?.by_lane);
-    let (merged, not_started) =
-        (tx.merged_since(since, FLOW_TASKS).await?, tx.not_started(FLOW_TASKS).await?);
+    let tx = workspace.db.read().await?;
+    let mut board = tx.board(&[])?;
+    loading::set_lane_totals(&mut board.tasks, tx.counts()?.by_lane);
+    let (merged, not_started) = (tx.merged_since(since, FLOW_TASKS)?, tx.not_started(FLOW_TASKS)?);
     let (mut waiting, mut stuck) = (report::waiting(&board), report::stuck(&board));
     let counts = ReportCounts {
         merged: merged.total,
@@ -43,12 +42,12 @@ pub(super) async fn since_time(workspace: &Workspace, since: Timestamp) -> Resul
     waiting.truncate(FLOW_TASKS);
     stuck.truncate(FLOW_TASKS);
     for task in &mut stuck {
-        task.holds_up = tx.held_up_by(task.id).await?;
+        task.holds_up = tx.held_up_by(task.id)?;
         task.holds_up.truncate(FLOW_TASKS);
     }
     let [merged, not_started] = [merged, not_started]
         .map(|listed| listed.tasks.iter().map(|task| report::entry(task, None)).collect());
-    let spend = Spend { list_price_usd: tx.list_price_since(since).await?, ..tx.spend_since(since).await? };
-    let duration_ms = tx.time_worked_since(since).await?;
+    let spend = Spend { list_price_usd: tx.list_price_since(since)?, ..tx.spend_since(since)? };
+    let duration_ms = tx.time_worked_since(since)?;
     Ok((Report { since, merged, waiting, stuck, not_started, counts, spend, duration_ms }, board))
 }

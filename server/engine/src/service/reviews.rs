@@ -43,11 +43,11 @@ fn commit_of(run: &Run) -> Result<CommitId> {
 impl Reviews for ReviewService {
     async fn diff(&self, _: &Caller, workspace: &str, query: DiffQuery) -> Result<DiffPage> {
         let workspace = self.registry.bootstrapped(workspace).await?;
-        let run = workspace.db.read().await?.run(query.run).await?;
+        let run = workspace.db.read().await?.run(query.run)?;
         let commit = commit_of(&run)?;
         let base = match query.against {
             Some(other) => {
-                let other = workspace.db.read().await?.run(other).await?;
+                let other = workspace.db.read().await?.run(other)?;
                 commit_of(&other)?;
                 versions::on_base_of(&workspace.repo, &other, &run).await?
             }
@@ -87,9 +87,8 @@ impl Reviews for ReviewService {
             )));
         }
         let workspace = self.registry.bootstrapped(workspace).await?;
-        let mut tx = workspace.db.read().await?;
-        let (a, b, events) =
-            (tx.run(query.a).await?, tx.run(query.b).await?, tx.events_of(query.task, 5000).await?);
+        let tx = workspace.db.read().await?;
+        let (a, b, events) = (tx.run(query.a)?, tx.run(query.b)?, tx.events_of(query.task, 5000)?);
         drop(tx);
         let files = match (&a.commit, &b.commit) {
             (Some(_), Some(newer)) => {
@@ -101,7 +100,7 @@ impl Reviews for ReviewService {
     }
 
     async fn draft(&self, _: &Caller, workspace: &str, run: RunId) -> Result<Draft> {
-        Ok(self.registry.bootstrapped(workspace).await?.db.read().await?.draft(run).await?)
+        Ok(self.registry.bootstrapped(workspace).await?.db.read().await?.draft(run)?)
     }
 
     async fn earlier_comments(&self, _: &Caller, workspace: &str, run: RunId) -> Result<Vec<EarlierComment>> {
@@ -126,12 +125,12 @@ impl Reviews for ReviewService {
             }
             workspace.attachments.resolve(caller, &mut comment.attachments)?;
         }
-        let mut tx = workspace.db.write().await?;
-        tx.run(run).await?;
-        let mut draft = tx.draft(run).await?;
+        let tx = workspace.db.write().await?;
+        tx.run(run)?;
+        let mut draft = tx.draft(run)?;
         draft.apply(edit);
-        tx.put_draft(run, &draft).await?;
-        tx.commit().await?;
+        tx.put_draft(run, &draft)?;
+        tx.commit()?;
         Ok(draft)
     }
 

@@ -1,6 +1,7 @@
 //! Settings, and the setup questions on Now that end in a change to the config.
 
 use domain::BaseBranch;
+use domain::gate_order::Purpose;
 use std::sync::Arc;
 
 use api::config::{Command, Config, Gate};
@@ -178,7 +179,7 @@ async fn try_gates(
     let (background, span) = (workspace.shared.background.clone(), workspace.span.clone());
     let trial = async move {
         let logs = tempfile::tempdir()?;
-        let job = workspace.gates.job(&config, &commit, logs.path().to_owned(), "trial");
+        let job = workspace.gates.job(&config, &commit, logs.path().to_owned(), Purpose::Trial);
         Ok((workspace.gates.run(job, &config, &workspace.stopping).await?, logs))
     };
     background.spawn(trial.instrument(span)).await?

@@ -42,14 +42,14 @@ pub(super) async fn take(
         let opening =
             format!("{id} is yours, in {}. When you are done, run `sdlc hand-back {id}`.", worktree.path);
         let message = Vec::from_iter([opening].into_iter().chain(resume).chain(worktree.warnings)).join("\n");
-        let changed = vec![ChangedTask { id, state: workspace.db.read().await?.task(id).await?.state }];
+        let changed = vec![ChangedTask { id, state: workspace.db.read().await?.task(id)?.state }];
         Ok(ActionOutcome { message, changed, path: Some(worktree.path), ..ActionOutcome::default() })
     };
     background.spawn(taken.instrument(span)).await.context("The take-over failed")?
 }
 
 async fn worktree_in_use(workspace: &Workspace, id: TaskId) -> Result<Option<TakenWorktree>> {
-    let task = workspace.db.read().await?.task(id).await?;
+    let task = workspace.db.read().await?.task(id)?;
     Ok(take_over::worktree_of(&task).ok().filter(|worktree| Path::new(&worktree.path).is_dir()).cloned())
 }
 
@@ -105,7 +105,7 @@ async fn prepare(
 }
 
 async fn has_running_run(workspace: &Workspace, id: TaskId) -> Result<bool> {
-    Ok(workspace.db.read().await?.runs(id).await?.iter().any(|run| run.status == RunStatus::Running))
+    Ok(workspace.db.read().await?.runs(id)?.iter().any(|run| run.status == RunStatus::Running))
 }
 
 /// The scheduler stops the jobs of a task that is taken over. Once they have ended, the agent's work is saved.
@@ -131,7 +131,7 @@ async fn await_end_of_jobs(workspace: &Workspace, id: TaskId) -> Result<()> {
 
 /// The newest run on this machine in which the agent of the task's work had a session.
 async fn last_session(workspace: &Workspace, task: &Task) -> Result<Option<Run>> {
-    let runs = workspace.db.read().await?.runs(task.id).await?;
+    let runs = workspace.db.read().await?.runs(task.id)?;
     let is_of_work =
         |run: &Run| run.role == Role::Worker && (run.candidate.is_none() || Some(run.id) == task.work_run());
     Ok(runs
@@ -143,7 +143,7 @@ async fn last_session(workspace: &Workspace, task: &Task) -> Result<Option<Run>>
 pub(super) async fn hand_back(workspace: &Workspace, action: &Action) -> Result<ActionOutcome> {
     let id = action.task()?;
     let _turn = workspace.take_over_turn(id).await;
-    let task = workspace.db.read().await?.task(id).await?;
+    let task = workspace.db.read().await?.task(id)?;
     let TakenWorktree { path, base, .. } = take_over::worktree_of(&task)?.clone();
     if !Path::new(&path).is_dir() {
         return Err(Error::refused(format!("{path} is gone. Run `sdlc take {id}` for a new worktree.")));
@@ -162,8 +162,8 @@ pub(super) async fn hand_back(workspace: &Workspace, action: &Action) -> Result<
         ..crate::person_commits::new_run(workspace, run, (base, commit.clone()), action.person.as_deref())
             .await?
     };
-    let mut tx = workspace.db.write().await?;
-    let mut board = tx.board(&[id]).await?;
+    let tx = workspace.db.write().await?;
+    let mut board = tx.board(&[id])?;
     let message = take_over::hand_back(&mut board, run, action.note_to_pass_on())?;
     let outcome = workspace.db.store_action(tx, board, message).await?;
 

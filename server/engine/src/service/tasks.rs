@@ -40,11 +40,11 @@ impl Tasks for TaskService {
     }
 
     async fn plan_page(&self, _: &Caller, workspace: &str, query: PlanPageQuery) -> Result<PlanPage> {
-        Ok(self.registry.bootstrapped(workspace).await?.db.read().await?.plan_page(query).await?)
+        Ok(self.registry.bootstrapped(workspace).await?.db.read().await?.plan_page(query)?)
     }
 
     async fn columns(&self, _: &Caller, workspace: &str, query: BoardQuery) -> Result<Columns> {
-        let mut tx = self.registry.bootstrapped(workspace).await?.db.read().await?;
+        let tx = self.registry.bootstrapped(workspace).await?.db.read().await?;
         let search = query.q.unwrap_or_default().to_lowercase().replace('\0', " ");
         let words: Vec<_> = search.split_whitespace().collect();
         let limit = (query.limit.unwrap_or(50) as usize).min(FLOW_TASKS);
@@ -54,17 +54,17 @@ impl Tasks for TaskService {
                 && query.filter.is_none_or(|filter| filter.admits(state))
         };
         let states: Vec<_> = State::ALL.iter().copied().filter(is_wanted).collect();
-        Ok(tx.columns(&states, &words, page).await?)
+        Ok(tx.columns(&states, &words, page)?)
     }
 
     async fn task(&self, _: &Caller, workspace: &str, id: TaskId) -> Result<TaskDetail> {
         let workspace = self.registry.bootstrapped(workspace).await?;
-        let mut tx = workspace.db.read().await?;
-        let task = tx.task(id).await?;
-        let prerequisites = tx.tasks(task.links.depends_on.clone()).await?;
-        let steps = tx.steps(&task, FLOW_TASKS).await?;
-        let has_forge = domain::board::pull_requests::can_open(&task)
-            && tx.workspace_state().await?.forge.repository.is_some();
+        let tx = workspace.db.read().await?;
+        let task = tx.task(id)?;
+        let prerequisites = tx.tasks(task.links.depends_on.clone())?;
+        let steps = tx.steps(&task, FLOW_TASKS)?;
+        let has_forge =
+            domain::board::pull_requests::can_open(&task) && tx.workspace_state()?.forge.repository.is_some();
         let actions = domain::board::actions::offered(&task, &prerequisites, has_forge);
         let of_plan = |version| {
             steps
@@ -75,12 +75,10 @@ impl Tasks for TaskService {
         };
         let mut earlier_plans = Vec::new();
         for version in (1..task.planning.version()).filter(|&version| !of_plan(Some(version)).is_empty()) {
-            earlier_plans.push(EarlierPlan {
-                steps: of_plan(Some(version)),
-                notes: tx.plan_notes(id, version).await?,
-            });
+            earlier_plans
+                .push(EarlierPlan { steps: of_plan(Some(version)), notes: tx.plan_notes(id, version)? });
         }
-        let runs = tx.runs(id).await?;
+        let runs = tx.runs(id)?;
         let summary_html = |work: api::Work| {
             let run = runs.iter().find(|run| run.id == work.run)?;
             Some((run.id, render::markdown_html(run.summary.as_ref()?)))
@@ -102,16 +100,16 @@ impl Tasks for TaskService {
         Ok(TaskDetail {
             commit_messages,
             screenshots: candidates::finished_work(&task).into_iter().map(screenshots).collect(),
-            open_steps: if task.is_parent() { tx.count_open_steps(id).await? } else { 0 },
+            open_steps: if task.is_parent() { tx.count_open_steps(id)? } else { 0 },
             runs,
             summaries_html,
-            events: tx.events_of(id, EVENTS_PER_TASK).await?,
-            escalations: tx.escalations_of(id).await?,
+            events: tx.events_of(id, EVENTS_PER_TASK)?,
+            escalations: tx.escalations_of(id)?,
             steps: of_plan(None),
-            plan: tx.plan_notes(id, task.planning.version()).await?,
+            plan: tx.plan_notes(id, task.planning.version())?,
             earlier_plans,
             report_html: task.report.as_deref().map(render::markdown_html),
-            dependents: tx.dependents(id, FLOW_TASKS).await?.iter().map(TaskLink::from).collect(),
+            dependents: tx.dependents(id, FLOW_TASKS)?.iter().map(TaskLink::from).collect(),
             actions,
             prerequisites: prerequisites.iter().map(TaskLink::from).collect(),
             task: task.into(),
@@ -120,7 +118,7 @@ impl Tasks for TaskService {
 
     async fn log(&self, _: &Caller, workspace: &str, query: LogQuery) -> Result<LogPage> {
         let workspace = self.registry.bootstrapped(workspace).await?;
-        let run = workspace.db.read().await?.run(query.run).await?;
+        let run = workspace.db.read().await?.run(query.run)?;
         let path = workspace.run_folders.of(run.id).join(log_name(&run, query.file.as_deref())?);
         if query.file.is_some() && !path.is_file() {
             return Err(Error::not_found(format!(
@@ -140,7 +138,7 @@ impl Tasks for TaskService {
         loop {
             let may_have_more = stored.borrow_and_update().is_none_or(|newest| newest > after);
             let events = match may_have_more {
-                true => workspace.db.read().await?.events_after(after, FLOW_EVENTS).await?,
+                true => workspace.db.read().await?.events_after(after, FLOW_EVENTS)?,
                 false => Vec::new(),
             };
             if !events.is_empty() || stored.changed().await.is_err() {

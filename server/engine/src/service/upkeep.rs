@@ -56,7 +56,7 @@ async fn remove_old_logs(workspace: &Workspace) -> Result<()> {
         let Some(run) = dir.file_name().and_then(|name| name.to_str()?.parse::<RunId>().ok()) else {
             continue;
         };
-        let task = workspace.db.read().await?.tasks([run.task]).await?.pop();
+        let task = workspace.db.read().await?.tasks([run.task])?.pop();
         if task.is_some_and(|task| task.state.is_final() && task.updated_at <= cutoff) {
             let is_log = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "log");
             entries(&dir).filter(is_log).for_each(|log| drop(fs::remove_file(log)));

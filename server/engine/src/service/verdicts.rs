@@ -22,23 +22,23 @@ pub(super) async fn record(workspace: &Workspace, mut reviews: Vec<Review>) -> R
         same_as.push(offered_run_like(workspace, review).await?);
     }
 
-    let mut tx = workspace.db.write().await?;
+    let tx = workspace.db.write().await?;
     let ids = Vec::from_iter(reviews.iter().map(|review| review.task_id));
-    let mut board = tx.board(&ids).await?;
+    let mut board = tx.board(&ids)?;
     let mut messages = Vec::new();
     for (review, same_as) in reviews.iter_mut().zip(same_as) {
         let finished = candidates::finished_work(board.tasks.get(review.task_id)?);
         if let Some(run) =
             finished.iter().find(|work| work.commit == review.commit).map(|work| work.run).or(same_as)
         {
-            let mut draft = tx.draft(run).await?;
+            let mut draft = tx.draft(run)?;
             draft.comments.retain(|comment| !review.comments.contains(comment));
             review.comments.append(&mut draft.comments);
             // The review of the next run shows them again.
             if review.verdict == Verdict::Changes {
                 draft.comments =
                     review.comments.iter().filter(|comment| !comment.is_empty()).cloned().collect();
-                tx.put_draft(run, &draft).await?;
+                tx.put_draft(run, &draft)?;
             }
         }
         let name_the_task = |mut error: Error| {
@@ -76,8 +76,8 @@ async fn require_usable_message(workspace: &Workspace, review: &Review) -> Resul
 
 /// The run that is offered for review, if the verdict's commit is one of the task's and makes the same change.
 async fn offered_run_like(workspace: &Workspace, review: &Review) -> Result<Option<RunId>> {
-    let mut tx = workspace.db.read().await?;
-    let (task, runs) = (tx.task(review.task_id).await?, tx.runs(review.task_id).await?);
+    let tx = workspace.db.read().await?;
+    let (task, runs) = (tx.task(review.task_id)?, tx.runs(review.task_id)?);
     drop(tx);
     let offered = runs.iter().find(|run| Some(run.id) == task.offered_run());
     let read = runs.iter().rfind(|run| run.commit.as_ref() == Some(&review.commit));

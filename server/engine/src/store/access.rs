@@ -4,6 +4,7 @@ use anyhow::Result;
 use api::Timestamp;
 
 use super::database::Store;
+use super::queries::Queries;
 
 pub(crate) struct PinRow {
     pub hash: String,
@@ -13,37 +14,38 @@ pub(crate) struct PinRow {
 
 impl Store {
     pub async fn add_session(&self, id: &str) -> Result<()> {
-        let query = sqlx::query("INSERT INTO sessions (id, created_at) VALUES (?, ?)");
-        self.execute(query.bind(id).bind(runner::now())).await
+        self.execute("INSERT INTO sessions (id, created_at) VALUES (?, ?)", (id, runner::now())).await
     }
 
     /// `None` when there is no such session.
     pub async fn unlocked_until(&self, session: &str) -> Result<Option<Timestamp>> {
-        let query = sqlx::query_scalar("SELECT unlocked_until FROM sessions WHERE id = ?");
-        Ok(query.bind(session).fetch_optional(&self.readers).await?)
+        Ok(self
+            .readers
+            .lend()
+            .await?
+            .column("SELECT unlocked_until FROM sessions WHERE id = ?", [session])?
+            .pop())
     }
 
     pub async fn set_unlocked_until(&self, session: &str, until: Timestamp) -> Result<()> {
-        let query = sqlx::query("UPDATE sessions SET unlocked_until = ? WHERE id = ?");
-        self.execute(query.bind(until).bind(session)).await
+        self.execute("UPDATE sessions SET unlocked_until = ? WHERE id = ?", (until, session)).await
     }
 
     pub async fn pin(&self) -> Result<Option<PinRow>> {
-        let query = sqlx::query_as("SELECT hash, wrong_tries, locked_out_until FROM pin");
-        let row = query.fetch_optional(&self.readers).await?;
+        let row =
+            self.readers.lend().await?.rows("SELECT hash, wrong_tries, locked_out_until FROM pin", ())?.pop();
         Ok(row.map(|(hash, wrong_tries, locked_out_until)| PinRow { hash, wrong_tries, locked_out_until }))
     }
 
     /// Also ends any lockout, and locks every browser that the old PIN had unlocked.
     pub async fn replace_pin(&self, hash: &str) -> Result<()> {
-        let mut sql = self.begin().await?;
-        sqlx::query("REPLACE INTO pin (id, hash) VALUES (1, ?)").bind(hash).execute(&mut *sql).await?;
-        sqlx::query("UPDATE sessions SET unlocked_until = 0").execute(&mut *sql).await?;
-        Ok(sql.commit().await?)
+        let tx = self.write_shared().await?;
+        tx.sql.run("REPLACE INTO pin (id, hash) VALUES (1, ?)", [hash])?;
+        tx.sql.run("UPDATE sessions SET unlocked_until = 0", ())?;
+        tx.commit()
     }
 
     pub async fn set_wrong_tries(&self, tries: u32, locked_out_until: Timestamp) -> Result<()> {
-        let query = sqlx::query("UPDATE pin SET wrong_tries = ?, locked_out_until = ?");
-        self.execute(query.bind(tries).bind(locked_out_until)).await
+        self.execute("UPDATE pin SET wrong_tries = ?, locked_out_until = ?", (tries, locked_out_until)).await
     }
 }

@@ -1,77 +1,99 @@
-//! Connections and transactions. There is one writing connection, so writers queue instead of failing.
+//! Transactions. There is one writing connection, so writers queue instead of failing.
+//!
+//! A query runs on its caller's thread, since most take less time than waking another thread would. What may take
+//! long, such as waiting for the disk, first hands that thread's other work on with `block_in_place`.
 
 use std::path::Path;
-use std::time::Duration;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use sqlx::query::Query;
-use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
-use sqlx::{Sqlite, SqlitePool, Transaction};
+use rusqlite::Params;
+use tokio::task::block_in_place;
+
+use super::active_tasks::ActiveTasks;
+use super::migrations::migrate;
+use super::pool::{Lent, Pool};
+use super::queries::Queries;
+
+const WRITER_PRAGMAS: &str = "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON";
+/// In KiB. Each write empties the readers' caches, and the kernel keeps the pages anyway.
+const READER_PRAGMAS: &str = "PRAGMA cache_size = -400";
 
 #[derive(Clone)]
 pub(crate) struct Store {
-    writer: SqlitePool,
-    pub(super) readers: SqlitePool,
+    writer: Arc<Pool>,
+    pub(super) readers: Arc<Pool>,
+    active: Arc<ActiveTasks>,
 }
 
 /// A transaction that sees one workspace's rows, all as of one moment.
 pub(crate) struct Tx {
-    pub(super) sql: Transaction<'static, Sqlite>,
+    pub(super) sql: Lent,
     pub(super) workspace: String,
+    pub(super) active: Arc<ActiveTasks>,
+    /// It has written tasks, which a rollback may yet take back.
+    pub(super) has_saved: bool,
+    is_synced: bool,
 }
 
 impl Store {
     pub async fn open(path: &Path) -> Result<Self> {
-        let options = SqliteConnectOptions::new().filename(path).journal_mode(SqliteJournalMode::Wal);
-        let cannot_open =
-            || format!("Cannot open {}. If a newer sdlc wrote it, use that version", path.display());
-        let pool = |size| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false);
-        // The wait is long, so that a job behind a very large import does not time out and fail its task.
-        let writer = pool(1).acquire_timeout(Duration::from_secs(3600));
-        let writer =
-            writer.connect_with(options.clone().create_if_missing(true)).await.with_context(cannot_open)?;
-        super::migrations::migrator().run(&writer).await.with_context(cannot_open)?;
-        // In KiB. Each write empties the readers' caches, and the kernel keeps the pages anyway.
-        let readers = pool(4).connect_lazy_with(options.pragma("cache_size", "-400"));
-        Ok(Self { writer, readers })
+        let writer = Pool::new(path, 1, WRITER_PRAGMAS);
+        writer.lend().await.and_then(|sql| migrate(&sql)).with_context(|| {
+            format!("Cannot open {}. If a newer sdlc wrote it, use that version", path.display())
+        })?;
+        Ok(Self { writer, readers: Pool::new(path, 4, READER_PRAGMAS), active: Arc::default() })
     }
 
     pub async fn read(&self, workspace: &str) -> Result<Tx> {
-        Ok(Tx { sql: self.readers.begin().await?, workspace: workspace.to_owned() })
+        let sql = self.readers.lend().await?;
+        sql.run("BEGIN", ())?;
+        Ok(self.tx(sql, workspace, false))
     }
 
     pub async fn write(&self, workspace: &str) -> Result<Tx> {
-        Ok(Tx { sql: self.begin().await?, workspace: workspace.to_owned() })
+        Ok(self.tx(self.begin("FULL").await?, workspace, true))
     }
 
     /// Its commit does not wait for the disk. It outlives any crash of the server. A power cut before the next
     /// synced commit may undo it, which is as if the server had been killed a moment earlier.
     pub async fn write_unsynced(&self, workspace: &str) -> Result<Tx> {
-        let sql = self.writer.begin_with("PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE").await?;
-        Ok(Tx { sql, workspace: workspace.to_owned() })
+        Ok(self.tx(self.begin("NORMAL").await?, workspace, false))
     }
 
-    /// Every other write starts here, since the connection keeps the last transaction's setting.
-    pub(super) async fn begin(&self) -> Result<Transaction<'static, Sqlite>> {
-        Ok(self.writer.begin_with("PRAGMA synchronous = FULL; BEGIN IMMEDIATE").await?)
+    /// Every write starts here, since the connection keeps the last transaction's setting.
+    async fn begin(&self, synchronous: &str) -> Result<Lent> {
+        let sql = self.writer.lend().await?;
+        sql.execute_batch(&format!("PRAGMA synchronous = {synchronous}; BEGIN IMMEDIATE"))?;
+        Ok(sql)
     }
 
-    pub(super) async fn execute(&self, query: Query<'_, Sqlite, SqliteArguments>) -> Result<()> {
-        let mut sql = self.begin().await?;
-        query.execute(&mut *sql).await?;
-        Ok(sql.commit().await?)
+    fn tx(&self, sql: Lent, workspace: &str, is_synced: bool) -> Tx {
+        Tx { sql, workspace: workspace.to_owned(), active: self.active.clone(), has_saved: false, is_synced }
+    }
+
+    /// For the rows that belong to no workspace.
+    pub(super) async fn write_shared(&self) -> Result<Tx> {
+        self.write("").await
+    }
+
+    pub(super) async fn execute(&self, statement: &str, values: impl Params) -> Result<()> {
+        let tx = self.write_shared().await?;
+        tx.sql.run(statement, values)?;
+        tx.commit()
     }
 
     /// One consistent copy of the whole database. Writers are not held up.
     pub async fn copy_to(&self, empty_file: &Path) -> Result<()> {
-        sqlx::query("VACUUM INTO ?").bind(empty_file.to_string_lossy()).execute(&self.readers).await?;
-        Ok(())
+        let sql = self.readers.lend().await?;
+        block_in_place(|| sql.run("VACUUM INTO ?", [empty_file.to_string_lossy()]))
     }
 }
 
 impl Tx {
-    pub async fn commit(self) -> Result<()> {
-        self.sql.commit().await.context("Cannot write to the database")
+    pub fn commit(self) -> Result<()> {
+        let commit = || self.sql.run("COMMIT", ()).context("Cannot write to the database");
+        if self.is_synced { block_in_place(commit) } else { commit() }
     }
 }
 
@@ -83,10 +105,8 @@ mod tests {
     async fn an_unsynced_write_leaves_the_next_one_synced() {
         let scratch = tempfile::tempdir().unwrap();
         let store = Store::open(&scratch.path().join("test.db")).await.unwrap();
-        let level = async |mut tx: Tx| -> u8 {
-            sqlx::query_scalar("PRAGMA synchronous").fetch_one(&mut *tx.sql).await.unwrap()
-        };
-        assert_eq!(level(store.write_unsynced("shop").await.unwrap()).await, 1);
-        assert_eq!(level(store.write("shop").await.unwrap()).await, 2);
+        let level = |tx: Tx| -> u8 { tx.sql.value("PRAGMA synchronous", ()).unwrap() };
+        assert_eq!(level(store.write_unsynced("shop").await.unwrap()), 1);
+        assert_eq!(level(store.write("shop").await.unwrap()), 2);
     }
 }

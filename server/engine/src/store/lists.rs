@@ -7,10 +7,10 @@ use anyhow::Result;
 use api::{Column, Columns, State, TaskId, TaskView, window_rank};
 use domain::Task;
 use domain::board::Lane;
-use sqlx::types::Json;
 
 use super::database::Tx;
-use super::values::named;
+use super::queries::Queries;
+use super::values::{Json, named};
 
 const MAX_MATCHES: usize = 1000;
 
@@ -26,10 +26,9 @@ pub(crate) struct Page {
 }
 
 impl Tx {
-    pub async fn counts(&mut self) -> Result<Counts> {
+    pub fn counts(&self) -> Result<Counts> {
         let query = "SELECT state, lane, count FROM task_counts WHERE workspace = ? AND count > 0";
-        let rows: Vec<(String, String, u32)> =
-            sqlx::query_as(query).bind(&self.workspace).fetch_all(&mut *self.sql).await?;
+        let rows: Vec<(String, String, u32)> = self.sql.rows(query, [&self.workspace])?;
         let mut counts = Counts::default();
         counts.by_state.extend(State::ALL.iter().map(|&state| (state, 0)));
         for (state, lane, count) in rows {
@@ -39,28 +38,22 @@ impl Tx {
         Ok(counts)
     }
 
-    async fn newest_in(&mut self, state: State, Page { limit, offset }: &Page) -> Result<Vec<TaskId>> {
-        let query = "SELECT json_group_array(number) FROM (
-            SELECT number FROM tasks WHERE workspace = ? AND state = ? ORDER BY number DESC LIMIT ? OFFSET ?)";
-        let query = sqlx::query_scalar(query).bind(&self.workspace).bind(state.as_str());
-        let query = query.bind(*limit as i64).bind(*offset as i64);
-        let Json::<Vec<u32>>(numbers) = query.fetch_one(&mut *self.sql).await?;
+    fn newest_in(&self, state: State, Page { limit, offset }: &Page) -> Result<Vec<TaskId>> {
+        let query = "SELECT number FROM tasks WHERE workspace = ? AND state = ? ORDER BY number DESC LIMIT ? OFFSET ?";
+        let numbers =
+            self.sql.column(query, (&self.workspace, state.as_str(), *limit as i64, *offset as i64))?;
         Ok(numbers.into_iter().map(TaskId).collect())
     }
 
     /// The `most` tasks that the map draws first.
-    pub async fn first_on_map(
-        &mut self,
-        counts: &BTreeMap<State, usize>,
-        most: usize,
-    ) -> Result<Vec<TaskId>> {
+    pub fn first_on_map(&self, counts: &BTreeMap<State, usize>, most: usize) -> Result<Vec<TaskId>> {
         let mut states: Vec<_> = State::ALL.iter().copied().filter(|state| counts[state] > 0).collect();
         states.sort_by_key(|&state| window_rank(state));
         let mut chosen = Vec::new();
         for equals in states.chunk_by(|&a, &b| window_rank(a) == window_rank(b)) {
             let (page, mut ids) = (Page { limit: most - chosen.len(), offset: 0 }, Vec::new());
             for &state in equals.iter().filter(|_| page.limit > 0) {
-                ids.extend(self.newest_in(state, &page).await?);
+                ids.extend(self.newest_in(state, &page)?);
             }
             ids.sort_by_key(|&id| Reverse(id));
             chosen.extend(ids.into_iter().take(page.limit));
@@ -69,22 +62,22 @@ impl Tx {
     }
 
     /// A page of each state's tasks whose text holds every one of `words`, which are in lower case.
-    pub async fn columns(&mut self, states: &[State], words: &[&str], page: Page) -> Result<Columns> {
+    pub fn columns(&self, states: &[State], words: &[&str], page: Page) -> Result<Columns> {
         let (mut totals, mut shown, mut more) = (BTreeMap::new(), Vec::new(), false);
         let named =
             if let [word] = words { word.trim_start_matches('#').parse::<TaskId>().ok() } else { None };
         if words.is_empty() {
-            totals = self.counts().await?.by_state;
+            totals = self.counts()?.by_state;
             for &state in states.iter().filter(|state| totals[state] > page.offset) {
-                shown.extend(self.newest_in(state, &page).await?);
+                shown.extend(self.newest_in(state, &page)?);
             }
         } else {
             // Paging may go on past the usual cap.
             let most = MAX_MATCHES.max(page.offset + page.limit + 1);
-            let mut matches = self.search(states, words, most + 1).await?;
+            let mut matches = self.search(states, words, most + 1)?;
             more = matches.len() > most;
             // `T12` is also part of T120 to T129 and T1200 to T1299, which are newer.
-            for task in self.tasks(named).await?.into_iter().filter(|task| states.contains(&task.state)) {
+            for task in self.tasks(named)?.into_iter().filter(|task| states.contains(&task.state)) {
                 matches.retain(|&(number, _)| number != task.id.0);
                 matches.insert(0, (task.id.0, task.state));
             }
@@ -96,7 +89,7 @@ impl Tx {
                 *earlier += 1;
             }
         }
-        let mut tasks: Vec<Task> = self.tasks(shown).await?;
+        let mut tasks: Vec<Task> = self.tasks(shown)?;
         tasks.sort_by_key(|task| Reverse((Some(task.id) == named, task.id)));
         let column = |&state| Column {
             state,
@@ -107,7 +100,7 @@ impl Tx {
     }
 
     /// Newest first. The index holds trigrams, so a shorter word is looked for in the rows themselves.
-    async fn search(&mut self, states: &[State], words: &[&str], most: usize) -> Result<Vec<(u32, State)>> {
+    fn search(&self, states: &[State], words: &[&str], most: usize) -> Result<Vec<(u32, State)>> {
         const BY_INDEX: &str = "SELECT json_group_array(json_array(number, state)) FROM (
             SELECT number, state FROM task_search CROSS JOIN tasks
             WHERE task_search MATCH ?5 AND task_search.rowid BETWEEN ?6 AND ?6 + 0xffffffff
@@ -119,17 +112,13 @@ impl Tx {
             AND NOT EXISTS (SELECT 1 FROM json_each(?3) WHERE instr(search, value) = 0)
             ORDER BY number DESC LIMIT ?4)";
         let (long, short): (Vec<&str>, Vec<_>) = words.iter().partition(|word| word.chars().count() >= 3);
-        let base =
-            sqlx::query_scalar("SELECT search_base FROM workspaces WHERE id = ?").bind(&self.workspace);
-        let base: i64 = base.fetch_one(&mut *self.sql).await?;
-        let mut query = sqlx::query_scalar(if long.is_empty() { BY_ROWS } else { BY_INDEX });
-        query = query.bind(&self.workspace).bind(Json(states)).bind(Json(short)).bind(most as i64);
-        if !long.is_empty() {
-            let phrases: Vec<_> =
-                long.iter().map(|word| format!("\"{}\"", word.replace('"', "\"\""))).collect();
-            query = query.bind(phrases.join(" ")).bind(base);
+        let (states, short, most) = (Json(states), Json(short), most as i64);
+        if long.is_empty() {
+            return self.sql.doc(BY_ROWS, (&self.workspace, states, short, most));
         }
-        let Json(matches) = query.fetch_one(&mut *self.sql).await?;
-        Ok(matches)
+        let base: i64 =
+            self.sql.value("SELECT search_base FROM workspaces WHERE id = ?", [&self.workspace])?;
+        let phrases = Vec::from_iter(long.iter().map(|word| format!("\"{}\"", word.replace('"', "\"\""))));
+        self.sql.doc(BY_INDEX, (&self.workspace, states, short, most, phrases.join(" "), base))
     }
 }

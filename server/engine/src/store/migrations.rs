@@ -1,8 +1,14 @@
-//! The files of `migrations/`, embedded. `sqlx::migrate!` would find them by itself, but it builds SQLite and half
-//! of sqlx a second time.
+//! Brings the schema up to date with the files of `migrations/`.
+//!
+//! The table of applied migrations has the form that sqlx gives it, which released versions read.
 
-use sqlx::SqlSafeStr;
-use sqlx::migrate::{Migration, MigrationType, Migrator};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use rusqlite::Connection;
+use sha2::{Digest, Sha384};
+
+use super::queries::Queries;
 
 /// In order, each with its file's name after the number.
 const MIGRATIONS: &[(&str, &str)] = &[
@@ -12,29 +18,47 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("github", include_str!("../../../../migrations/0004_github.sql")),
 ];
 
-pub(super) fn migrator() -> Migrator {
-    let migration = |(version, &(name, sql)): (i64, &(&'static str, &'static str))| {
-        Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
-    };
-    Migrator::with_migrations((1..).zip(MIGRATIONS).map(migration).collect())
+const CREATE_TABLE: &str = "CREATE TABLE IF NOT EXISTS _sqlx_migrations (
+    version BIGINT PRIMARY KEY, description TEXT NOT NULL, installed_on TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    success BOOLEAN NOT NULL, checksum BLOB NOT NULL, execution_time BIGINT NOT NULL)";
+
+/// Each migration is one transaction. A schema that this version does not know is left as it is.
+pub(super) fn migrate(sql: &Connection) -> Result<()> {
+    sql.run(CREATE_TABLE, ())?;
+    let applied: Vec<(i64, Vec<u8>)> =
+        sql.rows("SELECT version, checksum FROM _sqlx_migrations ORDER BY version", ())?;
+    let known =
+        Vec::from_iter((1..).zip(MIGRATIONS.iter().map(|(_, script)| Sha384::digest(script).to_vec())));
+    for migration in &applied {
+        ensure!(known.contains(migration), "This version does not know its migration {}", migration.0);
+    }
+    for ((version, checksum), (name, script)) in known.iter().zip(MIGRATIONS).skip(applied.len()) {
+        let (began, tx) = (Instant::now(), sql.unchecked_transaction()?);
+        tx.execute_batch(script)?;
+        tx.run(
+            "INSERT INTO _sqlx_migrations VALUES (?, ?, CURRENT_TIMESTAMP, TRUE, ?, ?)",
+            (version, name, checksum, began.elapsed().as_nanos() as i64),
+        )?;
+        tx.commit()?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
-    use std::path::Path;
+    use std::collections::BTreeMap;
+    use std::fs;
 
     use super::*;
 
-    #[tokio::test]
-    async fn every_file_of_the_folder_is_listed() {
-        let folder =
-            Migrator::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../migrations")).await.unwrap();
-        let listed = |migrator: &Migrator| -> Vec<_> {
-            migrator
-                .iter()
-                .map(|it| (it.version, it.description.clone(), it.checksum.clone(), it.no_tx))
-                .collect()
-        };
-        assert_eq!(listed(&migrator()), listed(&folder));
+    #[test]
+    fn every_file_of_the_folder_is_listed() {
+        let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../migrations")).unwrap().flatten();
+        let found =
+            files.map(|it| (it.file_name().into_string().unwrap(), fs::read_to_string(it.path()).unwrap()));
+        let listed = (1..)
+            .zip(MIGRATIONS)
+            .map(|(number, &(name, script))| (format!("{number:04}_{name}.sql"), script.into()));
+        assert_eq!(BTreeMap::from_iter(found), BTreeMap::from_iter(listed));
     }
 }

@@ -1,10 +1,9 @@
 //! Asks SQLite how it would run each query in this module's source, so that a new one is checked too.
 
-use sqlx::{AssertSqlSafe, Row};
-
 use super::database::Store;
 
-const SOURCES: [&str; 5] = [
+const SOURCES: [&str; 6] = [
+    include_str!("active_tasks.rs"),
     include_str!("plans.rs"),
     include_str!("report.rs"),
     include_str!("lists.rs"),
@@ -16,15 +15,18 @@ const GROWING: [&str; 5] = ["tasks", "events", "runs", "escalations", "prerequis
 const FROM_THE_END: [&str; 3] = ["max(id)", "workspace = ? ORDER BY id DESC LIMIT", "instr(?2, state)\n"];
 
 async fn full_reads(store: &Store, query: &str) -> Vec<String> {
-    let explain = sqlx::query(AssertSqlSafe(format!("EXPLAIN QUERY PLAN {query}")));
-    let steps = explain.fetch_all(&store.readers).await.unwrap_or_else(|error| panic!("{error} in {query}"));
+    let sql = store.readers.lend().await.unwrap();
+    let mut explain = sql
+        .prepare(&format!("EXPLAIN QUERY PLAN {query}"))
+        .unwrap_or_else(|error| panic!("{error} in {query}"));
+    let steps = explain.raw_query().mapped(|step| step.get("detail"));
     let is_bounded = FROM_THE_END.iter().any(|sign| query.contains(sign));
     let is_full = |step: &String| {
         let mut words = step.split(' ');
         let (verb, table) = (words.next(), words.next().unwrap_or_default());
         GROWING.contains(&table) && (verb == Some("SCAN") || (step.ends_with("(workspace=?)") && !is_bounded))
     };
-    steps.iter().map(|step| step.get("detail")).filter(is_full).collect()
+    steps.map(Result::unwrap).filter(is_full).collect()
 }
 
 #[tokio::test]

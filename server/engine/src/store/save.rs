@@ -6,59 +6,62 @@ use domain::Task;
 use domain::board::changes::Changes;
 use domain::board::{Lane, PlanNotes};
 use domain::planner::Session;
-use sqlx::types::Json;
+use tokio::task::block_in_place;
 
 use super::database::Tx;
+use super::queries::Queries;
 use super::task_row::TaskRow;
+use super::values::Json;
 
 /// A statement for each row would make a large import several times slower.
 const ROWS_PER_STATEMENT: usize = 500;
 
 impl Tx {
     /// Returns the id of the newest event, if any was written.
-    pub async fn save(&mut self, mut changes: Changes) -> Result<Option<i64>> {
-        sqlx::query("UPDATE workspaces SET doc = ?1 WHERE id = ?2 AND doc != ?1")
-            .bind(Json(&changes.workspace))
-            .bind(&self.workspace)
-            .execute(&mut *self.sql)
-            .await?;
+    pub fn save(&mut self, changes: Changes) -> Result<Option<i64>> {
+        self.has_saved = true;
+        let is_large = changes.tasks.len() > ROWS_PER_STATEMENT;
+        if is_large { block_in_place(|| self.write_rows(changes)) } else { self.write_rows(changes) }
+    }
+
+    fn write_rows(&self, mut changes: Changes) -> Result<Option<i64>> {
+        let query = "UPDATE workspaces SET doc = ?1 WHERE id = ?2 AND doc != ?1";
+        self.sql.run(query, (Json(&changes.workspace), &self.workspace))?;
         if changes.events.is_empty() {
             return Ok(None);
         }
-        let mut id =
-            sqlx::query_scalar("SELECT coalesce(max(id), 0) FROM events").fetch_one(&mut *self.sql).await?;
+        let mut id = self.sql.value("SELECT coalesce(max(id), 0) FROM events", ())?;
         for event in &mut changes.events {
             id += 1;
             event.id = id;
         }
         for events in changes.events.chunks(ROWS_PER_STATEMENT) {
-            self.append_events(events).await?;
+            self.append_events(events)?;
         }
         let mut tasks = changes.tasks.into_iter().peekable();
         while tasks.peek().is_some() {
-            self.put_tasks(tasks.by_ref().take(ROWS_PER_STATEMENT).collect(), id).await?;
+            self.put_tasks(tasks.by_ref().take(ROWS_PER_STATEMENT).collect(), id)?;
         }
         for escalation in &changes.escalations {
-            self.put_escalation(escalation, id).await?;
+            self.put_escalation(escalation, id)?;
         }
         for plan in &changes.plans {
-            self.put_plan_notes(plan).await?;
+            self.put_plan_notes(plan)?;
         }
         for run in &changes.runs {
-            self.put_run(run).await?;
+            self.put_run(run)?;
         }
         Ok(Some(id))
     }
 
-    async fn append_events(&mut self, events: &[Event]) -> Result<()> {
+    fn append_events(&self, events: &[Event]) -> Result<()> {
         let query = "INSERT INTO events (id, workspace, task, kind, doc)
             SELECT value ->> 'id', ?, CAST(substr(value ->> 'taskId', 2) AS INTEGER), value ->> 'kind', value
             FROM json_each(?)";
-        sqlx::query(query).bind(&self.workspace).bind(Json(events)).execute(&mut *self.sql).await?;
-        Ok(())
+        self.sql.run(query, (&self.workspace, Json(events)))
     }
 
-    async fn put_tasks(&mut self, tasks: Vec<(Task, Lane)>, changed_at: i64) -> Result<()> {
+    fn put_tasks(&self, tasks: Vec<(Task, Lane)>, changed_at: i64) -> Result<()> {
         let row = |(task, lane): (Task, Lane)| {
             let search = format!("{} {} {}", task.id, task.title, task.spec.objective).replace('\0', " ");
             let source_id = task.origin.source().and(task.origin.step_id()).map(str::to_owned);
@@ -76,80 +79,50 @@ impl Tx {
             ON CONFLICT DO UPDATE SET changed_at = excluded.changed_at, state = excluded.state,
                 parent = excluded.parent, lane = excluded.lane, chain = excluded.chain, search = excluded.search,
                 doc = excluded.doc";
-        sqlx::query(query)
-            .bind(&self.workspace)
-            .bind(changed_at)
-            .bind(Json(rows))
-            .execute(&mut *self.sql)
-            .await?;
-        Ok(())
+        self.sql.run(query, (&self.workspace, changed_at, Json(rows)))
     }
 
-    async fn put_escalation(&mut self, escalation: &Escalation, changed_at: i64) -> Result<()> {
-        sqlx::query(
-            "REPLACE INTO escalations (workspace, number, task, is_open, changed_at, doc)
-            VALUES (?, ?, ?, ?, ?, ?)",
-        )
-        .bind(&self.workspace)
-        .bind(escalation.id.0)
-        .bind(escalation.task_id.0)
-        .bind(escalation.resolution.is_none())
-        .bind(changed_at)
-        .bind(Json(escalation))
-        .execute(&mut *self.sql)
-        .await?;
-        Ok(())
+    fn put_escalation(&self, escalation: &Escalation, changed_at: i64) -> Result<()> {
+        let query = "REPLACE INTO escalations (workspace, number, task, is_open, changed_at, doc)
+            VALUES (?, ?, ?, ?, ?, ?)";
+        let (number, task, is_open) =
+            (escalation.id.0, escalation.task_id.0, escalation.resolution.is_none());
+        self.sql.run(query, (&self.workspace, number, task, is_open, changed_at, Json(escalation)))
     }
 
-    async fn put_run(&mut self, run: &Run) -> Result<()> {
-        sqlx::query(
+    fn put_run(&self, run: &Run) -> Result<()> {
+        let query =
             "INSERT INTO runs (workspace, task, number, role, status, started_at, tokens, cost_usd, doc)
             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
             ON CONFLICT DO UPDATE SET status = excluded.status, tokens = excluded.tokens,
-                cost_usd = excluded.cost_usd, doc = excluded.doc",
-        )
-        .bind(&self.workspace)
-        .bind(run.id.task.0)
-        .bind(run.id.number)
+                cost_usd = excluded.cost_usd, doc = excluded.doc";
         // The totals of spend count every run whose column is not `system`.
-        .bind(if run.role.is_agent() { run.role } else { api::Role::System }.as_str())
-        .bind(run.status.as_str())
-        .bind(run.started_at)
-        .bind(run.tokens.and_then(|tokens| i64::try_from(tokens).ok()))
-        .bind(run.cost_usd)
-        .bind(Json(run))
-        .execute(&mut *self.sql)
-        .await?;
-        Ok(())
+        let role = if run.role.is_agent() { run.role } else { api::Role::System }.as_str();
+        let (RunId { task, number }, status) = (run.id, run.status.as_str());
+        let tokens = run.tokens.and_then(|tokens| i64::try_from(tokens).ok());
+        self.sql.run(
+            query,
+            (&self.workspace, task.0, number, role, status, run.started_at, tokens, run.cost_usd, Json(run)),
+        )
     }
 
-    async fn put_plan_notes(&mut self, plan: &PlanNotes) -> Result<()> {
-        let query = sqlx::query("INSERT INTO plans (workspace, task, version, doc) VALUES (?, ?, ?, ?)");
-        query
-            .bind(&self.workspace)
-            .bind(plan.task.0)
-            .bind(plan.version)
-            .bind(Json(&plan.notes))
-            .execute(&mut *self.sql)
-            .await?;
-        Ok(())
+    fn put_plan_notes(&self, plan: &PlanNotes) -> Result<()> {
+        let query = "INSERT INTO plans (workspace, task, version, doc) VALUES (?, ?, ?, ?)";
+        self.sql.run(query, (&self.workspace, plan.task.0, plan.version, Json(&plan.notes)))
     }
 
-    pub async fn put_conversation(&mut self, session: &Session) -> Result<()> {
-        let query = sqlx::query("REPLACE INTO conversations (id, workspace, doc) VALUES (?, ?, ?)");
-        query.bind(&session.id).bind(&self.workspace).bind(Json(session)).execute(&mut *self.sql).await?;
-        Ok(())
+    pub fn put_conversation(&self, session: &Session) -> Result<()> {
+        let query = "REPLACE INTO conversations (id, workspace, doc) VALUES (?, ?, ?)";
+        self.sql.run(query, (&session.id, &self.workspace, Json(session)))
     }
 
-    pub async fn put_draft(&mut self, run: RunId, draft: &Draft) -> Result<()> {
-        let query = sqlx::query("REPLACE INTO review_drafts (workspace, run, doc) VALUES (?, ?, ?)");
-        query.bind(&self.workspace).bind(run.to_string()).bind(Json(draft)).execute(&mut *self.sql).await?;
-        Ok(())
+    pub fn put_draft(&self, run: RunId, draft: &Draft) -> Result<()> {
+        let query = "REPLACE INTO review_drafts (workspace, run, doc) VALUES (?, ?, ?)";
+        self.sql.run(query, (&self.workspace, run.to_string(), Json(draft)))
     }
 
-    pub async fn put_gate_pass(&mut self, key: &str) -> Result<()> {
-        let query = sqlx::query("REPLACE INTO gate_passes (workspace, key) VALUES (?, ?)");
-        query.bind(&self.workspace).bind(key).execute(&mut *self.sql).await?;
-        Ok(())
+    pub fn put_gate_pass(&self, key: &str) -> Result<()> {
+        let query = "REPLACE INTO gate_passes (workspace, key) VALUES (?, ?)";
+        self.sql.run(query, (&self.workspace, key))
     }
 }

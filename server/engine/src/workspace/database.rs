@@ -41,7 +41,7 @@ impl Database {
     }
 
     pub async fn state(&self) -> Result<WorkspaceState> {
-        self.read().await?.workspace_state().await
+        self.read().await?.workspace_state()
     }
 
     pub async fn read(&self) -> Result<Tx> {
@@ -81,11 +81,11 @@ impl Database {
     /// Leaves the scheduler asleep, since the job's end will wake it.
     pub async fn edit_in_job<T>(
         &self,
-        mut tx: Tx,
+        tx: Tx,
         also: &[TaskId],
         change: impl FnOnce(&mut Board) -> api::Result<T>,
     ) -> Result<T> {
-        let mut board = tx.board(also).await?;
+        let mut board = tx.board(also)?;
         let value = change(&mut board)?;
         self.store_in_job(tx, board).await?;
         Ok(value)
@@ -97,8 +97,8 @@ impl Database {
         id: RunId,
         change: impl FnOnce(&mut Run, &mut Board) -> api::Result<T>,
     ) -> Result<T> {
-        let mut tx = self.write_unsynced().await?;
-        let (before, mut board) = (tx.run(id).await?, tx.board(&[id.task]).await?);
+        let tx = self.write_unsynced().await?;
+        let (before, mut board) = (tx.run(id)?, tx.board(&[id.task])?);
         let mut run = before.clone();
         let value = change(&mut run, &mut board)?;
         if run != before {
@@ -111,8 +111,8 @@ impl Database {
     /// A board on which new tasks are numbered above every id in the repository's refs.
     pub async fn begin_creating(&self, also: &[TaskId]) -> Result<(Tx, Board)> {
         let highest = *self.highest_in_refs.get_or_try_init(|| self.repo.highest_task_number()).await?;
-        let mut tx = self.write().await?;
-        let mut board = tx.board(also).await?;
+        let tx = self.write().await?;
+        let mut board = tx.board(also)?;
         board.workspace.last_task = board.workspace.last_task.max(highest);
         Ok((tx, board))
     }
@@ -125,8 +125,8 @@ impl Database {
     }
 
     /// Stores what a person did, deletes the branches of work that it set aside, and says which tasks it changed.
-    pub async fn store_action(&self, mut tx: Tx, mut board: Board, message: String) -> Result<ActionOutcome> {
-        tx.propagate(&mut board).await?;
+    pub async fn store_action(&self, tx: Tx, mut board: Board, message: String) -> Result<ActionOutcome> {
+        tx.propagate(&mut board)?;
         let outcome = changes::outcome(&mut board, message);
         let discarded = planning::with_discarded_work(&board.tasks);
         self.store(tx, board).await?;
@@ -141,8 +141,8 @@ impl Database {
     }
 
     pub async fn store_in_job(&self, mut tx: Tx, mut board: Board) -> Result<()> {
-        tx.propagate(&mut board).await?;
-        let changes = changes::finish(board);
+        tx.propagate(&mut board)?;
+        let changes = changes::of_propagated(board);
         // Written before the commit, so that a run's files are never older than its row.
         for run in changes.runs.iter().filter(|run| run.role != api::Role::System || run.written_by.is_some())
         {
@@ -151,8 +151,8 @@ impl Database {
             }
         }
         let logged = Vec::from_iter(changes.events.iter().filter(|event| is_logged(event)).cloned());
-        let newest_event = tx.save(changes).await?;
-        tx.commit().await?;
+        let newest_event = tx.save(changes)?;
+        tx.commit()?;
         for Event { task_id, to, message, .. } in logged {
             tracing::info!(
                 task = task_id.map(tracing::field::display),

@@ -7,6 +7,7 @@ use anyhow::Result;
 use api::config::Config;
 use api::{CommitId, GateResult, TaskId};
 use domain::flaky::Reruns;
+use domain::gate_order::{Purpose, Turn};
 use git::Repo;
 use runner::logs::LiveOutput;
 use runner::{GateJob, GateReport, Preparation, Stopped};
@@ -22,7 +23,7 @@ pub(crate) struct Gates {
     db: Arc<Database>,
     repo: Repo,
     machine: Arc<MachineWatch>,
-    limit: JobLimit,
+    limit: JobLimit<Turn>,
     /// Held while the base is checked, so that tasks that start together share one check.
     pub base_check_lock: tokio::sync::Mutex<()>,
     pub base_check_output: LiveOutput,
@@ -59,14 +60,15 @@ impl Gates {
         }
     }
 
-    /// A job for all gates of `config`. `label` starts the name of each log in the folder `logs`.
-    pub fn job(&self, config: &Config, commit: &CommitId, logs: PathBuf, label: &str) -> GateJob {
-        GateJob::new(config, commit.clone(), logs, label, self.executor.machine)
+    /// A job for all gates of `config`. `purpose` starts the name of each log in the folder `logs`.
+    pub fn job(&self, config: &Config, commit: &CommitId, logs: PathBuf, purpose: Purpose) -> GateJob {
+        GateJob::new(config, commit.clone(), logs, purpose, self.executor.machine)
     }
 
     pub async fn run(&self, job: GateJob, config: &Config, stop: &CancellationToken) -> Result<GateReport> {
         let most = self.executor.gate_slots(config);
-        let _permit = stop.run_until_cancelled(self.limit.take(most)).await.ok_or(Stopped)?;
+        tracing::debug!(label = job.label, "Gate job waits for a slot");
+        let _permit = stop.run_until_cancelled(self.limit.take(most, job.turn)).await.ok_or(Stopped)?;
         let logs = job.artifacts.display().to_string();
         let report = self.executor.run_gates(job, stop).await?;
         report.failure.iter().try_for_each(|failure| self.machine.rule_out_for(&logs, failure))?;
@@ -91,7 +93,7 @@ impl Gates {
             return Ok(false);
         }
         let key = self.pass_key(config, commit).await?;
-        self.db.read().await?.has_gate_pass(&key).await
+        self.db.read().await?.has_gate_pass(&key)
     }
 
     /// `job` must be for the gates of `config`.
@@ -129,9 +131,9 @@ impl Gates {
             report.failure.is_none() && report.results.iter().all(|it| it.dropped_edits.is_empty());
         // The key is made again, since a copied file may have changed while the job waited or ran.
         if is_plain_pass && !is_for_proof && key == self.pass_key(config, &commit).await? {
-            let mut tx = self.db.write_unsynced().await?;
-            tx.put_gate_pass(&key).await?;
-            tx.commit().await?;
+            let tx = self.db.write_unsynced().await?;
+            tx.put_gate_pass(&key)?;
+            tx.commit()?;
         }
         Ok(report)
     }

@@ -1,30 +1,121 @@
 //! A limit on how many jobs of one kind run at once.
 
+use std::collections::BTreeSet;
+
 use tokio::sync::watch;
 
-/// Like a semaphore, but the limit is the config's at the time of asking.
+/// After this many others have overtaken it, the job that has waited longest goes next, so that none starves.
+const MAX_PASSES: u32 = 8;
+
+/// Like a semaphore, but each job that asks sets the limit for all, since the config and the workers change.
+/// The job with the lowest `T` goes first, and among equals the one that asked first.
 #[derive(Default)]
-pub(crate) struct JobLimit(watch::Sender<u32>);
+pub(crate) struct JobLimit<T = ()>(watch::Sender<Jobs<T>>);
 
-pub(crate) struct Permit<'a>(&'a JobLimit);
+#[derive(Default)]
+struct Jobs<T> {
+    limit: u32,
+    running: u32,
+    waiting: BTreeSet<(T, u64)>,
+    tickets: u64,
+    /// How often the job that has waited longest was overtaken.
+    passes: u32,
+}
 
-impl JobLimit {
-    pub async fn take(&self, limit: u32) -> Permit<'_> {
-        let mut taken = self.0.subscribe();
-        let claim = |taken: &mut u32| {
-            let is_free = *taken < limit;
-            *taken += u32::from(is_free);
-            is_free
-        };
-        while !self.0.send_if_modified(claim) {
-            taken.changed().await.ok();
+impl<T: Ord + Copy> Jobs<T> {
+    fn start_if_next(&mut self, ticket: (T, u64)) -> bool {
+        if self.running >= self.limit {
+            return false;
         }
-        Permit(self)
+        let oldest = self.waiting.iter().min_by_key(|(_, number)| *number).copied();
+        let next = if self.passes < MAX_PASSES { self.waiting.first().copied() } else { oldest };
+        if next == Some(ticket) {
+            self.waiting.remove(&ticket);
+            self.running += 1;
+            self.passes = if next == oldest { 0 } else { self.passes + 1 };
+        }
+        next == Some(ticket)
     }
 }
 
-impl Drop for Permit<'_> {
+/// A place in the queue, and then a slot. Dropping it gives up either.
+pub(crate) struct Permit<'a, T: Ord> {
+    limit: &'a JobLimit<T>,
+    ticket: (T, u64),
+}
+
+impl<T: Ord + Copy> JobLimit<T> {
+    pub async fn take(&self, limit: u32, turn: T) -> Permit<'_, T> {
+        let (mut changes, mut ticket) = (self.0.subscribe(), (turn, 0));
+        self.0.send_modify(|jobs| {
+            jobs.limit = limit;
+            jobs.tickets += 1;
+            ticket.1 = jobs.tickets;
+            jobs.waiting.insert(ticket);
+        });
+        let permit = Permit { limit: self, ticket };
+
+        while !self.0.send_if_modified(|jobs| jobs.start_if_next(ticket)) {
+            changes.changed().await.ok();
+        }
+        permit
+    }
+}
+
+impl<T: Ord> Drop for Permit<'_, T> {
     fn drop(&mut self) {
-        self.0.0.send_modify(|taken| *taken -= 1);
+        self.limit.0.send_modify(|jobs| jobs.running -= u32::from(!jobs.waiting.remove(&self.ticket)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn the_lowest_goes_first_then_the_earliest_and_one_that_gives_up_holds_up_nobody() {
+        let limit = JobLimit::default();
+        let running = limit.take(1, 9).now_or_never().unwrap();
+        let [mut early, mut late, mut urgent, mut gone] =
+            [5, 5, 1, 0].map(|turn| Box::pin(limit.take(1, turn)));
+        assert!(
+            [&mut early, &mut late, &mut urgent, &mut gone].iter_mut().all(|it| it.now_or_never().is_none())
+        );
+
+        drop((running, gone));
+
+        assert!((&mut early).now_or_never().is_none());
+        drop(urgent.now_or_never().unwrap());
+        assert!((&mut late).now_or_never().is_none());
+        let running = early.now_or_never().unwrap();
+        assert!((&mut late).now_or_never().is_none());
+        drop(running);
+        assert!(late.now_or_never().is_some());
+    }
+
+    #[test]
+    fn a_higher_limit_also_frees_those_that_asked_under_the_old_one() {
+        let limit = JobLimit::default();
+        let _running = limit.take(1, ()).now_or_never().unwrap();
+        let [mut earlier, mut later] = [1, 3].map(|most| Box::pin(limit.take(most, ())));
+        assert!((&mut earlier).now_or_never().is_none() && (&mut later).now_or_never().is_none());
+
+        assert!(earlier.now_or_never().is_some() && later.now_or_never().is_some());
+    }
+
+    #[test]
+    fn a_stream_of_urgent_jobs_does_not_keep_another_waiting_for_ever() {
+        let limit = JobLimit::default();
+        let running = limit.take(1, 0).now_or_never().unwrap();
+        let mut patient = Box::pin(limit.take(1, 9));
+        assert!((&mut patient).now_or_never().is_none());
+        drop(running);
+
+        let overtakers = (0..100).take_while(|_| limit.take(1, 0).now_or_never().is_some());
+
+        assert_eq!(overtakers.count(), MAX_PASSES as usize);
+        assert!(patient.now_or_never().is_some());
     }
 }

@@ -14,7 +14,7 @@ use super::session::Session;
 use crate::job::{AgentJob, AgentReport, Ending, Events, JobContext};
 use crate::logs;
 use crate::process::JobEnvironment;
-use crate::worktree::{Checkout, ClaimedWorktree, Lease, SetupLogs, WarmWorktree, WorktreeSetup};
+use crate::worktree::{Checkout, ClaimedWorktree, Lease, Seeding, SetupLogs, WarmWorktree, WorktreeSetup};
 
 /// `environment` is for setup and the formatters. The agent gets one that is derived from it.
 pub(crate) async fn run(
@@ -101,6 +101,7 @@ async fn prepare_and_lease(
         environment,
         context,
         logs: SetupLogs { dir: &job.result.artifacts, prefix: "", live: None },
+        seeding: Seeding::Uses.if_allowed(&job.reuse),
     };
     let mut prepared = setup.prepare(&job.start, warm).await?;
     if prepared.is_err() && job.start != job.base {

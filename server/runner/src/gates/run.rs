@@ -12,7 +12,7 @@ use super::failed_tests::{self, FailedTests};
 use super::locks::GateLocks;
 use crate::job::{GateEdit, GateJob, GateReport, JobContext};
 use crate::process::{CommandFailure, JobEnvironment};
-use crate::worktree::{Checkout, ClaimedWorktree, SetupLogs, WarmWorktree, WorktreeSetup};
+use crate::worktree::{Checkout, ClaimedWorktree, Seeding, SetupLogs, WarmWorktree, WorktreeSetup};
 use crate::{logs, screenshots};
 
 /// The delays before each retry of a gate whose port was in use. An agent's own test run may be holding the port.
@@ -52,7 +52,8 @@ pub(crate) async fn run(
 ) -> Result<GateReport> {
     tokio::fs::create_dir_all(&job.artifacts).await?;
     let logs = SetupLogs { dir: &job.artifacts, prefix: &format!("{}-", job.label), live: job.live.as_ref() };
-    let setup = WorktreeSetup { preparation: &job.preparation, environment, context, logs };
+    let seeding = Seeding::UsesAndMakes.if_allowed(&job.reuse);
+    let setup = WorktreeSetup { preparation: &job.preparation, environment, context, logs, seeding };
     let mut checkout = match setup.prepare(&job.commit, claimed.warm.take()).await {
         Ok(Ok(checkout)) => checkout,
         unprepared => {
@@ -75,6 +76,9 @@ pub(crate) async fn run(
         && let Err(error) = screenshots::copy(environment.run_dir(), &job.artifacts, &job.label)
     {
         tracing::warn!("Cannot keep a gate's screenshots: {error:#}");
+    }
+    if report.is_ok() {
+        setup.keep_built(&checkout).await;
     }
     // A gate that was stopped may have left an install unfinished, so setup must run again.
     let setup = checkout.setup.filter(|_| report.is_ok());

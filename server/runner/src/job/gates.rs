@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use api::config::{Config, Gate};
 use api::{CommitId, Failure, GateResult, GateStatus};
+use domain::gate_order::{Purpose, Turn};
 use domain::limits::{self, Machine};
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,9 @@ pub struct GateJob {
     pub artifacts: PathBuf,
     /// The prefix of each log's name, such as `gate` or `merge`.
     pub label: String,
+    /// Its place among the jobs that wait on the server.
+    #[serde(skip)]
+    pub turn: Turn,
     /// How many gates of the config come before these.
     pub earlier: usize,
     /// The files of the change. A gate that edits one of them ends the job. Its edits to any other are dropped.
@@ -34,14 +38,21 @@ pub struct GateJob {
 }
 
 impl GateJob {
-    pub fn new(config: &Config, commit: CommitId, artifacts: PathBuf, label: &str, machine: Machine) -> Self {
+    pub fn new(
+        config: &Config,
+        commit: CommitId,
+        artifacts: PathBuf,
+        purpose: Purpose,
+        machine: Machine,
+    ) -> Self {
         Self {
             commit,
             preparation: config.into(),
             reuse: Reuse::up_to(limits::gate_slots(&config.execution, machine), config),
             gates: config.gates.clone(),
             artifacts,
-            label: label.to_owned(),
+            label: purpose.to_string(),
+            turn: Turn::new(purpose, 0),
             earlier: 0,
             own_files: BTreeSet::new(),
             judges_only_tests: false,

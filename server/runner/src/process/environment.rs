@@ -37,16 +37,10 @@ pub(crate) struct JobEnvironment {
     resources: Arc<JobResources>,
 }
 
-/// The temporary folder and the ports, which are released when the job ends.
+/// The ports are released when the job ends. The temporary folder goes with the claim on the worktree.
 struct JobResources {
     temp: PathBuf,
     _ports: Vec<Port>,
-}
-
-impl Drop for JobResources {
-    fn drop(&mut self) {
-        std::fs::remove_dir_all(&self.temp).ok();
-    }
 }
 
 /// What a machine gives each of its jobs.

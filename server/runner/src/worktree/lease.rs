@@ -83,7 +83,7 @@ impl Lease {
     /// Records the agent's tree. Of later edits, only those to files that the agent changed are saved.
     pub async fn begin_formatting(&mut self) -> Result<()> {
         let (file, began) = (lease_file(&self.worktree.dir), self.began()?);
-        self.worktree.collect_ignored_files(began).await?;
+        self.worktree.collect_ignored_files(&self.worktree.ignored().await?, began).await?;
         self.unformatted = Some(self.worktree.preview_tree().await?);
         write_whole(&file, &serde_json::to_string(self)?)?;
         Ok(std::fs::File::options().write(true).open(file)?.set_modified(began)?)
@@ -140,9 +140,10 @@ impl Lease {
         let (RunCommit { run, artifacts, .. }, worktree, began) =
             (&self.result, &self.worktree, self.began()?);
         run_files::remove_links(artifacts)?;
-        let mut ignored = worktree.collect_ignored_files(began).await?;
+        let survey = worktree.survey().await?;
+        let mut ignored = worktree.collect_ignored_files(&survey.ignored, began).await?;
         ignored.retain(|path| !self.copied.contains(path));
-        let after = worktree.snapshot(&artifacts.join(run_files::NESTED_REPOSITORIES)).await?;
+        let after = worktree.snapshot(survey, &artifacts.join(run_files::NESTED_REPOSITORIES)).await?;
         let commit = self.commit(repo, &after.tree).await?;
 
         // The agent's own commits are only a backup. If it broke its git directory, its files must still be

@@ -4,6 +4,8 @@ mod handed_back;
 mod lease;
 mod outside_paths;
 mod pool;
+mod seeding;
+mod seeds;
 mod services;
 mod setup;
 mod setup_record;
@@ -11,5 +13,6 @@ pub(crate) mod taken;
 
 pub(crate) use lease::Lease;
 pub(crate) use pool::{ClaimedWorktree, WarmWorktree, WorktreePool};
+pub(crate) use seeding::Seeding;
 pub(crate) use setup::{Checkout, SetupLogs, WorktreeSetup};
 pub use taken::{release_taken, save_taken};

@@ -16,6 +16,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::handed_back::HandedBack;
+use super::seeds;
 use super::setup_record::SetupRecord;
 use crate::atomic_write::write_whole;
 use crate::job::{JobContext, Reuse};
@@ -34,7 +35,8 @@ pub(crate) struct WorktreePool {
     busy: Arc<Mutex<BTreeSet<PathBuf>>>,
 }
 
-/// Exclusive use of one worktree's directory, until this is dropped.
+/// Exclusive use of one worktree's directory and its temporary folder, until this is dropped. The folder is removed
+/// before the claim ends, since the next job makes one of the same name.
 pub(crate) struct ClaimedWorktree {
     pub dir: PathBuf,
     pub warm: Option<WarmWorktree>,
@@ -108,8 +110,9 @@ impl WorktreePool {
         })
     }
 
-    /// Removes the worktrees that have been idle for `age`. An idle worktree holds no unsaved work.
+    /// Removes the worktrees that have been idle for `age`, and seeds as old. An idle worktree holds no unsaved work.
     pub async fn prune(&self, context: JobContext<'_>, age: Duration) {
+        seeds::prune(context.worktrees, age).await;
         for dir in worktrees_in(context.worktrees) {
             if let Some(mut handed_back) = HandedBack::read(&dir, age)
                 && handed_back.is_unchanged(context.repo).await
@@ -154,6 +157,7 @@ impl ClaimedWorktree {
 
     /// Writes the record and ends the claim under one lock, so that no job sees one without the other.
     fn keep(&mut self, warm: &WarmWorktree) -> Result<()> {
+        fs::remove_dir_all(temp_dir(&self.dir)).ok();
         let mut busy = self.pool.busy.lock();
         write_whole(&warm_file(&self.dir), &serde_json::to_string(warm)?)?;
         busy.remove(&std::mem::take(&mut self.dir));
@@ -163,12 +167,33 @@ impl ClaimedWorktree {
     pub async fn discard(self, context: JobContext<'_>) {
         fs::remove_file(warm_file(&self.dir)).ok();
         context.repo.remove_worktree(&self.dir).await;
-        tokio::fs::remove_dir_all(temp_dir(&self.dir)).await.ok();
     }
 }
 
 impl Drop for ClaimedWorktree {
     fn drop(&mut self) {
-        self.pool.busy.lock().remove(&self.dir);
+        // `keep` has emptied it.
+        if self.dir != Path::new("") {
+            fs::remove_dir_all(temp_dir(&self.dir)).ok();
+            self.pool.busy.lock().remove(&self.dir);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_temporary_folder_is_gone_once_the_worktree_can_be_claimed_again() {
+        let (scratch, pool) = (tempfile::tempdir().unwrap(), WorktreePool::default());
+        let dir = scratch.path().join("agent-1");
+        let claimed = pool.reserve(&dir).unwrap();
+        fs::create_dir(temp_dir(&dir)).unwrap();
+        assert!(pool.reserve(&dir).is_none());
+
+        drop(claimed);
+
+        assert!(!temp_dir(&dir).exists() && pool.reserve(&dir).is_some());
     }
 }

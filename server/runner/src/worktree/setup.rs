@@ -11,6 +11,8 @@ use git::{Contents, Stopped, Worktree};
 
 use super::outside_paths;
 use super::pool::WarmWorktree;
+use super::seeding::Seeding;
+use super::seeds::{Seed, SeedKind};
 use super::services::RunningServices;
 use super::setup_record::SetupRecord;
 use crate::copy_files;
@@ -25,7 +27,9 @@ pub(crate) struct Checkout {
     /// `None` when setup made more than caches. A reset removes the rest, so the next job must run setup again.
     pub setup: Option<SetupRecord>,
     pub services: RunningServices,
-    contents: Contents,
+    pub(super) contents: Contents,
+    /// It is new, and started with no build output.
+    pub(super) is_cold: bool,
 }
 
 /// Where the logs of setup and of the services go, and what their names start with.
@@ -50,6 +54,8 @@ struct CheckedOut {
     /// The last setup here built nothing, so any build output comes from an agent or a gate.
     has_only_installed: bool,
     is_new: bool,
+    /// It has been given the build output of a gate worktree.
+    has_built_seed: bool,
 }
 
 /// What is needed to set up one job's worktree.
@@ -58,6 +64,7 @@ pub(crate) struct WorktreeSetup<'a> {
     pub environment: &'a JobEnvironment,
     pub context: JobContext<'a>,
     pub logs: SetupLogs<'a>,
+    pub seeding: Seeding,
 }
 
 fn setup_failed(detail: impl Into<String>, evidence: String) -> Failure {
@@ -65,33 +72,49 @@ fn setup_failed(detail: impl Into<String>, evidence: String) -> Failure {
 }
 
 impl WorktreeSetup<'_> {
-    /// Setup can fail because of stale caches, so after a failure in a reused worktree it is retried in a new
-    /// one.
+    /// Setup can fail because of stale caches, so after a failure with any it is retried with none.
     pub async fn prepare(
         &self,
         commit: &CommitId,
         warm: Option<WarmWorktree>,
     ) -> Result<Result<Checkout, Failure>> {
-        if let Some(warm) = warm
-            && let Ok(checked_out) = self.reuse(commit, warm).await
+        let with_caches = match warm {
+            Some(warm) => self.reuse(commit, warm).await.ok(),
+            // It is opened first, so that it is older than the files.
+            None => match self.seed(SeedKind::Built) {
+                Some(seed) => self.create_from(&seed, commit).await.ok(),
+                None => None,
+            },
+        };
+        if let Some(checked_out) = with_caches
             && let Ok(checkout) = self.set_up(checked_out).await?
         {
             return Ok(Ok(checkout));
         }
-        self.context.repo.remove_worktree(&self.environment.dir).await;
-        match self.context.repo.add_worktree(&self.environment.dir, commit, self.context.stop).await {
-            Ok((worktree, contents)) => {
-                self.set_up(CheckedOut {
-                    worktree,
-                    contents,
-                    earlier: None,
-                    has_only_installed: false,
-                    is_new: true,
-                })
-                .await
-            }
+        match self.create(commit).await {
+            Ok(checked_out) => self.set_up(checked_out).await,
             Err(error) => checkout_failure(error),
         }
+    }
+
+    async fn create(&self, commit: &CommitId) -> Result<CheckedOut> {
+        let (JobContext { repo, stop, .. }, dir) = (self.context, &self.environment.dir);
+        repo.remove_worktree(dir).await;
+        let (worktree, contents) = repo.add_worktree(dir, commit, stop).await?;
+        Ok(CheckedOut {
+            worktree,
+            contents,
+            earlier: None,
+            has_only_installed: false,
+            is_new: true,
+            has_built_seed: false,
+        })
+    }
+
+    async fn create_from(&self, built: &Seed, commit: &CommitId) -> Result<CheckedOut> {
+        let new = self.create(commit).await?;
+        let has_built_seed = built.plant(&new.worktree).await.is_ok();
+        Ok(CheckedOut { has_only_installed: has_built_seed && built.setup.is_some(), has_built_seed, ..new })
     }
 
     async fn reuse(
@@ -104,20 +127,33 @@ impl WorktreeSetup<'_> {
         // Submodules are checked out again, which loses what setup made in them.
         let earlier =
             setup.filter(|it| it.caches.iter().all(|cache| kept.contains(cache)) && !contents.has_submodules);
-        Ok(CheckedOut { worktree, contents, earlier, has_only_installed, is_new: false })
+        Ok(CheckedOut {
+            worktree,
+            contents,
+            earlier,
+            has_only_installed,
+            is_new: false,
+            has_built_seed: false,
+        })
     }
 
     async fn set_up(&self, checked_out: CheckedOut) -> Result<Result<Checkout, Failure>> {
-        let CheckedOut { worktree, contents, earlier, has_only_installed, is_new } = checked_out;
+        let CheckedOut { worktree, contents, earlier, has_only_installed, is_new, has_built_seed } =
+            checked_out;
         let Self { preparation, context, .. } = self;
         let copied = match copy_files::copy_in(&context.repo.root, &preparation.copy_files, &worktree).await {
             Ok(copied) => copied,
             Err(error) => return checkout_failure(error),
         };
-        let setup = SetupRecord::still_valid(earlier, context.repo, preparation, &worktree.start).await;
+        let mut setup = SetupRecord::still_valid(earlier, context.repo, preparation, &worktree.start).await;
+        let is_outdated = setup.is_none();
+        if is_outdated && !contents.has_submodules {
+            setup = self.install_from_seed(&worktree).await;
+        }
+        let is_cold = is_new && !has_built_seed;
         let mut checkout =
-            Checkout { worktree, copied, setup, services: RunningServices::default(), contents };
-        if is_new || checkout.setup.is_none() {
+            Checkout { worktree, copied, setup, services: RunningServices::default(), contents, is_cold };
+        if is_new || is_outdated {
             checkout.link_outside_paths(*context, preparation).await;
         } else {
             outside_paths::link(*context, preparation.mentions());
@@ -141,6 +177,7 @@ impl WorktreeSetup<'_> {
                 return Ok(Some(failure));
             }
             checkout.setup = self.record_if_only_caches(checkout, has_only_installed).await?;
+            self.keep_installed(checkout).await;
         }
         if self.preparation.services.is_empty() {
             return Ok(None);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::copy_files;
 use crate::job::Preparation;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct SetupRecord {
     /// A hash of the setup commands, and of the variables and copied files that they were given.
     #[serde(rename = "terms")]

@@ -11,7 +11,7 @@ use api::{self, Failure, LeftOut, RunId, TaskId};
 use git::Repo;
 
 use super::handed_back::HandedBack;
-use super::{ClaimedWorktree, Lease, SetupLogs, WorktreeSetup};
+use super::{ClaimedWorktree, Lease, Seeding, SetupLogs, WorktreeSetup};
 use crate::atomic_write::write_whole;
 use crate::job::{JobContext, RunCommit, TakeOverJob};
 use crate::process::JobEnvironment;
@@ -36,7 +36,8 @@ pub(crate) async fn prepare(
 ) -> Result<(PathBuf, Option<Failure>)> {
     let logs = tempfile::tempdir()?;
     let logs = SetupLogs { dir: logs.path(), prefix: "", live: None };
-    let setup = |preparation| WorktreeSetup { preparation, environment, context, logs };
+    let seeding = Seeding::Uses.if_allowed(&job.reuse);
+    let setup = |preparation| WorktreeSetup { preparation, environment, context, logs, seeding };
     let bare = job.preparation.without_setup();
     let prepared = async {
         match setup(&job.preparation).prepare(&job.start, claimed.warm.take()).await? {

@@ -134,6 +134,10 @@ impl Drop for Process<'_> {
 }
 
 impl Server<'_> {
+    pub fn printed(&self) -> [String; 2] {
+        self.process.printed()
+    }
+
     pub fn sign_in(&self) -> String {
         self.cookie_from(text(&self.info["signInUrl"]))
     }

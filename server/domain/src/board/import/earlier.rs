@@ -22,7 +22,7 @@ pub(super) struct Earlier {
 
 pub(super) fn find_earlier(tasks: &Tasks, plan: &Plan, earlier: &[Task]) -> Option<Earlier> {
     let positions: HashMap<_, _> = plan.source_ids().zip(0_usize..).collect();
-    let is_cancelled = |id: TaskId| tasks.loaded.get(&id).is_none_or(|task| task.state == State::Cancelled);
+    let is_cancelled = |id: TaskId| tasks.find(id).is_none_or(|task| task.state == State::Cancelled);
     let mut imports = BTreeMap::<TaskId, BTreeMap<usize, &Task>>::new();
     for task in earlier {
         if let Some(source) = task.origin.source().filter(|source| source.format == plan.format)
@@ -96,5 +96,5 @@ fn has_title_of(task: &Task, step: &PlanStep) -> bool {
 
 /// Whether it is a parent that still waits for its steps.
 pub(super) fn takes_steps(tasks: &Tasks, id: TaskId) -> bool {
-    tasks.loaded.get(&id).is_some_and(|task| task.state == State::Backlog && task.is_parent())
+    tasks.find(id).is_some_and(|task| task.state == State::Backlog && task.is_parent())
 }

@@ -87,9 +87,8 @@ fn cut_cycles_with_old_tasks(
     added: &BTreeSet<TaskId>,
     warnings: &mut Warnings,
 ) -> Result<()> {
-    let is_new = |from, to| {
-        added.contains(&to) && tasks.loaded.get(&from).is_some_and(|task| task.links.parent != Some(to))
-    };
+    let is_new =
+        |from, to| added.contains(&to) && tasks.find(from).is_some_and(|task| task.links.parent != Some(to));
     let links: Vec<_> =
         waiting_edges(tasks).map(|(from, to)| Link { from, to, may_be_cut: is_new(from, to) }).collect();
     let mut cuts = Vec::new();

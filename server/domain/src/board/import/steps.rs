@@ -69,7 +69,7 @@ pub fn import(
     nest(board, &plan.steps, &new, &step_tasks, parent_id, &mut warnings)?;
     links::link(&mut board.tasks, &plan.steps, &new, &step_tasks, &mut warnings)?;
 
-    let added = new.iter().filter_map(|&step| step_tasks[step]).map(|id| &board.tasks.loaded[&id]);
+    let added = new.iter().filter_map(|&step| step_tasks[step]).map(|id| &*board.tasks.loaded[&id]);
     Ok(Imported {
         format: source.format,
         parent_id,

@@ -105,9 +105,8 @@ fn the_next_action_lists_every_match_in_order() {
 #[test]
 fn a_large_map_folds_finished_plans_only() {
     let mut board = planned(&[&[][..]; 70]);
-    let tasks = |board: &Board| {
-        board.tasks.loaded.values().take(FLOW_TASKS).cloned().map(TaskView::from).collect::<Vec<_>>()
-    };
+    let tasks =
+        |board: &Board| board.tasks.all().take(FLOW_TASKS).cloned().map(TaskView::from).collect::<Vec<_>>();
     assert_eq!(MapGraph::of(&tasks(&board), false).nodes.len(), 71);
     board.asked(ActionKind::Cancel, 1).unwrap();
     let folded = MapGraph::of(&tasks(&board), false);

@@ -175,7 +175,7 @@ fn no_sequence_makes_an_illegal_move_or_starts_a_task_early() {
                 }
                 reached.borrow_mut().insert(to);
             }
-            prop_assert!(board.tasks.loaded.values().all(|task| replayed[&task.id] == task.state));
+            prop_assert!(board.tasks.all().all(|task| replayed[&task.id] == task.state));
             prop_assert!(schedule::slots_in_use(&board.tasks) <= WORKERS);
             let has_question = |task: &Task| board.escalations.open().any(|open| open.task_id == task.id);
             prop_assert!(board.tasks.open().filter(|task| task.state == State::Escalated).all(has_question));

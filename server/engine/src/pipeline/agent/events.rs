@@ -164,7 +164,7 @@ impl RunningAgent {
         let workspace = &self.job.workspace;
         let mut stored = workspace.db.subscribe();
         loop {
-            let mut asked = workspace.db.read().await?.escalations_of(self.id.task).await?;
+            let mut asked = workspace.db.read().await?.escalations_of(self.id.task)?;
             asked.retain(&matches);
             if asked.iter().all(|escalation| escalation.resolution.is_some()) {
                 return Ok(Some(asked));
@@ -177,8 +177,8 @@ impl RunningAgent {
 
     /// The feedback that the agent has not been given yet. A helper gets only the answers to questions.
     pub(super) async fn take_new_feedback(&self) -> Result<Vec<String>> {
-        let mut tx = self.job.workspace.db.read().await?;
-        let task = tx.task(self.id.task).await?;
+        let tx = self.job.workspace.db.read().await?;
+        let task = tx.task(self.id.task)?;
         // Files are handed over only at the start of a run. What is left undelivered makes the task run once more.
         if task.attachments.iter().any(|file| !self.attachments.contains(file)) {
             return Ok(Vec::new());
@@ -187,7 +187,7 @@ impl RunningAgent {
         let given = self.feedback_given.fetch_max(feedback.len(), Ordering::Relaxed);
         let mut new = feedback.split_off(given.min(feedback.len()));
         if self.role == Role::Helper {
-            let asked = tx.escalations_of(self.id.task).await?;
+            let asked = tx.escalations_of(self.id.task)?;
             let answers: Vec<_> = asked.iter().filter_map(questions::answer_as_feedback).collect();
             new.retain(|entry| answers.contains(entry));
         } else if !new.is_empty() {
@@ -214,7 +214,7 @@ impl RunningAgent {
             return Ok(None);
         }
         let said = self.take_new_feedback().await?;
-        let checklist = self.job.workspace.db.read().await?.run(self.id).await?.checklist;
+        let checklist = self.job.workspace.db.read().await?.run(self.id)?.checklist;
         let mut forgotten = checklist::forgotten(&checklist);
         if !said.is_empty() || (!forgotten.is_empty() && was_reminded.swap(true, Ordering::Relaxed)) {
             forgotten.clear();

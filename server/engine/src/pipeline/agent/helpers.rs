@@ -89,7 +89,7 @@ impl RunningAgent {
             ))
         );
         let workspace = &self.job.workspace;
-        let run = workspace.db.read().await?.run(id).await?;
+        let run = workspace.db.read().await?.run(id)?;
         Ok(describe(&run, logs::final_message(&workspace.run_folders.of(id))?))
     }
 }

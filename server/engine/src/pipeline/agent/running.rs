@@ -157,7 +157,7 @@ impl RunningAgent {
         let (mut seconds, mut unanswered) = (0, BTreeMap::<_, u32>::new());
         while seconds < execution.run_timeout_seconds {
             tokio::time::sleep(Duration::from_secs(1)).await;
-            let open = workspace.db.read().await?.open_escalations_of(self.id.task).await?;
+            let open = workspace.db.read().await?.open_escalations_of(self.id.task)?;
             seconds += u32::from(open.is_empty() && !workspace.executor.awaits_worker(self.id));
             for asked in open.into_iter().filter(|asked| asked.run_id == Some(self.id)) {
                 let waited = unanswered.entry(asked.id).and_modify(|waited| *waited += 1).or_default();

@@ -8,6 +8,7 @@ use api::{Error, GateStatus, Role};
 use async_trait::async_trait;
 use domain::agents::ProfileQuery;
 use domain::board::{create, questions};
+use domain::gate_order::Purpose;
 use domain::tools::Call;
 use domain::{agents, checklist};
 use serde_json::{Value, json};
@@ -44,9 +45,7 @@ impl ToolHandler for RunningAgent {
 impl RunningAgent {
     async fn carry_out(self: &Arc<Self>, call: Call) -> Result<Value> {
         match call {
-            Call::ListTasks {} => {
-                Ok(checklist_json(&self.job.workspace.db.read().await?.run(self.id).await?))
-            }
+            Call::ListTasks {} => Ok(checklist_json(&self.job.workspace.db.read().await?.run(self.id)?)),
             Call::UpdateTask { id, status, note } => {
                 self.edit_run(|run| {
                     checklist::update(&mut run.checklist, &id, status, note.as_deref())?;
@@ -95,8 +94,8 @@ impl RunningAgent {
             Error::refused("This project has no gates. Go on without.")
         );
         let commit = job.workspace.executor.checkpoint(*id, &job.stop).await?;
-        let base = job.workspace.db.read().await?.run(*id).await?.base;
-        let report = GateRun::affected(job, *id, "trial", &commit, &base).await?.run().await?;
+        let base = job.workspace.db.read().await?.run(*id)?.base;
+        let report = GateRun::affected(job, *id, Purpose::Trial, &commit, &base).await?.run().await?;
         let (detail, output) = report.failure.map(|failure| (failure.detail, failure.evidence)).unzip();
         if self.role == Role::Worker {
             let recorded = self.edit_run(|run| {
@@ -139,9 +138,9 @@ impl RunningAgent {
 
     async fn create_task(&self, goal: String, request: Option<String>) -> Result<Value> {
         let (profile, rule) = self.pick(Role::Worker, request.as_deref())?;
-        let (mut tx, mut board) = self.job.workspace.db.begin_creating(&[self.id.task]).await?;
-        let earlier = tx.dependents(self.id.task, api::FLOW_TASKS).await?;
-        tx.extend(&mut board, earlier.into_iter().map(|task| task.id)).await?;
+        let (tx, mut board) = self.job.workspace.db.begin_creating(&[self.id.task]).await?;
+        let earlier = tx.dependents(self.id.task, api::FLOW_TASKS)?;
+        tx.extend(&mut board, earlier.into_iter().map(|task| task.id))?;
         let id = create::add_follow_up(&mut board, self.id, goal, (profile.clone(), rule))?;
         let state = board.tasks.get(id)?.state;
         self.job.workspace.db.store(tx, board).await?;

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use api::CommitId;
+use domain::gate_order::Purpose;
 
 use super::member::Member;
 use crate::pipeline::stacked_base;
@@ -43,7 +44,7 @@ impl<'a> Blame<'a> {
 
     async fn fails_with(&self, others: &[&Member]) -> Result<bool> {
         let Some(commit) = self.together_with(others).await? else { return Ok(false) };
-        Ok(self.member.gates("clash", &commit, self.tip).await?.run().await?.failure.is_some())
+        Ok(self.member.gates(Purpose::Clash, &commit, self.tip).await?.run().await?.failure.is_some())
     }
 
     /// Bisects for the shortest run of suspects with which it fails, and then tries the last of those alone.

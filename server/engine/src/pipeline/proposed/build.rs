@@ -10,29 +10,23 @@ use api::{CommitId, Failure, FailureCode, RunId, text};
 use domain::board::clashes::Clash;
 use domain::board::proposed;
 use domain::flaky::Reruns;
+use domain::gate_order::Purpose;
 use git::refs::{self, Update};
 use runner::GateReport;
 
 use super::blame::Blame;
+use super::chain::Chain;
 use super::member::Member;
 use crate::pipeline::gates;
 use crate::pipeline::job::{Job, was_stopped};
 use crate::pipeline::stacked_base::{self, Snapshot};
 use crate::workspace::Workspace;
 
-/// The commits of the last round, which the next one keeps as far as it starts the same.
-#[derive(Default)]
-pub(in crate::pipeline) struct Chain {
-    tip: Option<CommitId>,
-    /// Each change, with the commit that holds it and all before it.
-    links: Vec<(RunId, CommitId)>,
-}
-
 struct Round<'a> {
     of: &'a BaseBranch,
     tip: &'a CommitId,
     members: Vec<&'a Member>,
-    links: Vec<(RunId, CommitId)>,
+    chain: Chain,
     /// How many of the first links are known to pass.
     passing: usize,
 }
@@ -51,12 +45,14 @@ pub(in crate::pipeline) async fn run(
         Some(Member { job, work: task.work.clone()?, beneath: task.stack.on.clone() })
     }));
 
-    let mut links = std::mem::take(&mut chain.links);
-    let kept = links.iter().zip(&members).take_while(|((run, _), member)| *run == member.work.run).count();
-    links.truncate(if chain.tip.as_ref() == Some(tip) { kept } else { 0 });
-    let mut round = Round { of, tip, members: members.iter().collect(), passing: links.len(), links };
-    match round.build(&workspace).await {
-        Ok(()) => *chain = Chain { tip: Some(tip.clone()), links: round.links },
+    let built = async {
+        let chain = std::mem::take(chain).kept_for(tip, &members).await?;
+        let mut round =
+            Round { of, tip, members: members.iter().collect(), passing: chain.links.len(), chain };
+        round.build(&workspace).await.map(|()| round.chain)
+    };
+    match built.await {
+        Ok(built) => *chain = built,
         Err(error) if was_stopped(&error) => return Err(error),
         // The changes have passed their own gates, and the merge queue checks them again. So they need not wait.
         Err(error) => {
@@ -70,18 +66,33 @@ pub(in crate::pipeline) async fn run(
 
 impl<'a> Round<'a> {
     async fn build(&mut self, workspace: &Workspace) -> Result<()> {
+        if self.chain.has_moved {
+            self.check_moved_chain().await?;
+        }
         loop {
             self.link_all().await?;
             let Some((index, report)) = self.first_failure().await? else { break };
             self.send_back_failed(index, report).await?;
         }
-        let top = self.below(self.links.len());
+        let top = self.below(self.chain.links.len());
         workspace.repo.update_refs("propose", &[Update::Set(&refs::proposed(self.of), top)]).await
+    }
+
+    /// A failure cannot be traced among links that stand on different tips, so the chain is then made again.
+    async fn check_moved_chain(&mut self) -> Result<()> {
+        self.link_all().await?;
+        let count = self.chain.links.len();
+        let gates = self.members[count - 1].gates(Purpose::Proposed, self.below(count), self.tip).await?;
+        if gates.run().await?.failure.is_some() {
+            self.chain = Chain::on(self.tip);
+        }
+        (self.passing, self.chain.has_moved) = (self.chain.links.len(), false);
+        Ok(())
     }
 
     /// The commit that the link at `index` is put on.
     fn below(&self, index: usize) -> &CommitId {
-        self.links[..index].last().map_or(self.tip, |(_, commit)| commit)
+        self.chain.links[..index].last().map_or(self.tip, |(_, commit)| commit)
     }
 
     fn blame(&self, index: usize) -> Blame<'_> {
@@ -89,10 +100,10 @@ impl<'a> Round<'a> {
     }
 
     async fn link_all(&mut self) -> Result<()> {
-        while let Some(&member) = self.members.get(self.links.len()) {
-            let index = self.links.len();
+        while let Some(&member) = self.members.get(self.chain.links.len()) {
+            let index = self.chain.links.len();
             match stacked_base::apply(&member.job.workspace.repo, self.below(index), &member.work).await? {
-                Ok(commit) => self.links.push((member.work.run, commit)),
+                Ok(commit) => self.chain.links.push((member.work.run, commit)),
                 Err(files) => {
                     let with = runs_of(self.blame(index).for_conflict(&files).await?);
                     let detail =
@@ -107,20 +118,22 @@ impl<'a> Round<'a> {
 
     /// Bisects. The link that it ends at is run again, in case of a flake.
     async fn first_failure(&mut self) -> Result<Option<(usize, GateReport)>> {
-        let (mut end, mut failed) = (self.links.len(), None);
-        while self.passing < self.links.len() {
+        let (mut end, mut failed) = (self.chain.links.len(), None);
+        while self.passing < self.chain.links.len() {
             if let Some(first) = failed.take_if(|_| self.passing + 1 == end) {
-                let gates = self.members[end - 1].gates("proposed", &self.links[end - 1].1, self.tip).await?;
+                let gates = self.members[end - 1]
+                    .gates(Purpose::Proposed, &self.chain.links[end - 1].1, self.tip)
+                    .await?;
                 let report = gates.run_again_after(first, Reruns::Usual).await?;
                 if report.failure.is_some() {
                     return Ok(Some((end - 1, report)));
                 }
-                (self.passing, end) = (end, self.links.len());
+                (self.passing, end) = (end, self.chain.links.len());
                 continue;
             }
             let upto = if failed.is_some() { (self.passing + end) / 2 } else { end };
             let report = self.members[upto - 1]
-                .gates("proposed", &self.links[upto - 1].1, self.tip)
+                .gates(Purpose::Proposed, &self.chain.links[upto - 1].1, self.tip)
                 .await?
                 .run()
                 .await?;
@@ -161,11 +174,11 @@ impl<'a> Round<'a> {
     ) -> Result<()> {
         let member @ Member { job, work, .. } = self.members[index];
         self.members.retain(|other| other.work != *work && !other.stands_on(member));
-        self.links.truncate(index);
+        self.chain.links.truncate(index);
 
-        let mut tx = job.workspace.db.write_unsynced().await?;
-        let mut run = tx.run(work.run).await?;
-        let mut board = tx.board(&Vec::from_iter(with.iter().chain([&work.run]).map(|run| run.task))).await?;
+        let tx = job.workspace.db.write_unsynced().await?;
+        let mut run = tx.run(work.run)?;
+        let mut board = tx.board(&Vec::from_iter(with.iter().chain([&work.run]).map(|run| run.task)))?;
         (run.merge_gates, run.failure) = (report.results, Some(failure.clone()));
         let clash = Clash::new(failure, conflicts, &run.merge_gates);
         if proposed::clashed(&mut board, work.run, with, clash, job.config.execution.max_attempts)? {

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use api::{CommitId, RunId, Work};
 use domain::flaky::Reruns;
+use domain::gate_order::Purpose;
 
 use crate::pipeline::gates::GateRun;
 use crate::pipeline::job::Job;
@@ -20,8 +21,8 @@ impl Member {
     }
 
     /// The gates on `commit`, which holds `tip` and, last of all, this change. A failure is not run again.
-    pub async fn gates(&self, label: &str, commit: &CommitId, tip: &CommitId) -> Result<GateRun<'_>> {
-        let mut gates = GateRun::affected(&self.job, self.work.run, label, commit, tip).await?;
+    pub async fn gates(&self, purpose: Purpose, commit: &CommitId, tip: &CommitId) -> Result<GateRun<'_>> {
+        let mut gates = GateRun::affected(&self.job, self.work.run, purpose, commit, tip).await?;
         gates.flakes = Flakes { reruns: Reruns::OnlyIfKnownFlaky, suspect: None };
         Ok(gates)
     }

@@ -2,6 +2,8 @@
 
 mod blame;
 mod build;
+mod chain;
 mod member;
 
-pub(super) use build::{Chain, run};
+pub(super) use build::run;
+pub(super) use chain::Chain;
