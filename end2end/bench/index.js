@@ -6,10 +6,11 @@ import * as night from "./night.js";
 import * as pipeline from "./pipeline.js";
 import { size } from "./size.js";
 import { crowd, workers } from "./workers.js";
+import * as worktrees from "./worktrees.js";
 
-const BENCHMARKS = { ...pipeline, ...night, size, crowd, workers };
+const BENCHMARKS = { ...pipeline, ...worktrees, ...night, size, crowd, workers };
 // The other two need a binary with the feature `temporal`.
-const names = process.argv.length > 2 ? process.argv.slice(2) : [...Object.keys({ ...pipeline, ...night }), "size"];
+const names = process.argv.length > 2 ? process.argv.slice(2) : [...Object.keys({ ...pipeline, ...worktrees, ...night }), "size"];
 const unknown = names.find((name) => !(name in BENCHMARKS));
 if (unknown) throw new Error(`There is no benchmark ${unknown}. Name any of: ${Object.keys(BENCHMARKS).join(", ")}.`);
 

@@ -35,8 +35,8 @@ export const reportRatio = (what, [ours, theirs], limit) =>
   report(what, ours / theirs, limit, "×", `${ms(ours)} against ${ms(theirs)}`);
 
 /** Runs `use` on a served repository, which is removed afterwards. */
-export async function withServer({ files = { "README.md": "# Bench\n" }, agent, config = {} }, use) {
-  const scratch = new Scratch();
+export async function withServer({ files = { "README.md": "# Bench\n" }, agent, config = {}, ...more }, use) {
+  const scratch = new Scratch(more.scratch);
   try {
     const repository = scratch.repository(files);
     repository.configure({

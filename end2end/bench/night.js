@@ -6,7 +6,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { waitFor } from "../support/index.js";
-import { follow, ms, report, reportRatio, sideBySide, time, withServer } from "./measure.js";
+import { fetchBytes, follow, median, ms, report, reportRatio, sideBySide, time, withServer } from "./measure.js";
 
 const PATIENT = { timeout: 900_000 };
 
@@ -93,5 +93,26 @@ export function stack() {
     assert.equal(await agentRuns(), runsBefore);
     const detail = `no agent run; all merged after ${ms(merged)}`;
     report(`Gate runs to merge an approved stack of ${HEIGHT}`, readFileSync(counter).length, 2, "", detail);
+  });
+}
+
+/** Four agents and a gate each keep a core busy, and more tasks wait behind them. */
+export function busy() {
+  const spin = "while :; do :; done";
+  const agent = `case "$SDLC_TASK_ID" in T1) echo x > spin.md ;; *) ${spin} ;; esac`;
+  const config = { gates: [{ name: "check", command: `[ ! -e spin.md ] || ${spin}` }], execution: { maxParallelWorkers: 4 } };
+  return withServer({ agent, config }, async ({ server, api }) => {
+    await api.waitForTask(await api.run("Keep the gate busy"), "VERIFYING");
+    const ids = [];
+    while (ids.length < 15) ids.push(await api.run("Spin"));
+    const [pages, cancels] = [[], []];
+    for (const id of ids.slice(0, 11)) {
+      await api.waitForTask(id, "IN_PROGRESS");
+      for (let count = 0; count < 10; count++, await sleep(50)) pages.push(await time(() => fetchBytes(server, "/w/project/now")));
+      cancels.push(await time(() => api.act("cancel", { taskId: id })));
+    }
+    const detail = (times) => `slowest ${ms(Math.max(...times))}`;
+    report("Now's page while agents and gates use every core", median(pages), 100, " ms", detail(pages));
+    report("Cancel meanwhile", median(cancels), 100, " ms", detail(cancels));
   });
 }

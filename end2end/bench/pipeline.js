@@ -33,30 +33,18 @@ export function task() {
       for (const name of ["work", "gate"]) other.git("worktree", "remove", `../${name}`);
       return took;
     };
-    reportRatio("One task, request to DONE, against a shell script", await sideBySide(41, [ours, theirs]), 1.5);
-  });
-}
-
-export function start() {
-  return withServer({}, async ({ repository, server, api }) => {
-    const file = (_, index) => [`src/${index % 200}/${index}.js`, `export const n = ${index};\n`.repeat(40)];
-    repository.write(Object.fromEntries(Array.from({ length: 20_000 }, file)));
-    repository.git("add", "src");
-    repository.git("commit", "--quiet", "--message", "Grow");
-    const next = await follow(server);
-    const ours = async () => {
-      const took = await time(() => Promise.all([api.run("Write"), next((event) => event.to === "IN_PROGRESS")]));
+    const polled = async () => {
+      const took = await time(async () => {
+        const id = await api.run("Write");
+        while ((await api.task(id)).task.state !== "DONE") await sleep(5);
+      });
       await next((event) => event.to === "DONE");
-      await sleep(1000);
+      await sleep(100);
       return took;
     };
-    const theirs = async () => {
-      const took = await time(() => repository.git("worktree", "add", "--quiet", "--detach", "../plain"));
-      repository.git("worktree", "remove", "../plain");
-      return took;
-    };
-    await ours();
-    reportRatio("Warm start with 20,000 files, against `git worktree add`", await sideBySide(7, [ours, theirs]), 0.2);
+    const [followed, byHand, byPolling] = await sideBySide(41, [ours, theirs, polled]);
+    reportRatio("One task, request to DONE, against a shell script", [followed, byHand], 1);
+    reportRatio("The same for a client that polls every 5 ms", [byPolling, byHand], 1);
   });
 }
 

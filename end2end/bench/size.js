@@ -94,15 +94,15 @@ async function starts({ 0: empty, 100000: large }) {
 async function pages({ 10: small, 100000: large }) {
   const browser = await chromium.launch(launchOptions());
   try {
-    const seen = { nodes: {}, bytes: 0 };
+    const [nodes, bytes] = [{}, {}];
     const visit = ({ server }, panel) => async () => {
       const context = await browser.newContext();
       await context.request.get(server.signInUrl, { maxRedirects: 0 });
       const page = await context.newPage();
+      await page.addInitScript(noteWhenReady);
       await page.goto(`${server.url}/w/project/${panel}`, { waitUntil: "commit" });
-      const ready = await page.waitForFunction(() => document.querySelector("[data-ready]") && performance.now());
-      const took = await ready.jsonValue();
-      if (server === large.server) Object.assign(seen, await weigh(page, panel, seen));
+      const took = await (await page.waitForFunction(() => window.readyAt)).jsonValue();
+      if (server === large.server) [nodes[panel], bytes[panel]] = await page.evaluate(weigh);
       await context.close();
       return took;
     };
@@ -110,20 +110,25 @@ async function pages({ 10: small, 100000: large }) {
       const times = await sideBySide(25, [visit(large, panel), visit(small, panel)]);
       reportRatio(`\`/${panel}\` ready at 100,000 tasks, against 10`, times, 1.5);
     }
-    const detail = Object.entries(seen.nodes).map(([panel, count]) => `${panel}: ${count}`);
-    report("DOM elements at 100,000 tasks", Math.max(...Object.values(seen.nodes)), 3000, "", detail.join(", "));
-    report("First page, cold and compressed", Math.round(seen.bytes / 1000), 600, " kB", "the heaviest panel");
+    const list = (figures) => Object.entries(figures).map(([panel, figure]) => `${panel}: ${figure}`).join(", ");
+    report("DOM elements at 100,000 tasks", Math.max(...Object.values(nodes)), 3000, "", list(nodes));
+    report("What Now needs before it answers a click, compressed", bytes.now, 350, " kB");
+    report("First page, cold and compressed", Math.max(...Object.values(bytes)), 600, " kB", list(bytes));
   } finally {
     await browser.close();
   }
 }
 
-async function weigh(page, panel, seen) {
-  const [nodes, bytes] = await page.evaluate(() => [
-    document.querySelectorAll("*").length,
-    performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0),
-  ]);
-  return { nodes: { ...seen.nodes, [panel]: nodes }, bytes: Math.max(seen.bytes, bytes) };
+function noteWhenReady() {
+  const note = () => (window.readyAt ??= performance.now());
+  new MutationObserver(note).observe(document, { subtree: true, attributeFilter: ["data-ready"] });
+}
+
+/** The elements, and the kB that arrived before the page was ready. The other panels' wasm comes afterwards. */
+function weigh() {
+  const needed = performance.getEntries().filter((entry) => entry.responseEnd <= window.readyAt);
+  const bytes = needed.reduce((sum, entry) => sum + entry.transferSize, 0);
+  return [document.querySelectorAll("*").length, Math.round(bytes / 1000)];
 }
 
 export function size() {

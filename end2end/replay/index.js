@@ -2,14 +2,17 @@
 // gates are the project's own tests. Then it approves whatever waits, and counts what that took.
 //
 // Usage: node end2end/replay/index.js REPO [COMMITS] [no-dependencies]
+// With AGENT_SECONDS, the agents take about that long, and the night is compared with the shortest possible.
 
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 
 import { NewUser } from "../trial/new-user.js";
+import { agentSeconds, lowerBound } from "./bound.js";
 import { History } from "./history.js";
 
 const MAX_VISITS = 20;
+const AGENT_SECONDS = Number(process.env.AGENT_SECONDS ?? 0);
 
 function gateRuns(user) {
   const logs = path.join(user.env.SDLC_DATA_DIR, "logs");
@@ -23,12 +26,31 @@ function ask(user, ...args) {
   return answer;
 }
 
+function againstBound(user, steps, seconds, night) {
+  const gates = {};
+  for (const step of steps) {
+    const { runs } = ask(user, "show", `T${Number(step.id) + 1}`);
+    gates[step.id] = runs[0].gates.reduce((sum, gate) => sum + (gate.durationMs ?? 0), 0) / 1000;
+  }
+  const slots = ask(user, "status").totals.parallelism.effective;
+  const { criticalPath, workPerSlot } = lowerBound(steps, seconds, gates, slots);
+  return {
+    "seconds of the critical path": Math.round(criticalPath),
+    [`seconds of work for each of ${slots} slots`]: Math.round(workPerSlot),
+    "the night against the longer of those": (night / Math.max(criticalPath, workPerSlot)).toFixed(2),
+  };
+}
+
 function replay(user, count, statesDependencies) {
   const history = History.rewind(user.clone, count);
   const agent = new URL("agent.js", import.meta.url).pathname;
-  user.scriptedAgent(`'${process.execPath}' '${agent}' ${history.commits.join(" ")} >&2`, "I wrote the commit.");
+  const { meta, steps } = history.plan(statesDependencies);
+  const seconds = agentSeconds(steps, AGENT_SECONDS);
+  const pause = `case "$SDLC_STEP_ID" in ${steps.map(({ id }) => `${id}) sleep ${seconds[id]} ;;`).join(" ")} esac`;
+  const write = `'${process.execPath}' '${agent}' ${history.commits.join(" ")} >&2`;
+  user.scriptedAgent(`${pause} &\n${write}\nwait`, "I wrote the commit.");
   const plan = path.join(user.root, "plan.json");
-  writeFileSync(plan, JSON.stringify(history.plan(statesDependencies)));
+  writeFileSync(plan, JSON.stringify({ meta, steps }));
   const report = () => ask(user, "report", "--since", "0");
 
   ask(user, "run", "--plan", plan);
@@ -59,8 +81,10 @@ function replay(user, count, statesDependencies) {
     "agent runs after it": now.spend.runs - morning.spend.runs,
     "gate runs at night": gateRunsAtNight,
     "gate runs after it": gateRuns(user) - gateRunsAtNight,
+    "gate runs per change": (gateRuns(user) / count).toFixed(2),
     "files that differ from the real commits": history.differencesFrom("sdlc/integration").length,
     "seconds of the night": Math.round(morning.durationMs / 1000),
+    ...(AGENT_SECONDS > 0 && againstBound(user, steps, seconds, morning.durationMs / 1000)),
   };
   for (const [name, value] of Object.entries(figures)) console.log(`${name.padEnd(42)}${value}`);
   return merged + waiting === count && now.counts.merged === count && visits <= 1 && now.spend.runs === morning.spend.runs;

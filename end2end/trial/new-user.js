@@ -20,7 +20,7 @@ import { sdlcBinary } from "../support/programs.js";
 
 const AGENT = /^(claude|codex|gemini|opencode|qwen|copilot|cline|kilo|vibe)/;
 /** What says how this machine reaches its package registries. */
-const NETWORK = /^(SSL_CERT_|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE|PIP_|UV_|COREPACK_|npm_config_registry|\w+_proxy$)/i;
+export const NETWORK = /^(SSL_CERT_|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE|PIP_|UV_|COREPACK_|npm_config_registry|\w+_proxy$)/i;
 const VERSION_MANAGERS = { RUSTUP_HOME: ".rustup", PYENV_ROOT: ".pyenv" };
 
 export class NewUser {
