@@ -67,7 +67,7 @@ function secondWorktree(what, { files, setup, gate, inAgent, cold }) {
     CARGO_HOME: process.env.CARGO_HOME ?? path.join(homedir(), ".cargo"),
     RUSTUP_HOME: process.env.RUSTUP_HOME ?? path.join(homedir(), ".rustup"),
   };
-  const execution = { maxParallelWorkers: ROUNDS + 1, passEnv: Object.keys(env), sandbox: "off" };
+  const execution = { maxParallelWorkers: ROUNDS + 1, passEnv: Object.keys(env), sandbox: "off", checkBase: true };
   const config = { setup, gates: [{ name: "check", command: gate }], execution };
   const agent = `${inAgent}\ntouch ~/"$SDLC_TASK_ID"; exec sleep 3600`;
   const tools = ["cp", "find", "cargo", "rustc", "cc", "ld"].filter(requireProgram);
