@@ -12,17 +12,22 @@ use crate::widgets::{EmptyState, Glyph};
 /// Goes to the default workspace, or asks for a first one.
 #[component]
 pub(crate) fn Home() -> impl IntoView {
-    let known = Resource::new_blocking(|| (), |()| server_fns::workspaces());
+    let workspace = Resource::new_str_blocking(|| (), |()| default_workspace());
     let page = move || {
         Suspend::new(async move {
-            match known.await.ok().and_then(|list| list.workspaces.into_iter().find(|entry| entry.is_default))
-            {
-                Some(entry) => view! { <Redirect path=Panel::Now.href(&entry.id) /> },
-                None => parts::add_directory(false),
+            match workspace.await.as_str() {
+                "" => parts::add_directory(false),
+                id => view! { <Redirect path=Panel::Now.href(id) /> },
             }
         })
     };
     leptos::view! { <Suspense>{page}</Suspense> }
+}
+
+/// Its id, or an empty string. As plain text, it needs no JSON reader in the wasm.
+async fn default_workspace() -> String {
+    let known = server_fns::workspaces().await.map(|list| list.workspaces).unwrap_or_default();
+    known.into_iter().find(|entry| entry.is_default).map(|entry| entry.id).unwrap_or_default()
 }
 
 #[component]

@@ -7,9 +7,9 @@ use leptos::prelude::*;
 use crate::boxed::view;
 use crate::control_flow::when;
 use crate::load::{Loaded, load};
-use crate::server_fns;
 use crate::snapshot::Snapshot;
 use crate::widgets::{Button, Command, CommandError, Glyph, Icon};
+use crate::{parts, server_fns};
 
 #[derive(Clone, Copy)]
 struct PinContext {
@@ -49,7 +49,7 @@ pub(crate) fn LockedBar() -> impl IntoView {
                 <p class="standing">
                     <Icon glyph=Glyph::Lock />"This workspace is protected. Changes need the PIN."
                 </p>
-                <PinForm state is_new=false />
+                {parts::unlock(state)}
             </section>
         </Show>
     }

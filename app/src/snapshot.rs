@@ -87,7 +87,8 @@ impl Snapshot {
             Either::Right(_) => Err(ApiError::unreachable()),
         };
         if self.newest_poll.try_get_value() == Some(poll) {
-            self.stale.set(response.map(|update| self.flow.write().merge(update)).err().map(|error| error.0));
+            self.stale
+                .set(response.map(|update| self.flow.write().merge(update.0)).err().map(|error| error.0));
             self.schedule(poll);
         }
     }

@@ -1,4 +1,4 @@
-// The wasm of every panel but Now is fetched apart.
+// The wasm of every panel but Now, and of what Now shows only later, is fetched apart.
 import { expect, test } from "../support/fixtures.js";
 
 const PARTS = /\/(split|chunk)_\w+\.wasm$/;

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use super::load::load_task;
 use crate::boxed::view;
 use crate::navigation::Navigation;
+use crate::parts;
 use crate::snapshot::Snapshot;
 use crate::widgets::{Button, Command, CommandError, Confirmation};
 
@@ -25,7 +26,19 @@ pub(super) fn CancelButton(task: TaskId, command: Command, action: Action) -> im
             snapshot.flow.read().task(task).is_none_or(|task| task.is_parent() || task.take_over.is_some());
         if must_ask { is_open.set(true) } else { cancel() }
     };
-    let effect = |detail: Memo<TaskDetail>| {
+    view! {
+        <Button command on_press=press>"Cancel the task"</Button>
+        <Confirmation is_open label="Cancel it for good" command on_confirm=cancel>
+            <h2>"Cancel " {task.to_string()} "?"</h2>
+            {parts::cancel_effect(task)}
+        </Confirmation>
+    }
+}
+
+/// What else goes when the task is cancelled.
+#[component]
+pub(crate) fn CancelEffect(task: TaskId) -> impl IntoView {
+    load_task(task).view(|detail: Memo<TaskDetail>| {
         let steps = move || text::count(detail.read().open_steps, "unfinished step");
         view! {
             <p>{move || detail.read().task.title.clone()}</p>
@@ -36,12 +49,5 @@ pub(super) fn CancelButton(task: TaskId, command: Command, action: Action) -> im
                 "You have taken it over. Your files stay in its worktree, and can no longer be handed back."
             </p>
         }
-    };
-    view! {
-        <Button command on_press=press>"Cancel the task"</Button>
-        <Confirmation is_open label="Cancel it for good" command on_confirm=cancel>
-            <h2>"Cancel " {task.to_string()} "?"</h2>
-            {load_task(task).view(effect)}
-        </Confirmation>
-    }
+    })
 }

@@ -1,24 +1,24 @@
 //! Fetches all that the first render of a workspace needs, as one value.
 
-use api::{Flow, FlowQuery, WorkspaceEntry};
+use api::{FlowQuery, WorkspaceEntry};
 use serde::{Deserialize, Serialize};
 
 use crate::navigation::Navigation;
 use crate::preloaded::Preloaded;
 use crate::server_fns;
-use crate::server_fns::ApiResult;
+use crate::server_fns::{ApiResult, NestedFlow};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct FirstPage {
     pub workspaces: Vec<WorkspaceEntry>,
-    pub flow: ApiResult<Flow>,
+    pub flow: ApiResult<NestedFlow>,
     pub preloaded: Preloaded,
 }
 
 pub(super) async fn first_page(nav: Navigation) -> FirstPage {
     let flow = server_fns::flow(nav.workspace(), FlowQuery::default()).await;
     #[cfg(feature = "ssr")]
-    let preloaded = preload(nav, flow.as_ref().ok()).await;
+    let preloaded = preload(nav, flow.as_ref().ok().map(|it| &it.0)).await;
     #[cfg(not(feature = "ssr"))]
     let preloaded = Preloaded::default();
     let workspaces = server_fns::workspaces().await.map(|list| list.workspaces).unwrap_or_default();
@@ -26,7 +26,7 @@ pub(super) async fn first_page(nav: Navigation) -> FirstPage {
 }
 
 #[cfg(feature = "ssr")]
-async fn preload(nav: Navigation, flow: Option<&Flow>) -> Preloaded {
+async fn preload(nav: Navigation, flow: Option<&api::Flow>) -> Preloaded {
     use leptos::prelude::*;
 
     use crate::panel::Panel;

@@ -18,6 +18,7 @@ use crate::panel::Panel;
 use crate::parts;
 use crate::pin::{self, LockedBar};
 use crate::preloaded::Preloaded;
+use crate::server_fns::NestedFlow;
 use crate::snapshot::Snapshot;
 use crate::widgets::Notice;
 
@@ -29,7 +30,7 @@ pub(crate) fn WorkspacePage() -> impl IntoView {
         Suspend::new(async move {
             let FirstPage { workspaces, flow, preloaded } = first.await;
             match flow {
-                Ok(flow) => view! { <Dashboard workspaces flow preloaded /> },
+                Ok(NestedFlow(flow)) => view! { <Dashboard workspaces flow preloaded /> },
                 Err(error) => {
                     let is_known = workspaces.iter().any(|entry| entry.id == nav.workspace());
                     view! { <Header workspaces /> {parts::cannot_open(error.0, is_known)} }

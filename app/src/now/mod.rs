@@ -13,3 +13,4 @@ mod welcome;
 pub(crate) use goal::GOAL_BOX;
 pub(crate) use panel::NowPanel;
 pub(crate) use setup::SetupBody;
+pub(crate) use summary::SummaryCard;

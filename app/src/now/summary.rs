@@ -1,6 +1,8 @@
 //! What happened since the person last looked.
 
 use api::{Report, ReportedTask, text};
+use futures::FutureExt;
+use futures::future::join;
 use leptos::prelude::*;
 
 use crate::boxed::view;
@@ -9,9 +11,9 @@ use crate::detail::Collapsible;
 use crate::load::{Loaded, load};
 use crate::navigation::Navigation;
 use crate::panel::Panel;
-use crate::server_fns;
 use crate::snapshot::Snapshot;
 use crate::widgets::{Button, Command, CommandError, TimeAgo, inline_code};
+use crate::{parts, server_fns};
 
 /// One run's outcome is told by its own card.
 fn has_news(report: &Report) -> bool {
@@ -33,12 +35,14 @@ pub(super) fn load_report() -> Loaded<Report> {
         counts.with(|_| ());
         let since = shown.get_value().and_then(|report| Some(report.value.read_untracked().as_ref()?.since));
         let workspace = nav.workspace();
-        async move {
+        let request = async move {
             match since {
                 Some(start) => server_fns::report(workspace, start).await,
                 None => server_fns::record_visit(workspace, false).await,
             }
-        }
+        };
+        // The card then appears with the report, which is when the buttons that it pushes down are guarded.
+        join(request, parts::fetch_summary()).map(|(report, _)| report)
     });
     shown.set_value(Some(report));
     report
@@ -46,6 +50,14 @@ pub(super) fn load_report() -> Loaded<Report> {
 
 #[component]
 pub(super) fn Summary(report: Loaded<Report>) -> impl IntoView {
+    when(
+        move || report.value.read().as_ref().is_some_and(has_news),
+        move |has| has.then(|| parts::summary(report)),
+    )
+}
+
+#[component]
+pub(crate) fn SummaryCard(report: Loaded<Report>) -> impl IntoView {
     let (nav, command) = (Navigation::current(), Command::new());
     let mark_as_read = move || {
         command.send(server_fns::record_visit(nav.workspace(), true), move |read| {
@@ -84,7 +96,7 @@ pub(super) fn Summary(report: Loaded<Report>) -> impl IntoView {
             </section>
         }
     };
-    when(move || report.value.get().filter(has_news), move |report| report.map(card))
+    when(move || report.value.get(), move |report| report.map(card))
 }
 
 fn list(title: &'static str, tasks: Vec<ReportedTask>, open: bool) -> Option<AnyView> {

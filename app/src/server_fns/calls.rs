@@ -2,8 +2,8 @@
 
 use api::{
     Action, ActionOutcome, Approvals, BoardQuery, BranchList, Collected, Columns, CompareQuery, Comparison,
-    ConfigChanges, Conversation, DiffPage, DiffQuery, Draft, DraftEdit, EarlierComment, Flow, FlowQuery,
-    GateTrial, Goal, Host, Import, Imported, Launched, LineEdit, LogPage, LogQuery, NewPin, NewWorkspace,
+    ConfigChanges, Conversation, DiffPage, DiffQuery, Draft, DraftEdit, EarlierComment, FlowQuery, GateTrial,
+    Goal, Host, Import, Imported, Launched, LineEdit, LogPage, LogQuery, NewPin, NewWorkspace,
     NotificationTrial, PathCheck, PinState, PlanPage, PlanPageQuery, Preview, PreviewQuery, Report,
     Repositories, Review, RunId, SetupAnswer, StartingPoint, Storage, Submitted, TaskDetail, TaskId,
     Timestamp, Turn, Upload, Uploaded, WorkspaceEntry, WorkspaceList,
@@ -12,6 +12,7 @@ use leptos::prelude::*;
 use serde_json::Value;
 
 use super::error::ApiError;
+use super::nested_flow::NestedFlow;
 use super::protocol::JsonCall;
 use super::settings::Settings;
 
@@ -23,9 +24,9 @@ fn context() -> Result<(api::services::Services, api::services::Caller), ApiErro
 }
 
 #[server(name = FlowCall, prefix = "/fn", endpoint = "flow", protocol = JsonCall)]
-pub(crate) async fn flow(workspace: String, query: FlowQuery) -> Result<Flow, ApiError> {
+pub(crate) async fn flow(workspace: String, query: FlowQuery) -> Result<NestedFlow, ApiError> {
     let (services, caller) = context()?;
-    services.tasks.flow(&caller, &workspace, query).await.map_err(ApiError)
+    services.tasks.flow(&caller, &workspace, query).await.map(NestedFlow).map_err(ApiError)
 }
 
 #[server(name = BoardCall, prefix = "/fn", endpoint = "board", protocol = JsonCall)]

@@ -8,7 +8,7 @@ use crate::boxed::view;
 
 /// The stylesheet gives each of these classes a `--tone`.
 pub(crate) fn state_class(state: State) -> String {
-    format!("is-{}", state.as_str().to_lowercase())
+    format!("is-{}", state.as_str().to_ascii_lowercase())
 }
 
 impl From<State> for Glyph {
