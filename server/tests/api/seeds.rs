@@ -5,7 +5,7 @@ use crate::harness::*;
 /// Setup counts its runs in `~/setups`.
 fn installing(install: &str, mut settings: Value) -> Project {
     let project = Project::new();
-    ["cp", "find"].iter().for_each(|tool| project.allow_tool(tool));
+    ["cp", "find", "ls"].iter().for_each(|tool| project.allow_tool(tool));
     project.commit(".gitignore", "node_modules/\ntarget/\n.venv/\n");
     project.commit("package.json", "first");
     settings["setup"] = json!([format!("echo >> ~/setups; {install}")]);
@@ -38,6 +38,26 @@ fn one_install_serves_every_worktree_until_the_manifest_changes() {
     let later = server.run("Look again");
     server.wait_for(&later, "DONE");
     assert_eq!(project.show(INTEGRATION, &format!("{later}.txt")), "secondsecond");
+}
+
+#[test]
+fn a_copy_replaces_the_packages_that_an_earlier_install_put_elsewhere() {
+    let nested = "rm -rf app/node_modules; if grep -q first package.json; then mkdir app/node_modules; echo > app/node_modules/old; fi";
+    let project = installing(&format!("{NPM}; {nested}"), json!({}));
+    project.commit("app/index.js", "");
+    project.script("any", r#"ls app > "$SDLC_TASK_ID.txt""#);
+    let server = project.serve();
+    server.wait_for(&server.run("Look"), "DONE");
+    assert!(project.show(INTEGRATION, "T1.txt").contains("node_modules"));
+
+    project.commit("package.json", "second");
+    let later = server.run("Look again");
+    server.wait_for(&later, "DONE");
+
+    assert_eq!(
+        (setups(&project), project.show(INTEGRATION, &format!("{later}.txt")).trim()),
+        (2, "index.js")
+    );
 }
 
 #[test]
@@ -76,6 +96,40 @@ fn a_new_worktree_gets_what_cargo_built_for_the_gates_and_its_own_files_are_newe
     server.wait_for(&server.run("Look"), "DONE");
 
     assert_eq!(project.show(INTEGRATION, "seen.txt"), "built");
+}
+
+#[test]
+fn what_a_build_script_wrote_is_left_out_if_it_leads_back_to_the_gates() {
+    let build = r#"mkdir -p target/debug/build; echo > target/.rustc_info.json; cd target/debug/build
+        mkdir -p plain/out named/out linked/out; echo > plain/out/a; pwd > named/out/a; ln -sf "$PWD/plain" linked/out"#;
+    let project = installing("true", json!({"gates": [{"name": "test", "command": build}]}));
+    project.script("T1", "ls target/debug/build > seen.txt");
+    let server = project.serve();
+
+    server.wait_for(&server.run("Look"), "DONE");
+
+    assert_eq!(project.show(INTEGRATION, "seen.txt").trim(), "plain");
+}
+
+#[test]
+fn a_service_that_fails_with_a_copy_is_tried_again_after_a_real_install() {
+    let project = installing(NPM, json!({}));
+    project.install("npm", &format!("echo >> ~/setups; {NPM}"));
+    let is_whole = "[ -e node_modules/list ]";
+    project.configure(json!({
+        "setup": ["npm ci"],
+        "services": [{"name": "db", "command": is_whole, "ready": is_whole}],
+        "execution": {"maxParallelWorkers": 2, "checkBase": true},
+    }));
+    project.script("T1", r#"signal pool "${PWD%/*}"; await go; echo x > x.txt"#);
+    let server = project.serve();
+    server.run("Keep the first worktree");
+    let seeds = std::path::Path::new(&project.await_signal("pool")).join(".seeds");
+    std::fs::remove_file(seeds.join("installed/node_modules/list")).unwrap();
+
+    server.wait_for(&server.run("Write"), "DONE");
+
+    assert_eq!(setups(&project), 2);
 }
 
 #[test]

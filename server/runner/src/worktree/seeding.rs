@@ -15,6 +15,8 @@ pub(crate) enum Seeding {
     Uses,
     /// Only for gates.
     UsesAndMakes,
+    /// For gates whose setup may have failed because of a seed.
+    Makes,
 }
 
 impl Seeding {
@@ -22,11 +24,25 @@ impl Seeding {
     pub fn if_allowed(self, reuse: &Reuse) -> Self {
         if reuse.most > 0 { self } else { Self::Off }
     }
+
+    pub(super) fn without_use(self) -> Self {
+        if self.makes() { Self::Makes } else { Self::Off }
+    }
+
+    fn makes(self) -> bool {
+        matches!(self, Self::UsesAndMakes | Self::Makes)
+    }
 }
 
 impl WorktreeSetup<'_> {
     pub(super) fn seed(&self, kind: SeedKind) -> Option<Seed> {
-        (self.seeding != Seeding::Off).then(|| kind.open(self.context.worktrees))?
+        let seed = matches!(self.seeding, Seeding::Uses | Seeding::UsesAndMakes)
+            .then(|| kind.open(self.context.worktrees))??;
+        // What another setup left says nothing about this one.
+        seed.setup
+            .as_ref()
+            .is_none_or(|it| it.has_inputs_of(self.context.repo, self.preparation))
+            .then_some(seed)
     }
 
     /// Copies in what `setup` would install, if a gate worktree has installed the same.
@@ -35,12 +51,16 @@ impl WorktreeSetup<'_> {
         let record =
             SetupRecord::still_valid(seed.setup.take(), self.context.repo, self.preparation, &worktree.start)
                 .await?;
-        seed.plant(worktree).await.ok().map(|()| record)
+        // An earlier install may have put packages where this one does not.
+        let earlier = worktree.leftovers().await.ok()?.caches;
+        for cache in earlier.iter().filter(|cache| caches::is_movable(&cache.to_string_lossy())) {
+            tokio::fs::remove_dir_all(worktree.dir.join(cache)).await.ok()?;
+        }
+        seed.plant(worktree, self.context.stop).await.ok().map(|()| record)
     }
 
     pub(super) async fn keep_installed(&self, Checkout { worktree, setup, contents, .. }: &Checkout) {
-        let Some(mut record) =
-            setup.clone().filter(|_| self.seeding == Seeding::UsesAndMakes && !contents.has_submodules)
+        let Some(mut record) = setup.clone().filter(|_| self.seeding.makes() && !contents.has_submodules)
         else {
             return;
         };
@@ -49,21 +69,25 @@ impl WorktreeSetup<'_> {
         let folders = record.caches.clone();
         if !folders.is_empty()
             && folders.iter().all(|cache| caches::is_movable(&cache.to_string_lossy()))
-            && seeds::are_free_of_paths(worktree, &folders).await
+            && seeds::are_free_of_paths(
+                &Vec::from_iter(folders.iter().map(|cache| worktree.dir.join(cache))),
+                &worktree.dir,
+            )
+            .await
         {
-            SeedKind::Installed.take(self.context.worktrees, worktree, &folders, Some(record)).await;
+            SeedKind::Installed.take(self.context, worktree, &folders, Some(record)).await;
         }
     }
 
     /// Call this once the gates have ended.
     pub async fn keep_built(&self, Checkout { worktree, setup, is_cold, .. }: &Checkout) {
-        if self.seeding == Seeding::UsesAndMakes
+        if self.seeding.makes()
             && *is_cold
             && let Ok(Leftovers { caches: mut folders, .. }) = worktree.leftovers().await
         {
             folders.retain(|cache| worktree.dir.join(cache).join(caches::CARGO_MARK).exists());
             if !folders.is_empty() {
-                SeedKind::Built.take(self.context.worktrees, worktree, &folders, setup.clone()).await;
+                SeedKind::Built.take(self.context, worktree, &folders, setup.clone()).await;
             }
         }
     }

@@ -7,12 +7,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use git::Worktree;
+use git::{Stopped, Worktree};
 use serde::{Deserialize, Serialize};
 use tokio::process::Command;
+use tokio_util::sync::CancellationToken;
 
 use super::setup_record::SetupRecord;
 use crate::atomic_write::write_whole;
+use crate::job::JobContext;
 use crate::worktree_paths::seeds_dir;
 
 #[derive(Clone, Copy, strum::AsRefStr)]
@@ -74,14 +76,17 @@ impl SeedKind {
     /// A seed only saves time, so a failure is logged and no more.
     pub async fn take(
         self,
-        worktrees: &Path,
+        JobContext { worktrees, stop, .. }: JobContext<'_>,
         from: &Worktree,
         caches: &[PathBuf],
         setup: Option<SetupRecord>,
     ) {
         let Some(_lock) = self.clear(worktrees).await else { return };
         let taken = async {
-            copy(caches, &from.dir, &self.files(worktrees)).await?;
+            copy(caches, &from.dir, &self.files(worktrees), stop).await?;
+            if let Self::Built = self {
+                remove_script_output_with_paths(&self.files(worktrees), &from.dir).await?;
+            }
             let list = serde_json::to_string(&Contents { caches: caches.to_vec(), setup })?;
             anyhow::Ok(write_whole(&self.list(worktrees), &list)?)
         };
@@ -94,7 +99,7 @@ impl SeedKind {
 
 impl Seed {
     /// Replaces those caches in the worktree. After an error, it has none of them.
-    pub async fn plant(&self, worktree: &Worktree) -> Result<()> {
+    pub async fn plant(&self, worktree: &Worktree, stop: &CancellationToken) -> Result<()> {
         ensure!(!self.caches.iter().any(|cache| worktree.is_behind_link(cache)), "A cache is behind a link");
         ensure!(worktree.ignores_all(&self.caches).await?, "The commit does not ignore the caches");
         let remove = async || {
@@ -103,7 +108,7 @@ impl Seed {
             }
         };
         remove().await;
-        let copied = copy(&self.caches, &self.files, &worktree.dir).await;
+        let copied = copy(&self.caches, &self.files, &worktree.dir, stop).await;
         if copied.is_err() {
             remove().await;
         }
@@ -112,23 +117,36 @@ impl Seed {
 }
 
 /// `cp -a` keeps links and times, and shares the blocks if the file system can.
-async fn copy(caches: &[PathBuf], from: &Path, to: &Path) -> Result<()> {
+async fn copy(caches: &[PathBuf], from: &Path, to: &Path, stop: &CancellationToken) -> Result<()> {
     for cache in caches.iter().map(|cache| cache.components().as_path()) {
         let parent = to.join(cache.parent().unwrap_or(cache));
         fs::create_dir_all(&parent)?;
         let mut cp = Command::new("cp");
         cp.arg(if cfg!(target_os = "macos") { "-ac" } else { "-a" }).arg(from.join(cache)).arg(parent);
-        let copied = cp.kill_on_drop(true).output().await?;
+        let copied = stop.run_until_cancelled(cp.kill_on_drop(true).output()).await.ok_or(Stopped)??;
         ensure!(copied.status.success(), "{}", String::from_utf8_lossy(&copied.stderr).trim());
     }
     Ok(())
 }
 
-/// Whether no file in the caches names the worktree, and no link is absolute. A copy would lead back here.
-pub(super) async fn are_free_of_paths(worktree: &Worktree, caches: &[PathBuf]) -> bool {
-    let folders = Vec::from_iter(caches.iter().map(|cache| worktree.dir.join(cache)));
-    let mentions = Command::new("grep").arg("-rqF").arg(&worktree.dir).args(&folders).output();
-    let links = Command::new("find").args(&folders).args(["-type", "l", "-lname", "/*"]).output();
+/// Cargo corrects the paths in its own records, but not those in a build script's `OUT_DIR`. It runs a script again
+/// once that script's folder is gone.
+async fn remove_script_output_with_paths(seed: &Path, worktree: &Path) -> Result<()> {
+    let out_dirs = [".", "-type", "d", "-path", "*/build/*/out", "-prune"];
+    let found = Command::new("find").args(out_dirs).current_dir(seed).output().await?;
+    ensure!(found.status.success(), "{}", String::from_utf8_lossy(&found.stderr).trim());
+    for out in String::from_utf8_lossy(&found.stdout).lines().map(|path| seed.join(path)) {
+        if !are_free_of_paths(std::slice::from_ref(&out), worktree).await {
+            tokio::fs::remove_dir_all(out.parent().unwrap_or(&out)).await?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether no file in the folders names the worktree, and no link is absolute. A copy would lead back there.
+pub(super) async fn are_free_of_paths(folders: &[PathBuf], worktree: &Path) -> bool {
+    let mentions = Command::new("grep").arg("-rqF").arg(worktree).args(folders).output();
+    let links = Command::new("find").args(folders).args(["-type", "l", "-lname", "/*"]).output();
     let (mentions, links) = tokio::join!(mentions, links);
     mentions.is_ok_and(|found| found.status.code() == Some(1))
         && links.is_ok_and(|found| found.status.success() && found.stdout.is_empty())

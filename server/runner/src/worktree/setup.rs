@@ -83,6 +83,7 @@ impl WorktreeSetup<'_> {
             // It is opened first, so that it is older than the files.
             None => match self.seed(SeedKind::Built) {
                 Some(seed) => self.create_from(&seed, commit).await.ok(),
+                None if self.seed(SeedKind::Installed).is_some() => self.create(commit).await.ok(),
                 None => None,
             },
         };
@@ -92,7 +93,9 @@ impl WorktreeSetup<'_> {
             return Ok(Ok(checkout));
         }
         match self.create(commit).await {
-            Ok(checked_out) => self.set_up(checked_out).await,
+            Ok(checked_out) => {
+                Self { seeding: self.seeding.without_use(), ..*self }.set_up(checked_out).await
+            }
             Err(error) => checkout_failure(error),
         }
     }
@@ -113,7 +116,7 @@ impl WorktreeSetup<'_> {
 
     async fn create_from(&self, built: &Seed, commit: &CommitId) -> Result<CheckedOut> {
         let new = self.create(commit).await?;
-        let has_built_seed = built.plant(&new.worktree).await.is_ok();
+        let has_built_seed = built.plant(&new.worktree, self.context.stop).await.is_ok();
         Ok(CheckedOut { has_only_installed: has_built_seed && built.setup.is_some(), has_built_seed, ..new })
     }
 

@@ -22,11 +22,11 @@ pub(crate) struct SetupRecord {
 
 impl SetupRecord {
     pub fn new(repo: &Repo, preparation: &Preparation, commit: &CommitId, caches: Vec<PathBuf>) -> Self {
-        let Preparation { copy_files, pass_env, .. } = preparation;
-        let mut given = copy_files::fingerprints(&repo.root, copy_files);
-        given.extend(pass_env.iter().map(|name| std::env::var(name).ok()));
-        let inputs = serde_json::json!([preparation.split_setup().0, pass_env, given]);
-        Self { inputs_hash: digest(inputs.to_string()), commits: vec![commit.clone()], caches }
+        Self { inputs_hash: inputs_hash(repo, preparation), commits: vec![commit.clone()], caches }
+    }
+
+    pub fn has_inputs_of(&self, repo: &Repo, preparation: &Preparation) -> bool {
+        self.inputs_hash == inputs_hash(repo, preparation)
     }
 
     /// A record for `commit`, if the caches that `earlier` describes are what setup would make for it.
@@ -50,4 +50,11 @@ impl SetupRecord {
         }
         Some(Self { caches: earlier.caches, ..current })
     }
+}
+
+fn inputs_hash(repo: &Repo, preparation: &Preparation) -> String {
+    let Preparation { copy_files, pass_env, .. } = preparation;
+    let mut given = copy_files::fingerprints(&repo.root, copy_files);
+    given.extend(pass_env.iter().map(|name| std::env::var(name).ok()));
+    digest(serde_json::json!([preparation.split_setup().0, pass_env, given]).to_string())
 }
