@@ -1,17 +1,18 @@
 //! Every JSON route. One registration gives both the route and its entry in the OpenAPI document.
 
+use std::sync::LazyLock;
+
 use api::Error;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{Method, StatusCode, Uri, header};
 use axum::response::IntoResponse;
-use axum::routing::get;
+use axum::routing::{MethodFilter, get, on};
 use axum::{Json, Router};
 use serde_json::json;
-use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, ResponseBuilder};
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
+use utoipa::{OpenApi, Path};
+use utoipa_axum::PathItemExt;
 
 use super::extract::Refusal;
 use super::{files, planner, remotes, reviews, settings, tasks, upkeep, watch, workspaces};
@@ -21,70 +22,101 @@ pub(crate) const LARGEST_IMPORT: usize = 2 * plans::MAX_BYTES;
 /// Enough for the largest attachment in base64, and for saying by name that a somewhat larger one is too large.
 pub(crate) const LARGEST_UPLOAD: usize = 2 * api::MAX_FILE_BYTES;
 
-#[derive(OpenApi)]
-#[openapi(
-    info(title = "SDLC Flow", description = "Every JSON answer also has `ok`: true, or false for an error. A change to a protected \
-                       workspace needs the PIN, as `pin` in the body or as the header X-SDLC-PIN."),
-    paths(health),
-    components(schemas(Error, api::Event, api::Filter, api::ExportFormat)),
-    security(("token" = []))
-)]
-struct Document;
+/// Defines `Document` and `handlers`. A limit on the body's size goes in brackets.
+macro_rules! routes {
+    ($($module:ident::$handler:ident $([$limit:expr])?,)*) => {
+        #[derive(OpenApi)]
+        #[openapi(
+            info(title = "SDLC Flow", description = "Every JSON answer also has `ok`: true, or false for an error. \
+                A change to a protected workspace needs the PIN, as `pin` in the body or as the header X-SDLC-PIN."),
+            paths(health, $($module::$handler),*),
+            components(schemas(Error, api::Event, api::Filter, api::ExportFormat)),
+            security(("token" = []))
+        )]
+        struct Document;
+
+        fn handlers() -> Router {
+            Router::new()$(.route(
+                &<description!($module, $handler)>::path(),
+                on(method::<description!($module, $handler)>(), $module::$handler)$(.layer(DefaultBodyLimit::max($limit)))?,
+            ))*
+        }
+    };
+}
+
+/// The type that `#[utoipa::path]` defines beside a handler.
+macro_rules! description {
+    ($module:ident, $handler:ident) => {
+        pastey::paste!($module::[<__path_ $handler>])
+    };
+}
+
+routes! {
+    files::attach [LARGEST_UPLOAD],
+    tasks::import [LARGEST_IMPORT],
+    tasks::status,
+    tasks::flow,
+    tasks::report,
+    tasks::board,
+    tasks::task,
+    tasks::log,
+    tasks::run,
+    tasks::action,
+    tasks::export,
+    tasks::download,
+    tasks::preview,
+    files::attachment,
+    files::screenshot,
+    files::image,
+    upkeep::doctor,
+    upkeep::base_check,
+    workspaces::starting_point,
+    upkeep::storage,
+    upkeep::gc,
+    upkeep::backup,
+    remotes::repositories,
+    remotes::branches,
+    remotes::all_repositories,
+    remotes::branches_on,
+    reviews::diff,
+    reviews::compare,
+    reviews::review,
+    reviews::approve,
+    reviews::edit_line,
+    settings::config,
+    settings::save_config,
+    settings::host,
+    settings::use_host,
+    settings::try_notifications,
+    settings::set_pin,
+    watch::metrics,
+    watch::events,
+    workspaces::list,
+    workspaces::add,
+    workspaces::remove,
+    workspaces::protect,
+    workspaces::verify,
+    planner::submit_spec,
+    planner::open,
+    planner::conversation,
+    planner::message,
+    planner::submit,
+}
+
+fn method<P: Path>() -> MethodFilter {
+    P::methods()[0].to_method_filter()
+}
+
+/// Built when it is first asked for, since that takes several megabytes which most servers never need.
+static DOCUMENT: LazyLock<String> = LazyLock::new(|| {
+    let mut document = Document::openapi();
+    describe_shared_parts(&mut document);
+    document.to_json().expect("the document is plain data")
+});
 
 pub(crate) fn router() -> Router {
-    let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
-        .routes(routes!(files::attach))
-        .layer(DefaultBodyLimit::max(LARGEST_UPLOAD))
-        .routes(routes!(tasks::import))
-        .layer(DefaultBodyLimit::max(LARGEST_IMPORT))
-        .routes(routes!(tasks::status))
-        .routes(routes!(tasks::flow))
-        .routes(routes!(tasks::report))
-        .routes(routes!(tasks::board))
-        .routes(routes!(tasks::task))
-        .routes(routes!(tasks::log))
-        .routes(routes!(tasks::run))
-        .routes(routes!(tasks::action))
-        .routes(routes!(tasks::export))
-        .routes(routes!(tasks::download))
-        .routes(routes!(tasks::preview))
-        .routes(routes!(files::attachment))
-        .routes(routes!(files::screenshot))
-        .routes(routes!(files::image))
-        .routes(routes!(upkeep::doctor))
-        .routes(routes!(upkeep::base_check))
-        .routes(routes!(workspaces::starting_point))
-        .routes(routes!(upkeep::storage))
-        .routes(routes!(upkeep::gc))
-        .routes(routes!(upkeep::backup))
-        .routes(routes!(remotes::repositories))
-        .routes(routes!(remotes::branches))
-        .routes(routes!(remotes::all_repositories))
-        .routes(routes!(remotes::branches_on))
-        .routes(routes!(reviews::diff))
-        .routes(routes!(reviews::compare))
-        .routes(routes!(reviews::review))
-        .routes(routes!(reviews::approve))
-        .routes(routes!(reviews::edit_line))
-        .routes(routes!(settings::config, settings::save_config))
-        .routes(routes!(settings::host, settings::use_host))
-        .routes(routes!(settings::try_notifications))
-        .routes(routes!(settings::set_pin))
-        .routes(routes!(watch::metrics))
-        .routes(routes!(watch::events))
-        .routes(routes!(workspaces::list, workspaces::add, workspaces::remove))
-        .routes(routes!(workspaces::protect))
-        .routes(routes!(workspaces::verify))
-        .routes(routes!(planner::submit_spec))
-        .routes(routes!(planner::open))
-        .routes(routes!(planner::conversation))
-        .routes(routes!(planner::message))
-        .routes(routes!(planner::submit))
-        .split_for_parts();
-    describe_shared_parts(&mut document);
-    // As text it takes a small part of the memory, and is not copied along with the route.
-    let text = axum::body::Bytes::from(document.to_json().expect("the document is plain data"));
-    router.route("/api/openapi.json", get(async move || ([(header::CONTENT_TYPE, "application/json")], text)))
+    let document = async || ([(header::CONTENT_TYPE, "application/json")], DOCUMENT.as_str());
+    handlers().route("/api/openapi.json", get(document))
 }
 
 fn describe_shared_parts(document: &mut utoipa::openapi::OpenApi) {
@@ -98,6 +130,8 @@ fn describe_shared_parts(document: &mut utoipa::openapi::OpenApi) {
         .values_mut()
         .flat_map(|path| path.get.iter_mut().chain(&mut path.post).chain(&mut path.delete))
     {
+        // These would be the names of the Rust modules.
+        operation.tags = None;
         operation.responses.responses.insert("default".to_owned(), error.clone().into());
     }
 }
