@@ -1,7 +1,7 @@
 //! Stores what changed on a board, and the rows beside it.
 
 use anyhow::Result;
-use api::{Draft, Escalation, Event, Run, RunId};
+use api::{Draft, Escalation, Event, EventKind, Run, RunId};
 use domain::Task;
 use domain::board::changes::Changes;
 use domain::board::{Lane, PlanNotes};
@@ -21,7 +21,19 @@ impl Tx {
     pub fn save(&mut self, changes: Changes) -> Result<Option<i64>> {
         self.has_saved = true;
         let is_large = changes.tasks.len() > ROWS_PER_STATEMENT;
-        if is_large { block_in_place(|| self.write_rows(changes)) } else { self.write_rows(changes) }
+        if is_large { block_in_place(|| self.write_many_rows(changes)) } else { self.write_rows(changes) }
+    }
+
+    /// A large import leaves the search index in pieces, each of which a search must read. They are merged, with no
+    /// more work than the new tasks are worth: a page of the index holds a dozen short ones.
+    fn write_many_rows(&self, changes: Changes) -> Result<Option<i64>> {
+        let is_creation = |event: &&Event| event.kind == EventKind::TaskCreated;
+        let pages = changes.events.iter().filter(is_creation).count() as i64 / 5;
+        let newest = self.write_rows(changes)?;
+        if pages > 0 {
+            self.sql.run("INSERT INTO task_search (task_search, rank) VALUES ('merge', ?)", [-pages])?;
+        }
+        Ok(newest)
     }
 
     fn write_rows(&self, mut changes: Changes) -> Result<Option<i64>> {
