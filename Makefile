@@ -61,6 +61,7 @@ trial: debug-binary
 
 # A repository's latest commits as one night's plan. For example: make replay REPO=pallets/click COMMITS=20
 # With DEPENDENCIES=none the plan states none, so that its steps clash.
+# With AGENT_SECONDS=30 the agents take about that long, and the night is compared with the shortest possible.
 replay: debug-binary
 	@scripts/install sandbox
 	node end2end/replay/index.js '$(REPO)' $(or $(COMMITS),20) $(if $(filter none,$(DEPENDENCIES)),no-dependencies)
