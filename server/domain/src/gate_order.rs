@@ -39,4 +39,9 @@ impl Turn {
     pub fn new(purpose: Purpose, chain: u32) -> Self {
         Self { purpose, chain: Reverse(chain) }
     }
+
+    /// Whether other tasks cannot start until the job has passed.
+    pub fn holds_up_tasks(self) -> bool {
+        self.purpose == Purpose::Gate && self.chain.0 > 0
+    }
 }

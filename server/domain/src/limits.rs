@@ -25,6 +25,12 @@ pub fn gate_slots(execution: &Execution, machine: Machine) -> u32 {
     execution.max_parallel_gates.fixed().unwrap_or((machine.cores / 2).max(1))
 }
 
+/// With `auto`, a gate run that holds up other tasks may start beside the others, on a core that those tasks' agents
+/// would use. Otherwise each step of a long chain would wait for some less urgent run to end.
+pub fn has_spare_gate_slot(execution: &Execution, machine: Machine) -> bool {
+    execution.max_parallel_gates.fixed().is_none() && machine.cores > 1
+}
+
 /// How long an idle worktree is kept.
 pub fn worktree_retention(execution: &Execution) -> Duration {
     let days = if execution.reuse_worktrees { execution.worktree_retention_days } else { 0 };

@@ -29,3 +29,29 @@ fn the_change_with_the_longest_chain_behind_it_is_gated_first() {
     let gated = std::fs::read_to_string(project.home.join("gated")).unwrap();
     assert_eq!(gated.lines().nth(1), Some("first.txt"), "{gated}");
 }
+
+#[test]
+fn with_auto_a_change_that_others_wait_for_is_gated_while_every_slot_is_taken() {
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let busy = Vec::from_iter((0..cores / 2).map(|number| format!("busy{number}")));
+    let project = Project::new();
+    let gate = r#"for file in busy*; do [ ! -e "$file" ] || { signal "$file"; await go; }; done"#;
+    project.configure(json!({
+        "gates": [{"name": "check", "command": gate}],
+        "execution": {"maxParallelWorkers": busy.len() + 1, "maxParallelGates": "auto"},
+    }));
+    busy.iter().for_each(|name| project.script(name, &format!("echo x > {name}.txt")));
+    let all_are_gated = String::from_iter(busy.iter().map(|name| format!("await {name}.txt; ")));
+    project.script("first", &format!("{all_are_gated}echo x > first.txt"));
+    project.script("second", "signal started; echo x > second.txt");
+    let mut steps = Vec::from_iter(busy.iter().map(|name| (name.as_str(), &[][..])));
+    steps.extend([("first", &[][..]), ("second", &["first"])]);
+    let server = project.serve();
+
+    server.run_plan(&plan(&steps));
+
+    project.await_signal("started");
+    assert!(!project.files(INTEGRATION).iter().any(|file| file.starts_with("busy")));
+    project.signal("go");
+    server.wait_for("T1", "DONE");
+}

@@ -26,7 +26,7 @@ pub(super) struct Job {
     pub base_branch: BaseBranch,
     /// The task's count of replans when the job began.
     pub replans: u32,
-    /// The length of the longest chain of tasks that waits for this one.
+    /// The length of the longest chain of tasks that waits for this one, without its own plan.
     pub chain: u32,
     /// The tasks that were in flight when the job began.
     pub in_flight: Vec<TaskId>,
@@ -58,7 +58,7 @@ impl Job {
             task: task.id,
             base_branch: task.base_branch.clone(),
             replans: task.planning.replans,
-            chain: task.links.chain,
+            chain: task.links.chain.saturating_sub(task.links.parent.is_some().into()),
             in_flight: in_flight.to_vec(),
             stop: workspace.stopping.child_token(),
         }

@@ -28,6 +28,9 @@ struct AsOf {
     tasks: Arc<BTreeMap<TaskId, Arc<Task>>>,
 }
 
+/// A task's number, and the task if it is active.
+type Row = (u32, Option<Json<TaskRow>>);
+
 impl Tx {
     pub(super) fn active_tasks(&self) -> Result<Arc<BTreeMap<TaskId, Arc<Task>>>> {
         const ALL: &str = "SELECT number, doc FROM tasks WHERE workspace = ? AND lane = 'active'";
@@ -37,7 +40,7 @@ impl Tx {
         let kept = self.active.0.lock().get(&self.workspace).cloned();
         // A transaction that began before those tasks were kept must not see them.
         let kept = kept.filter(|kept| (0..=MAX_EVENTS_BEHIND).contains(&(event - kept.event)));
-        let (mut tasks, rows): (_, Vec<(u32, Option<Json<TaskRow>>)>) = match kept {
+        let (mut tasks, rows): (_, Vec<Row>) = match kept {
             Some(kept) if kept.event == event => return Ok(kept.tasks),
             Some(kept) => (kept.tasks, self.sql.rows(CHANGED, (&self.workspace, kept.event))?),
             None => (Arc::default(), self.sql.rows(ALL, [&self.workspace])?),

@@ -121,6 +121,10 @@ impl WorkspaceExecutor {
         set.unwrap_or_else(|| limits::gate_slots(execution, self.machine))
     }
 
+    pub fn has_spare_gate_slot(&self, Config { execution, .. }: &Config) -> bool {
+        self.worker_pool().is_none() && limits::has_spare_gate_slot(execution, self.machine)
+    }
+
     /// At least one, so that a job waits in its queue and Now can say that no worker serves it.
     fn pool_slots(&self, unserved: fn(&WorkerPool) -> usize) -> Option<u32> {
         let pool = self.worker_pool()?;

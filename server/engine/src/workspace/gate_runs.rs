@@ -68,7 +68,9 @@ impl Gates {
     pub async fn run(&self, job: GateJob, config: &Config, stop: &CancellationToken) -> Result<GateReport> {
         let most = self.executor.gate_slots(config);
         tracing::debug!(label = job.label, "Gate job waits for a slot");
-        let _permit = stop.run_until_cancelled(self.limit.take(most, job.turn)).await.ok_or(Stopped)?;
+        let may_use_spare = job.turn.holds_up_tasks() && self.executor.has_spare_gate_slot(config);
+        let slot = self.limit.take_or_exceed(most, job.turn, may_use_spare);
+        let _permit = stop.run_until_cancelled(slot).await.ok_or(Stopped)?;
         let logs = job.artifacts.display().to_string();
         let report = self.executor.run_gates(job, stop).await?;
         report.failure.iter().try_for_each(|failure| self.machine.rule_out_for(&logs, failure))?;

@@ -16,18 +16,27 @@ pub(crate) struct JobLimit<T = ()>(watch::Sender<Jobs<T>>);
 struct Jobs<T> {
     limit: u32,
     running: u32,
-    waiting: BTreeSet<(T, u64)>,
+    /// The number of the job in the spare slot, which `running` does not count.
+    in_spare: Option<u64>,
+    waiting: BTreeSet<Ticket<T>>,
     tickets: u64,
     /// How often the job that has waited longest was overtaken.
     passes: u32,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Ticket<T> {
+    turn: T,
+    number: u64,
+    may_exceed: bool,
+}
+
 impl<T: Ord + Copy> Jobs<T> {
-    fn start_if_next(&mut self, ticket: (T, u64)) -> bool {
+    fn start_if_next(&mut self, ticket: Ticket<T>) -> bool {
         if self.running >= self.limit {
-            return false;
+            return self.start_in_spare(ticket);
         }
-        let oldest = self.waiting.iter().min_by_key(|(_, number)| *number).copied();
+        let oldest = self.waiting.iter().min_by_key(|it| it.number).copied();
         let next = if self.passes < MAX_PASSES { self.waiting.first().copied() } else { oldest };
         if next == Some(ticket) {
             self.waiting.remove(&ticket);
@@ -36,21 +45,36 @@ impl<T: Ord + Copy> Jobs<T> {
         }
         next == Some(ticket)
     }
+
+    fn start_in_spare(&mut self, ticket: Ticket<T>) -> bool {
+        let is_next =
+            self.in_spare.is_none() && self.waiting.iter().find(|it| it.may_exceed) == Some(&ticket);
+        if is_next {
+            self.waiting.remove(&ticket);
+            self.in_spare = Some(ticket.number);
+        }
+        is_next
+    }
 }
 
 /// A place in the queue, and then a slot. Dropping it gives up either.
 pub(crate) struct Permit<'a, T: Ord> {
     limit: &'a JobLimit<T>,
-    ticket: (T, u64),
+    ticket: Ticket<T>,
 }
 
 impl<T: Ord + Copy> JobLimit<T> {
     pub async fn take(&self, limit: u32, turn: T) -> Permit<'_, T> {
-        let (mut changes, mut ticket) = (self.0.subscribe(), (turn, 0));
+        self.take_or_exceed(limit, turn, false).await
+    }
+
+    /// With `may_exceed`, it can also start in the one spare slot above the limit.
+    pub async fn take_or_exceed(&self, limit: u32, turn: T, may_exceed: bool) -> Permit<'_, T> {
+        let (mut changes, mut ticket) = (self.0.subscribe(), Ticket { turn, number: 0, may_exceed });
         self.0.send_modify(|jobs| {
             jobs.limit = limit;
             jobs.tickets += 1;
-            ticket.1 = jobs.tickets;
+            ticket.number = jobs.tickets;
             jobs.waiting.insert(ticket);
         });
         let permit = Permit { limit: self, ticket };
@@ -64,7 +88,10 @@ impl<T: Ord + Copy> JobLimit<T> {
 
 impl<T: Ord> Drop for Permit<'_, T> {
     fn drop(&mut self) {
-        self.limit.0.send_modify(|jobs| jobs.running -= u32::from(!jobs.waiting.remove(&self.ticket)));
+        self.limit.0.send_modify(|jobs| {
+            let was_in_spare = jobs.in_spare.take_if(|number| *number == self.ticket.number).is_some();
+            jobs.running -= u32::from(!was_in_spare && !jobs.waiting.remove(&self.ticket));
+        });
     }
 }
 
@@ -93,6 +120,22 @@ mod tests {
         assert!((&mut late).now_or_never().is_none());
         drop(running);
         assert!(late.now_or_never().is_some());
+    }
+
+    #[test]
+    fn only_one_job_runs_above_the_limit_and_only_one_that_may() {
+        let limit = JobLimit::default();
+        let running = limit.take(1, 0).now_or_never().unwrap();
+        assert!(limit.take(1, 0).now_or_never().is_none());
+
+        let above = limit.take_or_exceed(1, 5, true).now_or_never().unwrap();
+        let mut next = Box::pin(limit.take_or_exceed(1, 5, true));
+        assert!((&mut next).now_or_never().is_none());
+        drop(above);
+
+        let _above = next.now_or_never().unwrap();
+        drop(running);
+        assert!(limit.take(1, 0).now_or_never().is_some());
     }
 
     #[test]

@@ -45,10 +45,11 @@ impl GateJob {
         purpose: Purpose,
         machine: Machine,
     ) -> Self {
+        let spare = u32::from(limits::has_spare_gate_slot(&config.execution, machine));
         Self {
             commit,
             preparation: config.into(),
-            reuse: Reuse::up_to(limits::gate_slots(&config.execution, machine), config),
+            reuse: Reuse::up_to(limits::gate_slots(&config.execution, machine) + spare, config),
             gates: config.gates.clone(),
             artifacts,
             label: purpose.to_string(),
