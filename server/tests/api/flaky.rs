@@ -47,6 +47,26 @@ fn a_pass_on_a_rerun_is_flaky_with_both_logs_and_only_the_first_such_change_is_r
 }
 
 #[test]
+fn a_run_that_waited_for_its_slot_knows_of_a_flake_seen_meanwhile() {
+    let project = Project::new();
+    let gate =
+        json!({"name": "check", "command": format!("signal gating; await go; {}", gate_that_fails("1|3|4"))});
+    project.configure(json!({"gates": [gate], "execution": {"maxParallelGates": 1}}));
+    let server = project.serve_with(&[("SDLC_LOG", "engine=debug")]);
+    server.run("Write");
+    project.await_signal("gating");
+    let second = server.run("Write");
+    wait_until("the second task to ask for a slot", || {
+        let [_, log] = server.printed();
+        (log.matches("Gate job waits").count() >= 2).then_some(()).ok_or(log)
+    });
+
+    project.signal("go");
+
+    assert_eq!(items(&server.wait_for(&second, "DONE")["runs"]).len(), 1);
+}
+
+#[test]
 fn retries_says_how_often_a_gate_runs_again() {
     for (retries, agent_runs) in [(0, 2), (1, 1)] {
         let project = Project::new();

@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::database::Database;
 use super::executor::WorkspaceExecutor;
-use super::job_limit::JobLimit;
+use super::job_limit::{JobLimit, Permit};
 use super::machine_watch::MachineWatch;
 
 pub(crate) struct Gates {
@@ -66,11 +66,24 @@ impl Gates {
     }
 
     pub async fn run(&self, job: GateJob, config: &Config, stop: &CancellationToken) -> Result<GateReport> {
+        let _slot = self.take_slot(&job, config, stop).await?;
+        self.run_in_slot(job, stop).await
+    }
+
+    async fn take_slot(
+        &self,
+        job: &GateJob,
+        config: &Config,
+        stop: &CancellationToken,
+    ) -> Result<Permit<'_, Turn>> {
         let most = self.executor.gate_slots(config);
         tracing::debug!(label = job.label, "Gate job waits for a slot");
         let may_use_spare = job.turn.holds_up_tasks() && self.executor.has_spare_gate_slot(config);
         let slot = self.limit.take_or_exceed(most, job.turn, may_use_spare);
-        let _permit = stop.run_until_cancelled(slot).await.ok_or(Stopped)?;
+        Ok(stop.run_until_cancelled(slot).await.ok_or(Stopped)?)
+    }
+
+    async fn run_in_slot(&self, job: GateJob, stop: &CancellationToken) -> Result<GateReport> {
         let logs = job.artifacts.display().to_string();
         let report = self.executor.run_gates(job, stop).await?;
         report.failure.iter().try_for_each(|failure| self.machine.rule_out_for(&logs, failure))?;
@@ -120,14 +133,17 @@ impl Gates {
         flakes: Flakes,
         stop: &CancellationToken,
     ) -> Result<GateReport> {
+        let key = self.pass_key(config, &job.commit).await?;
+        // Flakes are read and recorded within the slot, so that a job knows of those seen while it waited.
+        let slot = self.take_slot(&job, config, stop).await?;
         let (commit, is_for_proof, known) =
             (job.commit.clone(), job.judges_only_tests, self.db.state().await?.flaky_gates);
         for gate in &mut job.gates {
             gate.retries = known.retries(gate, flakes.reruns, runner::now());
         }
-        let key = self.pass_key(config, &commit).await?;
-        let report = self.run(job, config, stop).await?;
+        let report = self.run_in_slot(job, stop).await?;
         self.record_flakes(&report.results, flakes.suspect).await?;
+        drop(slot);
         // A remembered pass would hide a gate's edits from the next job, for which they may be its own files.
         let is_plain_pass =
             report.failure.is_none() && report.results.iter().all(|it| it.dropped_edits.is_empty());
