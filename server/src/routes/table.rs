@@ -36,10 +36,10 @@ macro_rules! routes {
         struct Document;
 
         fn handlers() -> Router {
-            Router::new()$(.route(
-                &<description!($module, $handler)>::path(),
-                on(method::<description!($module, $handler)>(), $module::$handler)$(.layer(DefaultBodyLimit::max($limit)))?,
-            ))*
+            Router::new()$(.route(&<description!($module, $handler)>::path(), {
+                let handler = on(method::<description!($module, $handler)>(), $module::$handler);
+                handler$(.layer(DefaultBodyLimit::max($limit)))?
+            }))*
         }
     };
 }

@@ -58,7 +58,9 @@ fn the_same_trespasses_succeed_without_the_sandbox_and_fail_within_it() {
 #[test]
 fn an_agent_cannot_approve_with_the_command_line() {
     let project = sandboxed(json!({}));
-    let sdlc = format!("'{}' --data-dir '{}'", env!("CARGO_BIN_EXE_sdlc"), project.data.display());
+    // The sandbox hides a target folder that is among the temporary files.
+    std::fs::copy(env!("CARGO_BIN_EXE_sdlc"), project.home.join("scripts/sdlc")).unwrap();
+    let sdlc = format!("~/scripts/sdlc --data-dir '{}'", project.data.display());
     project.script(
         "T2",
         &format!(r#"signal said "$({sdlc} -C '{}' review T1 --approve 2>&1)""#, project.repo.display()),

@@ -298,6 +298,8 @@ fn every_other_route_is_listed_and_is_open_only_if_meant_to_be() {
         .output()
         .unwrap();
     let found = String::from_utf8(found.stdout).unwrap().replace(".route(", "");
+    // These are the JSON routes, which are walked through the OpenAPI document.
+    let found = found.replacen("&<description!($module\n", "", 1);
     assert_eq!(BTreeSet::from_iter(found.lines()), listed.iter().map(|route| route.0).collect());
 
     let server = project.serve();
