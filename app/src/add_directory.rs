@@ -9,12 +9,17 @@ use crate::boxed::view;
 use crate::control_flow::when;
 use crate::load::load;
 use crate::panel::Panel;
+use crate::parts::parts;
 use crate::pin::UnlockToAdd;
 use crate::widgets::{Button, Command, CommandError, Confirmation, Glyph, Icon};
 use crate::{browser, server_fns};
 
+parts! {
+    settings: add_directory(create: bool) => view! { <AddDirectory create /> };
+}
+
 #[component]
-pub(crate) fn AddDirectory(#[prop(optional)] create: bool) -> impl IntoView {
+fn AddDirectory(create: bool) -> impl IntoView {
     let (command, input, path) = (Command::new(), NodeRef::<Input>::new(), RwSignal::new(String::new()));
     let (protected, pin) = (RwSignal::new(false), RwSignal::new(String::new()));
     // Picks up what was typed before the wasm loaded.

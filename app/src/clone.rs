@@ -10,6 +10,7 @@ use crate::boxed::view;
 use crate::control_flow::each;
 use crate::load::load;
 use crate::panel::Panel;
+use crate::parts::parts;
 use crate::pin::UnlockToAdd;
 use crate::widgets::{Button, Command, CommandError};
 use crate::{browser, server_fns};
@@ -17,8 +18,12 @@ use crate::{browser, server_fns};
 const TYPING_PAUSE_MS: u32 = 200;
 const PROGRESS_POLL_MS: u32 = 400;
 
+parts! {
+    settings: clone_page() => view! { <ClonePage /> };
+}
+
 #[component]
-pub(crate) fn ClonePage() -> impl IntoView {
+fn ClonePage() -> impl IntoView {
     let command = Command::new();
     let [url, branch, into, progress] = [(); 4].map(|()| RwSignal::new(String::new()));
     let picked = RwSignal::new(None::<Repository>);

@@ -3,9 +3,9 @@
 use leptos::prelude::*;
 use leptos_router::components::Redirect;
 
+use crate::add_directory::add_directory;
 use crate::boxed::view;
 use crate::panel::Panel;
-use crate::parts;
 use crate::server_fns;
 use crate::widgets::{EmptyState, Glyph};
 
@@ -16,7 +16,7 @@ pub(crate) fn Home() -> impl IntoView {
     let page = move || {
         Suspend::new(async move {
             match workspace.await.as_str() {
-                "" => parts::add_directory(false),
+                "" => add_directory(false),
                 id => view! { <Redirect path=Panel::Now.href(id) /> },
             }
         })

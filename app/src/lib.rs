@@ -1,9 +1,9 @@
 //! The dashboard, rendered on the server and hydrated in the browser.
 //!
 //! `routes` maps URLs to pages, and `frame` puts the current panel on a workspace's page. Each panel is a
-//! module, and all but Now are among the `parts`. Panels read the URL through `navigation` and the workspace through `snapshot`, call the server
-//! through `server_fns`, keep typed text in `drafts`, and are built from `widgets` with the `view!` of
-//! `boxed`.
+//! module, and all but Now are fetched as `parts`. Panels read the URL through `navigation` and the workspace
+//! through `snapshot`, call the server through `server_fns`, keep typed text in `drafts`, and are built from
+//! `widgets` with the `view!` of `boxed`.
 
 // Leptos nests view types deeply.
 #![recursion_limit = "256"]
@@ -37,5 +37,4 @@ mod snapshot;
 mod tasks;
 mod widgets;
 
-pub use parts::fetch_those_shown;
-pub use routes::{App, shell};
+pub use routes::{App, fetch_those_shown, shell};

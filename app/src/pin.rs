@@ -7,9 +7,14 @@ use leptos::prelude::*;
 use crate::boxed::view;
 use crate::control_flow::when;
 use crate::load::{Loaded, load};
+use crate::parts::parts;
+use crate::server_fns;
 use crate::snapshot::Snapshot;
 use crate::widgets::{Button, Command, CommandError, Glyph, Icon};
-use crate::{parts, server_fns};
+
+parts! {
+    settings: unlock(state: Loaded<PinState>) => view! { <PinForm state is_new=false /> };
+}
 
 #[derive(Clone, Copy)]
 struct PinContext {
@@ -49,7 +54,7 @@ pub(crate) fn LockedBar() -> impl IntoView {
                 <p class="standing">
                     <Icon glyph=Glyph::Lock />"This workspace is protected. Changes need the PIN."
                 </p>
-                {parts::unlock(state)}
+                {unlock(state)}
             </section>
         </Show>
     }

@@ -6,9 +6,13 @@ use leptos::prelude::*;
 use super::load::load_task;
 use crate::boxed::view;
 use crate::navigation::Navigation;
-use crate::parts;
+use crate::parts::parts;
 use crate::snapshot::Snapshot;
 use crate::widgets::{Button, Command, CommandError, Confirmation};
+
+parts! {
+    tasks: cancel_effect(task: TaskId) => view! { <CancelEffect task /> };
+}
 
 pub(crate) fn cancel_button(task: TaskId) -> AnyView {
     let command = Command::new();
@@ -30,14 +34,14 @@ pub(super) fn CancelButton(task: TaskId, command: Command, action: Action) -> im
         <Button command on_press=press>"Cancel the task"</Button>
         <Confirmation is_open label="Cancel it for good" command on_confirm=cancel>
             <h2>"Cancel " {task.to_string()} "?"</h2>
-            {parts::cancel_effect(task)}
+            {cancel_effect(task)}
         </Confirmation>
     }
 }
 
 /// What else goes when the task is cancelled.
 #[component]
-pub(crate) fn CancelEffect(task: TaskId) -> impl IntoView {
+fn CancelEffect(task: TaskId) -> impl IntoView {
     load_task(task).view(|detail: Memo<TaskDetail>| {
         let steps = move || text::count(detail.read().open_steps, "unfinished step");
         view! {

@@ -25,7 +25,7 @@ mod take_over;
 
 pub(crate) use actions::{QUEUE_AND_RUN, action_label};
 pub(crate) use breakdown::BreakdownForm;
-pub(crate) use cancel::{CancelEffect, cancel_button};
+pub(crate) use cancel::{PARTS, cancel_button};
 pub(crate) use checklist::Checklist;
 pub(crate) use collapsible::Collapsible;
 pub(crate) use decision::DecisionForm;

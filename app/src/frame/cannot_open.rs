@@ -10,7 +10,7 @@ use crate::widgets::{Button, Command, CommandError, inline_code};
 use crate::{browser, pin, server_fns};
 
 #[component]
-pub(crate) fn CannotOpen(error: Error, is_known: bool) -> impl IntoView {
+pub(super) fn CannotOpen(error: Error, is_known: bool) -> impl IntoView {
     let (command, removal, nav) = (Command::new(), Command::new(), Navigation::current());
     let has_no_marker = error.code == ErrorCode::NoProject;
     let go_on = move || {

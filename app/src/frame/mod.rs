@@ -5,7 +5,8 @@ mod first_page;
 mod header;
 mod notifications;
 mod page;
+mod panels;
 mod shortcuts;
 
-pub(crate) use cannot_open::CannotOpen;
 pub(crate) use page::WorkspacePage;
+pub(crate) use panels::PARTS;

@@ -6,6 +6,7 @@ use leptos_meta::Title;
 use super::first_page::{FirstPage, first_page};
 use super::header::{Header, Tabs};
 use super::notifications::notify_of_new_steps;
+use super::panels;
 use super::shortcuts::Shortcuts;
 use crate::boxed::view;
 use crate::browser;
@@ -15,7 +16,6 @@ use crate::home::NoSuchPage;
 use crate::navigation::Navigation;
 use crate::now::NowPanel;
 use crate::panel::Panel;
-use crate::parts;
 use crate::pin::{self, LockedBar};
 use crate::preloaded::Preloaded;
 use crate::server_fns::NestedFlow;
@@ -33,7 +33,7 @@ pub(crate) fn WorkspacePage() -> impl IntoView {
                 Ok(NestedFlow(flow)) => view! { <Dashboard workspaces flow preloaded /> },
                 Err(error) => {
                     let is_known = workspaces.iter().any(|entry| entry.id == nav.workspace());
-                    view! { <Header workspaces /> {parts::cannot_open(error.0, is_known)} }
+                    view! { <Header workspaces /> {panels::cannot_open(error.0, is_known)} }
                 }
             }
         })
@@ -58,12 +58,12 @@ fn Dashboard(workspaces: Vec<WorkspaceEntry>, flow: Flow, preloaded: Preloaded) 
     };
     let panel = |panel| match panel {
         Some(Panel::Now) => view! { <NowPanel /> },
-        Some(Panel::Flow) => parts::flow(),
-        Some(Panel::Tasks) => parts::tasks(),
-        Some(Panel::Review) => parts::review(),
-        Some(Panel::Plan) => parts::planner(),
-        Some(Panel::Import) => parts::import(),
-        Some(Panel::Settings) => parts::settings(),
+        Some(Panel::Flow) => panels::flow(),
+        Some(Panel::Tasks) => panels::tasks(),
+        Some(Panel::Review) => panels::review(),
+        Some(Panel::Plan) => panels::planner(),
+        Some(Panel::Import) => panels::import(),
+        Some(Panel::Settings) => panels::settings(),
         None => view! { <NoSuchPage /> },
     };
     let open_task = Memo::new(move |_| nav.task().filter(|_| nav.panel.get().is_some_and(Panel::has_detail)));
@@ -82,7 +82,7 @@ fn Dashboard(workspaces: Vec<WorkspaceEntry>, flow: Flow, preloaded: Preloaded) 
                 {when(move || snapshot.stale.get(), stale)}
                 {when(move || nav.panel.get(), panel)}
             </main>
-            {when(move || open_task.get(), |id| id.map(parts::task))}
+            {when(move || open_task.get(), |id| id.map(panels::task))}
         </div>
         <div class="toast" role="status">{toast}</div>
         <Shortcuts />

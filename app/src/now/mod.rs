@@ -12,5 +12,5 @@ mod welcome;
 
 pub(crate) use goal::GOAL_BOX;
 pub(crate) use panel::NowPanel;
-pub(crate) use setup::SetupBody;
-pub(crate) use summary::SummaryCard;
+pub(crate) use step::PARTS as STEP_PARTS;
+pub(crate) use summary::PARTS as SUMMARY_PARTS;

@@ -11,7 +11,7 @@ use crate::server_fns;
 use crate::widgets::{Button, Command, CommandError, Output};
 
 #[component]
-pub(crate) fn SetupBody(need: SetupNeed) -> impl IntoView {
+pub(super) fn SetupBody(need: SetupNeed) -> impl IntoView {
     let (nav, command) = (Navigation::current(), Command::new());
     let answer = move |answer: SetupAnswer| {
         move || command.send(server_fns::answer_setup(nav.workspace(), answer.clone()), drop)

@@ -1,20 +1,25 @@
 //! The card for one next step, with its evidence and its buttons.
 
-use crate::detail::cancel_button;
-use api::Report;
-use api::{ActionKind, NextKind, NextStep, State, TaskId, TaskKind, TaskView};
+use api::{ActionKind, NextKind, NextStep, Report, SetupNeed, State, TakeOver, TaskId, TaskKind, TaskView};
 use leptos::prelude::*;
 
 use super::land::LandBody;
-
+use super::setup::SetupBody;
 use crate::boxed::view;
 use crate::control_flow::when;
-use crate::detail::{DecisionForm, QUEUE_AND_RUN, action_label};
+use crate::detail::{BreakdownForm, DecisionForm, QUEUE_AND_RUN, TakenOver, action_label, cancel_button};
 use crate::load::Loaded;
 use crate::navigation::Navigation;
-use crate::parts;
+use crate::parts::parts;
 use crate::snapshot::Snapshot;
 use crate::widgets::{ActionButton, Glyph, Icon, Output, inline_code};
+
+parts! {
+    settings: setup(need: SetupNeed) => view! { <SetupBody need /> };
+    tasks: taken_over(id: TaskId, taken: TakeOver) => view! { <TakenOver id taken /> };
+    tasks: breakdown(candidates: Signal<Vec<TaskView>>, is_open: RwSignal<bool>) =>
+        view! { <BreakdownForm candidates on_done=move || is_open.set(false) /> };
+}
 
 #[component]
 pub(super) fn StepCard(step: Memo<NextStep>, report: Loaded<Report>) -> impl IntoView {
@@ -64,7 +69,7 @@ fn StepBody(step: Memo<NextStep>) -> impl IntoView {
     let (snapshot, nav) = (Snapshot::current(), Navigation::current());
     let first = step.get_untracked();
     if first.setup.is_some() {
-        return when(move || step.read().setup.clone(), |need| need.map(parts::setup));
+        return when(move || step.read().setup.clone(), |need| need.map(setup));
     }
     if let Some(id) = first.escalation_id {
         let escalation = move || snapshot.flow.read().escalations.iter().find(|open| open.id == id).cloned();
@@ -87,7 +92,7 @@ fn StepBody(step: Memo<NextStep>) -> impl IntoView {
 
     if let Some(id) = first.task_id.filter(|_| action.action == ActionKind::HandBack) {
         let taken = move || snapshot.flow.read().task(id)?.take_over.clone();
-        return when(taken, move |taken| taken.map(|taken| parts::taken_over(id, taken)));
+        return when(taken, move |taken| taken.map(|taken| taken_over(id, taken)));
     }
     if let Some(id) = first.task_id.filter(|_| starts_a_plan) {
         return view! {
@@ -127,6 +132,6 @@ fn StepBody(step: Memo<NextStep>) -> impl IntoView {
     view! {
         {when(evidence, |text| text.map(|text| view! { <Output text /> }))}
         <div class="actions"><ActionButton action label primary=true /> {split} {cancel}</div>
-        {when(move || is_splitting.get(), move |is_open| is_open.then(|| parts::breakdown(candidates, is_splitting)))}
+        {when(move || is_splitting.get(), move |is_open| is_open.then(|| breakdown(candidates, is_splitting)))}
     }
 }

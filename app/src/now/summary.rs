@@ -11,9 +11,14 @@ use crate::detail::Collapsible;
 use crate::load::{Loaded, load};
 use crate::navigation::Navigation;
 use crate::panel::Panel;
+use crate::parts::parts;
+use crate::server_fns;
 use crate::snapshot::Snapshot;
 use crate::widgets::{Button, Command, CommandError, TimeAgo, inline_code};
-use crate::{parts, server_fns};
+
+parts! {
+    summary: summary(report: Loaded<Report>) => view! { <SummaryCard report /> };
+}
 
 /// One run's outcome is told by its own card.
 fn has_news(report: &Report) -> bool {
@@ -42,7 +47,7 @@ pub(super) fn load_report() -> Loaded<Report> {
             }
         };
         // The card then appears with the report, which is when the buttons that it pushes down are guarded.
-        join(request, parts::fetch_summary()).map(|(report, _)| report)
+        join(request, (summary::PART.fetch)()).map(|(report, _)| report)
     });
     shown.set_value(Some(report));
     report
@@ -50,14 +55,11 @@ pub(super) fn load_report() -> Loaded<Report> {
 
 #[component]
 pub(super) fn Summary(report: Loaded<Report>) -> impl IntoView {
-    when(
-        move || report.value.read().as_ref().is_some_and(has_news),
-        move |has| has.then(|| parts::summary(report)),
-    )
+    when(move || report.value.read().as_ref().is_some_and(has_news), move |has| has.then(|| summary(report)))
 }
 
 #[component]
-pub(crate) fn SummaryCard(report: Loaded<Report>) -> impl IntoView {
+fn SummaryCard(report: Loaded<Report>) -> impl IntoView {
     let (nav, command) = (Navigation::current(), Command::new());
     let mark_as_read = move || {
         command.send(server_fns::record_visit(nav.workspace(), true), move |read| {

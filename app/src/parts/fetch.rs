@@ -5,8 +5,6 @@ use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::list::ALL;
-
 const RETRY_MS: u32 = 3_000;
 
 #[derive(Clone, Copy)]
@@ -26,9 +24,8 @@ impl Part {
     }
 }
 
-/// Call this before hydrating, which needs every view that the server has written.
-pub async fn fetch_those_shown() {
-    for part in ALL {
+pub(crate) async fn fetch_those_shown(all: &[&[Part]]) {
+    for part in all.iter().copied().flatten() {
         if let Ok(Some(_)) = document().query_selector(&format!("[data-part={}]", part.name)) {
             part.fetch_patiently(&|| ()).await;
         }
@@ -36,9 +33,9 @@ pub async fn fetch_those_shown() {
 }
 
 /// Call this once the page is hydrated, so that a later click seldom waits. A failure is left for that click to show.
-pub(crate) fn fetch_all() {
+pub(crate) fn fetch_all(all: &'static [&[Part]]) {
     spawn_local(async {
-        for part in ALL {
+        for part in all.iter().copied().flatten() {
             (part.fetch)().await;
         }
     });

@@ -9,15 +9,18 @@ impl From<wasm_split_helpers::SplitLoaderError> for NotFetched {
     }
 }
 
-/// Defines a function that shows each part, and `ALL`.
+/// Defines a function that shows each part, and `PARTS`, which belongs in the list in `routes`.
+///
+/// Each part follows the name of its wasm file. Whatever only parts reach is left out of the main file. Parts share a
+/// few files, since the code that any two files have in common makes one more.
 macro_rules! parts {
     ($($file:ident: $name:ident($($argument:ident: $kind:ty),*) => $view:expr;)*) => {
-        pub(super) const ALL: &[super::fetch::Part] = &[$($name::PART),*];
+        pub(crate) const PARTS: &[crate::parts::Part] = &[$($name::PART),*];
 
         $(
             pub(crate) fn $name($($argument: $kind),*) -> AnyView {
                 let arguments = ($($argument,)*);
-                super::view::show($name::PART, Box::new(move || {
+                crate::parts::show($name::PART, Box::new(move || {
                     let ($($argument,)*) = Clone::clone(&arguments);
                     futures::FutureExt::now_or_never($name::$name($($argument),*))?.ok()
                 }))
@@ -25,8 +28,7 @@ macro_rules! parts {
 
             mod $name {
                 use super::*;
-                use crate::parts::fetch::Part;
-                use crate::parts::split::NotFetched;
+                use crate::parts::{NotFetched, Part};
 
                 pub const PART: Part =
                     Part { name: stringify!($name), fetch: || Box::pin(async { fetch().await.is_ok() }) };
@@ -51,4 +53,4 @@ macro_rules! parts {
     };
 }
 
-pub(super) use parts;
+pub(crate) use parts;

@@ -20,7 +20,7 @@ enum Wasm {
     Here,
 }
 
-pub(super) fn show(part: Part, build: Box<dyn Fn() -> Option<AnyView> + Send + Sync>) -> AnyView {
+pub(crate) fn show(part: Part, build: Box<dyn Fn() -> Option<AnyView> + Send + Sync>) -> AnyView {
     let is_here = (part.fetch)().now_or_never() == Some(true);
     let wasm = RwSignal::new(if is_here { Wasm::Here } else { Wasm::OnItsWay });
     if !is_here {

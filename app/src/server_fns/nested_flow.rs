@@ -42,7 +42,7 @@ struct StatusFields {
 mod next_action {
     use serde::de::Error;
 
-    use super::*;
+    use super::{Deserialize, Deserializer, NextAction, Serializer, Step};
 
     pub fn serialize<S: Serializer>(next: &NextAction, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(next.steps().cloned().map(Step))
@@ -72,7 +72,7 @@ struct StepFields {
 }
 
 mod setup {
-    use super::*;
+    use super::{Deserialize, Deserializer, Need, Serialize, Serializer, SetupNeed};
 
     pub fn serialize<S: Serializer>(need: &Option<SetupNeed>, serializer: S) -> Result<S::Ok, S::Error> {
         need.clone().map(Need).serialize(serializer)
