@@ -8,6 +8,7 @@ use domain::Task;
 use domain::board::{Board, Lane, StepCounts, WorkspaceState, changes, loading};
 use strum::VariantArray;
 
+use super::active_tasks::TasksById;
 use super::database::Tx;
 use super::queries::Queries;
 use super::task_row::TaskRow;
@@ -23,6 +24,10 @@ const DOWNSTREAM: &str = "WITH RECURSIVE reached (id) AS (
     ) SELECT id FROM reached";
 
 impl Tx {
+    pub(super) fn active_tasks(&self) -> Result<TasksById> {
+        self.active.read(&self.sql, &self.workspace, self.cursor()?, !self.has_saved)
+    }
+
     pub fn workspace_state(&self) -> Result<WorkspaceState> {
         self.sql.doc("SELECT doc FROM workspaces WHERE id = ?", [&self.workspace])
     }

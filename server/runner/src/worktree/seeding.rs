@@ -4,9 +4,8 @@ use domain::caches;
 use git::{Leftovers, Worktree};
 
 use super::seeds::{self, Seed, SeedKind};
-use super::setup::{Checkout, WorktreeSetup};
 use super::setup_record::SetupRecord;
-use crate::job::Reuse;
+use crate::job::{JobContext, Preparation, Reuse};
 
 /// What a job does with the seeds.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,8 +33,15 @@ impl Seeding {
     }
 }
 
-impl WorktreeSetup<'_> {
-    pub(super) fn seed(&self, kind: SeedKind) -> Option<Seed> {
+/// The seeds, as one job may use and make them.
+pub(super) struct JobSeeds<'a> {
+    pub seeding: Seeding,
+    pub context: JobContext<'a>,
+    pub preparation: &'a Preparation,
+}
+
+impl JobSeeds<'_> {
+    pub fn open(&self, kind: SeedKind) -> Option<Seed> {
         let seed = matches!(self.seeding, Seeding::Uses | Seeding::UsesAndMakes)
             .then(|| kind.open(self.context.worktrees))??;
         // What another setup left says nothing about this one.
@@ -46,8 +52,8 @@ impl WorktreeSetup<'_> {
     }
 
     /// Copies in what `setup` would install, if a gate worktree has installed the same.
-    pub(super) async fn install_from_seed(&self, worktree: &Worktree) -> Option<SetupRecord> {
-        let mut seed = self.seed(SeedKind::Installed)?;
+    pub async fn install(&self, worktree: &Worktree) -> Option<SetupRecord> {
+        let mut seed = self.open(SeedKind::Installed)?;
         let record =
             SetupRecord::still_valid(seed.setup.take(), self.context.repo, self.preparation, &worktree.start)
                 .await?;
@@ -59,11 +65,8 @@ impl WorktreeSetup<'_> {
         seed.plant(worktree, self.context.stop).await.ok().map(|()| record)
     }
 
-    pub(super) async fn keep_installed(&self, Checkout { worktree, setup, contents, .. }: &Checkout) {
-        let Some(mut record) = setup.clone().filter(|_| self.seeding.makes() && !contents.has_submodules)
-        else {
-            return;
-        };
+    pub async fn keep_installed(&self, worktree: &Worktree, setup: &Option<SetupRecord>) {
+        let Some(mut record) = setup.clone().filter(|_| self.seeding.makes()) else { return };
         // Setup built nothing, or it would have no record.
         record.caches.retain(|cache| !caches::is_build_output(&cache.to_string_lossy()));
         let folders = record.caches.clone();
@@ -79,10 +82,8 @@ impl WorktreeSetup<'_> {
         }
     }
 
-    /// Call this once the gates have ended.
-    pub async fn keep_built(&self, Checkout { worktree, setup, is_cold, .. }: &Checkout) {
+    pub async fn keep_built(&self, worktree: &Worktree, setup: &Option<SetupRecord>) {
         if self.seeding.makes()
-            && *is_cold
             && let Ok(Leftovers { caches: mut folders, .. }) = worktree.leftovers().await
         {
             folders.retain(|cache| worktree.dir.join(cache).join(caches::CARGO_MARK).exists());

@@ -11,7 +11,7 @@ use git::{Contents, Stopped, Worktree};
 
 use super::outside_paths;
 use super::pool::WarmWorktree;
-use super::seeding::Seeding;
+use super::seeding::{JobSeeds, Seeding};
 use super::seeds::{Seed, SeedKind};
 use super::services::RunningServices;
 use super::setup_record::SetupRecord;
@@ -27,9 +27,9 @@ pub(crate) struct Checkout {
     /// `None` when setup made more than caches. A reset removes the rest, so the next job must run setup again.
     pub setup: Option<SetupRecord>,
     pub services: RunningServices,
-    pub(super) contents: Contents,
+    contents: Contents,
     /// It is new, and started with no build output.
-    pub(super) is_cold: bool,
+    is_cold: bool,
 }
 
 /// Where the logs of setup and of the services go, and what their names start with.
@@ -81,9 +81,9 @@ impl WorktreeSetup<'_> {
         let with_caches = match warm {
             Some(warm) => self.reuse(commit, warm).await.ok(),
             // It is opened first, so that it is older than the files.
-            None => match self.seed(SeedKind::Built) {
+            None => match self.seeds().open(SeedKind::Built) {
                 Some(seed) => self.create_from(&seed, commit).await.ok(),
-                None if self.seed(SeedKind::Installed).is_some() => self.create(commit).await.ok(),
+                None if self.seeds().open(SeedKind::Installed).is_some() => self.create(commit).await.ok(),
                 None => None,
             },
         };
@@ -98,6 +98,17 @@ impl WorktreeSetup<'_> {
             }
             Err(error) => checkout_failure(error),
         }
+    }
+
+    /// Call this once the gates have ended.
+    pub async fn keep_built(&self, checkout: &Checkout) {
+        if checkout.is_cold {
+            self.seeds().keep_built(&checkout.worktree, &checkout.setup).await;
+        }
+    }
+
+    fn seeds(&self) -> JobSeeds<'_> {
+        JobSeeds { seeding: self.seeding, context: self.context, preparation: self.preparation }
     }
 
     async fn create(&self, commit: &CommitId) -> Result<CheckedOut> {
@@ -151,7 +162,7 @@ impl WorktreeSetup<'_> {
         let mut setup = SetupRecord::still_valid(earlier, context.repo, preparation, &worktree.start).await;
         let is_outdated = setup.is_none();
         if is_outdated && !contents.has_submodules {
-            setup = self.install_from_seed(&worktree).await;
+            setup = self.seeds().install(&worktree).await;
         }
         let is_cold = is_new && !has_built_seed;
         let mut checkout =
@@ -180,7 +191,9 @@ impl WorktreeSetup<'_> {
                 return Ok(Some(failure));
             }
             checkout.setup = self.record_if_only_caches(checkout, has_only_installed).await?;
-            self.keep_installed(checkout).await;
+            if !checkout.contents.has_submodules {
+                self.seeds().keep_installed(&checkout.worktree, &checkout.setup).await;
+            }
         }
         if self.preparation.services.is_empty() {
             return Ok(None);
