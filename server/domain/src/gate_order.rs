@@ -2,6 +2,12 @@
 
 use std::cmp::Reverse;
 
+use api::State;
+
+use crate::Task;
+use crate::board::Board;
+use crate::task::Stage;
+
 /// Why gates run, the most urgent first. The name starts the names of the job's logs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
@@ -27,21 +33,49 @@ pub enum Purpose {
     Proposed,
 }
 
+/// The tasks that wait for a change to pass its gates.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Chain {
+    length: u32,
+    is_longest: bool,
+}
+
+impl Chain {
+    /// The longest chain behind `task`, without its own plan.
+    pub fn behind(task: &Task) -> Self {
+        Self {
+            length: task.links.chain.saturating_sub(task.links.parent.is_some().into()),
+            is_longest: false,
+        }
+    }
+
+    /// Compared with those behind the other tasks that are on their way to their gates.
+    pub fn ranked_on(self, board: &Board) -> Self {
+        let is_on_its_way = |task: &&Task| {
+            task.state == State::Ready
+                || task.state.is_running()
+                || task.is_being_checked() && task.stage != Stage::Proven
+        };
+        let mut others = board.tasks.open().filter(is_on_its_way).map(Self::behind);
+        Self { is_longest: self.length > 0 && others.all(|other| other.length <= self.length), ..self }
+    }
+}
+
 /// The lowest goes first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Turn {
     pub purpose: Purpose,
     chain: Reverse<u32>,
+    /// The longest chain of tasks cannot go on until the job has passed, so each second of waiting lengthens the night.
+    pub is_urgent: bool,
 }
 
 impl Turn {
-    /// `chain` is the length of the longest chain of tasks that waits for the job.
-    pub fn new(purpose: Purpose, chain: u32) -> Self {
-        Self { purpose, chain: Reverse(chain) }
-    }
-
-    /// Whether other tasks cannot start until the job has passed.
-    pub fn holds_up_tasks(self) -> bool {
-        self.purpose == Purpose::Gate && self.chain.0 > 0
+    pub fn new(purpose: Purpose, chain: Chain) -> Self {
+        Self {
+            purpose,
+            chain: Reverse(chain.length),
+            is_urgent: purpose == Purpose::Gate && chain.is_longest,
+        }
     }
 }

@@ -25,8 +25,8 @@ pub fn gate_slots(execution: &Execution, machine: Machine) -> u32 {
     execution.max_parallel_gates.fixed().unwrap_or((machine.cores / 2).max(1))
 }
 
-/// With `auto`, a gate run that holds up other tasks may start beside the others, on a core that those tasks' agents
-/// would use. Otherwise each step of a long chain would wait for some less urgent run to end.
+/// With `auto`, a gate run that holds up the longest chain of tasks may start beside the others, on a core that those
+/// tasks' agents would use. Otherwise each step of that chain would wait for some less urgent run to end.
 pub fn has_spare_gate_slot(execution: &Execution, machine: Machine) -> bool {
     execution.max_parallel_gates.fixed().is_none() && machine.cores > 1
 }

@@ -56,10 +56,7 @@ fn a_run_that_waited_for_its_slot_knows_of_a_flake_seen_meanwhile() {
     server.run("Write");
     project.await_signal("gating");
     let second = server.run("Write");
-    wait_until("the second task to ask for a slot", || {
-        let [_, log] = server.printed();
-        (log.matches("Gate job waits").count() >= 2).then_some(()).ok_or(log)
-    });
+    server.await_gate_jobs(2);
 
     project.signal("go");
 

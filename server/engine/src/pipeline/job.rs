@@ -7,6 +7,7 @@ use anyhow::Result;
 use api::config::Config;
 use api::{CommitId, ErrorCode, Failure, FailureCode, Role, Run, RunId, TaskId};
 use domain::board::{Board, failures};
+use domain::gate_order::Chain;
 use domain::{BaseBranch, Task, limits};
 use runner::{Detached, Stopped, now};
 use tokio_util::sync::CancellationToken;
@@ -26,8 +27,7 @@ pub(super) struct Job {
     pub base_branch: BaseBranch,
     /// The task's count of replans when the job began.
     pub replans: u32,
-    /// The length of the longest chain of tasks that waits for this one, without its own plan.
-    pub chain: u32,
+    pub chain: Chain,
     /// The tasks that were in flight when the job began.
     pub in_flight: Vec<TaskId>,
     pub stop: CancellationToken,
@@ -58,7 +58,7 @@ impl Job {
             task: task.id,
             base_branch: task.base_branch.clone(),
             replans: task.planning.replans,
-            chain: task.links.chain.saturating_sub(task.links.parent.is_some().into()),
+            chain: Chain::behind(task),
             in_flight: in_flight.to_vec(),
             stop: workspace.stopping.child_token(),
         }

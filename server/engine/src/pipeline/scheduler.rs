@@ -221,6 +221,7 @@ impl Scheduler {
         let is_unverified =
             |task: &&Task| task.is_being_checked() && (starts_agents || !may_call_reviewer(task));
         for job in board.tasks.open().filter(is_unverified).filter(|task| !busy.contains(&task.id)).map(job) {
+            let job = Job { chain: job.chain.ranked_on(board), ..job };
             self.spawn(vec![job.clone()], verify::run(job));
         }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use api::config::{Config, Gate};
 use api::{CommitId, Failure, GateResult, GateStatus};
-use domain::gate_order::{Purpose, Turn};
+use domain::gate_order::{Chain, Purpose, Turn};
 use domain::limits::{self, Machine};
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +53,7 @@ impl GateJob {
             gates: config.gates.clone(),
             artifacts,
             label: purpose.to_string(),
-            turn: Turn::new(purpose, 0),
+            turn: Turn::new(purpose, Chain::default()),
             earlier: 0,
             own_files: BTreeSet::new(),
             judges_only_tests: false,

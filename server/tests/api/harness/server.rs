@@ -138,6 +138,14 @@ impl Server<'_> {
         self.process.printed()
     }
 
+    /// Waits until this many have asked for a slot, which only the log of `SDLC_LOG=engine=debug` shows.
+    pub fn await_gate_jobs(&self, count: usize) {
+        wait_until("gate jobs to ask for a slot", || {
+            let [_, log] = self.printed();
+            (log.matches("Gate job waits").count() >= count).then_some(()).ok_or(log)
+        });
+    }
+
     pub fn sign_in(&self) -> String {
         self.cookie_from(text(&self.info["signInUrl"]))
     }
