@@ -1,6 +1,6 @@
 //! What follows from a failure: a repair, an escalation, or a wait for a person to retry.
 
-use api::{EscalationKind, Failure, FailureCode, Result, TaskId};
+use api::{CommitId, EscalationKind, Failure, FailureCode, Result, TaskId};
 
 use super::definition::Board;
 use crate::Task;
@@ -13,13 +13,15 @@ pub struct CheckFailure {
     pub failure: Failure,
     /// The gate that failed, if the commit that the work started from fails it too.
     pub red_base_gate: Option<String>,
+    /// Where the integration branch was when that gate failed.
+    pub tip: Option<CommitId>,
     /// The change had passed, and fails only together with other work that has come since.
     pub is_clash: bool,
 }
 
 impl From<Failure> for CheckFailure {
     fn from(failure: Failure) -> Self {
-        Self { failure, red_base_gate: None, is_clash: false }
+        Self { failure, red_base_gate: None, tip: None, is_clash: false }
     }
 }
 
@@ -28,20 +30,21 @@ pub(super) fn attempt_limit(task: &Task, configured: u32) -> u32 {
     if task.is_with_architect() { 2 } else { configured }
 }
 
-fn proposed_holds_all_beneath(board: &Board, task: &Task) -> bool {
-    let last = &board.workspace.base(&task.base_branch).proposed;
-    task.stack.on.iter().all(|run| last.as_ref().is_some_and(|last| last.changes.contains(run)))
+fn proposed_holds_all_beneath(board: &Board, task: &Task, tip: Option<CommitId>) -> bool {
+    let last = board.workspace.base(&task.base_branch).proposed.as_ref();
+    let last = last.filter(|last| tip.is_none_or(|tip| tip == last.on));
+    task.stack.on.iter().all(|run| last.is_some_and(|last| last.changes.contains(run)))
 }
 
 pub fn fail(board: &mut Board, id: TaskId, failed: impl Into<CheckFailure>, max_attempts: u32) -> Result<()> {
-    let CheckFailure { failure, red_base_gate, is_clash } = failed.into();
+    let CheckFailure { failure, red_base_gate, tip, is_clash } = failed.into();
     let is_repairable = !matches!(
         failure.code,
         FailureCode::SetupFailed | FailureCode::AgentUnavailable | FailureCode::Internal
     );
     let is_from_merging = matches!(failure.code, FailureCode::MergeConflict | FailureCode::MergeGateFailed);
 
-    let is_checked_together = proposed_holds_all_beneath(board, board.tasks.get(id)?);
+    let is_checked_together = proposed_holds_all_beneath(board, board.tasks.get(id)?, tip);
     let task = board.move_task(id, Move::Fail, Actor::Engine, &failure.detail)?;
     let is_repeat =
         !is_clash && task.failure.as_ref().is_some_and(|earlier| is_same_failure(earlier, &failure));
@@ -55,7 +58,11 @@ pub fn fail(board: &mut Board, id: TaskId, failed: impl Into<CheckFailure>, max_
     (task.failure, task.merge) = (Some(failure.clone()), Merge::NotStarted);
     let (used, max_attempts) = (task.attempts.since_retry(), attempt_limit(task, max_attempts));
 
-    if has_unsound_base {
+    if red_base_gate.is_some() && task.stack.is_stale {
+        let message =
+            "What it stood on failed too and has changed since, so it starts again on the new version";
+        board.move_task(id, Move::Repair, Actor::Engine, message)?;
+    } else if has_unsound_base {
         task.stack.unsound_base = task.stack.on.clone();
         board.move_task(
             id,

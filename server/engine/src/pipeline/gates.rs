@@ -135,5 +135,6 @@ pub(super) async fn compare_with_base(
     if on_base.failure.is_none_or(|failure| failure.code != FailureCode::SetupFailed) {
         failure.code = FailureCode::GateFailed;
     }
-    Ok(Some(CheckFailure { red_base_gate, ..failure.into() }))
+    let tip = Some(job.workspace.branches.integration_tip(&job.base_branch).await?);
+    Ok(Some(CheckFailure { red_base_gate, tip, ..failure.into() }))
 }

@@ -3,8 +3,10 @@
 use api::*;
 
 use super::support::{board, planned};
+use crate::BaseBranch;
+use crate::board::failures::{self, CheckFailure};
 use crate::board::next_action::{BaseFacts, WorkspaceFacts};
-use crate::board::{Board, create, progress, questions};
+use crate::board::{Board, create, progress, proposed, questions};
 
 #[test]
 fn the_longest_chain_starts_first() {
@@ -44,6 +46,40 @@ fn spent_attempts_block_dependents_until_a_retry() {
     assert_eq!(board.at(4).state, State::Backlog);
     assert_eq!(board.failed(2, FailureCode::GateFailed, "d"), State::Ready);
     assert_eq!(board.failed(2, FailureCode::GateFailed, "d"), State::Escalated);
+}
+
+/// T2 fails a gate that its base fails too, while the integration branch is at `tip`.
+fn state_after_red_base(tip: &str, prepare: impl Fn(&mut Board)) -> State {
+    let mut board = planned(&[&[]]);
+    board.asked(ActionKind::Dispatch, 0).unwrap();
+    board.started(1);
+    prepare(&mut board);
+    let failed = CheckFailure {
+        red_base_gate: Some("test".into()),
+        tip: Some(CommitId(tip.into())),
+        ..Failure::new(FailureCode::GateFailed, "It broke").into()
+    };
+    failures::fail(&mut board, TaskId(2), failed, 3).unwrap();
+    assert_eq!(board.at(2).attempts.used, 0);
+    board.at(2).state
+}
+
+#[test]
+fn a_red_base_that_has_been_replaced_since_needs_no_person() {
+    assert_eq!(state_after_red_base("tip", |_| ()), State::Escalated);
+    let replace = |board: &mut Board| board.tasks.get_mut(TaskId(2)).unwrap().stack.is_stale = true;
+    assert_eq!(state_after_red_base("tip", replace), State::Ready);
+}
+
+#[test]
+fn a_red_stack_needs_a_person_only_once_it_has_passed_together_on_the_current_tip() {
+    let check_on_old_tip = |board: &mut Board| {
+        let beneath = vec!["T9-1".parse().unwrap()];
+        proposed::checked(board, &BaseBranch::USUAL, CommitId("old".into()), beneath.clone()).unwrap();
+        board.tasks.get_mut(TaskId(2)).unwrap().stack.on = beneath;
+    };
+    assert_eq!(state_after_red_base("old", check_on_old_tip), State::Escalated);
+    assert_eq!(state_after_red_base("new", check_on_old_tip), State::Ready);
 }
 
 #[test]
