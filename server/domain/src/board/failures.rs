@@ -58,7 +58,13 @@ pub fn fail(board: &mut Board, id: TaskId, failed: impl Into<CheckFailure>, max_
     (task.failure, task.merge) = (Some(failure.clone()), Merge::NotStarted);
     let (used, max_attempts) = (task.attempts.since_retry(), attempt_limit(task, max_attempts));
 
-    if red_base_gate.is_some() && task.stack.is_stale {
+    let has_replaced_base = red_base_gate.is_some() && task.stack.is_stale;
+    // This tells the agent, and keeps a later failure of its own from counting as the same one again.
+    if let Some(kept) = task.failure.as_mut().filter(|_| has_replaced_base || has_unsound_base) {
+        kept.detail.push_str(" It failed without this change too, on an earlier base.");
+    }
+
+    if has_replaced_base {
         let message =
             "What it stood on failed too and has changed since, so it starts again on the new version";
         board.move_task(id, Move::Repair, Actor::Engine, message)?;

@@ -49,7 +49,7 @@ fn spent_attempts_block_dependents_until_a_retry() {
 }
 
 /// T2 fails a gate that its base fails too, while the integration branch is at `tip`.
-fn state_after_red_base(tip: &str, prepare: impl Fn(&mut Board)) -> State {
+fn after_red_base(tip: &str, prepare: impl Fn(&mut Board)) -> Board {
     let mut board = planned(&[&[]]);
     board.asked(ActionKind::Dispatch, 0).unwrap();
     board.started(1);
@@ -61,14 +61,16 @@ fn state_after_red_base(tip: &str, prepare: impl Fn(&mut Board)) -> State {
     };
     failures::fail(&mut board, TaskId(2), failed, 3).unwrap();
     assert_eq!(board.at(2).attempts.used, 0);
-    board.at(2).state
+    board
 }
 
 #[test]
 fn a_red_base_that_has_been_replaced_since_needs_no_person() {
-    assert_eq!(state_after_red_base("tip", |_| ()), State::Escalated);
+    assert_eq!(after_red_base("tip", |_| ()).at(2).state, State::Escalated);
     let replace = |board: &mut Board| board.tasks.get_mut(TaskId(2)).unwrap().stack.is_stale = true;
-    assert_eq!(state_after_red_base("tip", replace), State::Ready);
+    let mut board = after_red_base("tip", replace);
+    assert_eq!(board.at(2).state, State::Ready);
+    assert_eq!(board.failed(2, FailureCode::GateFailed, "It broke"), State::Ready);
 }
 
 #[test]
@@ -78,8 +80,8 @@ fn a_red_stack_needs_a_person_only_once_it_has_passed_together_on_the_current_ti
         proposed::checked(board, &BaseBranch::USUAL, CommitId("old".into()), beneath.clone()).unwrap();
         board.tasks.get_mut(TaskId(2)).unwrap().stack.on = beneath;
     };
-    assert_eq!(state_after_red_base("old", check_on_old_tip), State::Escalated);
-    assert_eq!(state_after_red_base("new", check_on_old_tip), State::Ready);
+    assert_eq!(after_red_base("old", check_on_old_tip).at(2).state, State::Escalated);
+    assert_eq!(after_red_base("new", check_on_old_tip).at(2).state, State::Ready);
 }
 
 #[test]
