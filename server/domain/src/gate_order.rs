@@ -61,21 +61,35 @@ impl Chain {
     }
 }
 
+/// How a job waits for a slot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Urgency {
+    /// The longest chain of tasks cannot go on until it has passed, so it may use a spare slot.
+    High,
+    #[default]
+    Usual,
+    /// It leaves a freed slot for a moment, in which the change that has passed its gates there asks for its proof.
+    Low,
+}
+
 /// The lowest goes first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Turn {
     pub purpose: Purpose,
     chain: Reverse<u32>,
-    /// The longest chain of tasks cannot go on until the job has passed, so each second of waiting lengthens the night.
-    pub is_urgent: bool,
+    is_longest: bool,
 }
 
 impl Turn {
     pub fn new(purpose: Purpose, chain: Chain) -> Self {
-        Self {
-            purpose,
-            chain: Reverse(chain.length),
-            is_urgent: purpose == Purpose::Gate && chain.is_longest,
+        Self { purpose, chain: Reverse(chain.length), is_longest: chain.is_longest }
+    }
+
+    pub fn urgency(self, has_spare_slot: bool) -> Urgency {
+        match self.purpose {
+            Purpose::Gate if self.is_longest && has_spare_slot => Urgency::High,
+            Purpose::Proposed => Urgency::Low,
+            _ => Urgency::Usual,
         }
     }
 }

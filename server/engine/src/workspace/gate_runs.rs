@@ -78,8 +78,8 @@ impl Gates {
     ) -> Result<Permit<'_, Turn>> {
         let most = self.executor.gate_slots(config);
         tracing::debug!(label = job.label, "Gate job waits for a slot");
-        let may_use_spare = job.turn.is_urgent && self.executor.has_spare_gate_slot(config);
-        let slot = self.limit.take_or_exceed(most, job.turn, may_use_spare);
+        let urgency = job.turn.urgency(self.executor.has_spare_gate_slot(config));
+        let slot = self.limit.take_with(most, job.turn, urgency);
         Ok(stop.run_until_cancelled(slot).await.ok_or(Stopped)?)
     }
 

@@ -1,11 +1,15 @@
 //! A limit on how many jobs of one kind run at once.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
+use domain::gate_order::Urgency;
 use tokio::sync::watch;
 
 /// After this many others have overtaken it, the job that has waited longest goes next, so that none starves.
 const MAX_PASSES: u32 = 8;
+/// How long a job of low urgency leaves a freed slot to others.
+const MOMENT: Duration = Duration::from_millis(250);
 
 /// Like a semaphore, but each job that asks sets the limit for all, since the config and the workers change.
 /// The job with the lowest `T` goes first, and among equals the one that asked first.
@@ -28,7 +32,7 @@ struct Jobs<T> {
 struct Ticket<T> {
     turn: T,
     number: u64,
-    may_exceed: bool,
+    urgency: Urgency,
 }
 
 impl<T: Ord + Copy> Jobs<T> {
@@ -47,8 +51,8 @@ impl<T: Ord + Copy> Jobs<T> {
     }
 
     fn start_in_spare(&mut self, ticket: Ticket<T>) -> bool {
-        let is_next =
-            self.in_spare.is_none() && self.waiting.iter().find(|it| it.may_exceed) == Some(&ticket);
+        let first = self.waiting.iter().find(|it| it.urgency == Urgency::High);
+        let is_next = self.in_spare.is_none() && first == Some(&ticket);
         if is_next {
             self.waiting.remove(&ticket);
             self.in_spare = Some(ticket.number);
@@ -65,12 +69,12 @@ pub(crate) struct Permit<'a, T: Ord> {
 
 impl<T: Ord + Copy> JobLimit<T> {
     pub async fn take(&self, limit: u32, turn: T) -> Permit<'_, T> {
-        self.take_or_exceed(limit, turn, false).await
+        self.take_with(limit, turn, Urgency::Usual).await
     }
 
-    /// With `may_exceed`, it can also start in the one spare slot above the limit.
-    pub async fn take_or_exceed(&self, limit: u32, turn: T, may_exceed: bool) -> Permit<'_, T> {
-        let (mut changes, mut ticket) = (self.0.subscribe(), Ticket { turn, number: 0, may_exceed });
+    /// A job of high urgency can also start in the one spare slot above the limit.
+    pub async fn take_with(&self, limit: u32, turn: T, urgency: Urgency) -> Permit<'_, T> {
+        let (mut changes, mut ticket) = (self.0.subscribe(), Ticket { turn, number: 0, urgency });
         self.0.send_modify(|jobs| {
             jobs.limit = limit;
             jobs.tickets += 1;
@@ -81,6 +85,9 @@ impl<T: Ord + Copy> JobLimit<T> {
 
         while !self.0.send_if_modified(|jobs| jobs.start_if_next(ticket)) {
             changes.changed().await.ok();
+            if urgency == Urgency::Low {
+                tokio::time::sleep(MOMENT).await;
+            }
         }
         permit
     }
@@ -128,14 +135,29 @@ mod tests {
         let running = limit.take(1, 0).now_or_never().unwrap();
         assert!(limit.take(1, 0).now_or_never().is_none());
 
-        let above = limit.take_or_exceed(1, 5, true).now_or_never().unwrap();
-        let mut next = Box::pin(limit.take_or_exceed(1, 5, true));
+        let above = limit.take_with(1, 5, Urgency::High).now_or_never().unwrap();
+        let mut next = Box::pin(limit.take_with(1, 5, Urgency::High));
         assert!((&mut next).now_or_never().is_none());
         drop(above);
 
         let _above = next.now_or_never().unwrap();
         drop(running);
         assert!(limit.take(1, 0).now_or_never().is_some());
+    }
+
+    #[tokio::test]
+    async fn a_job_of_low_urgency_leaves_a_freed_slot_to_one_that_asks_just_afterwards() {
+        let limit = JobLimit::default();
+        let gates = limit.take_with(1, 0, Urgency::Low).now_or_never().unwrap();
+        let mut proposed = Box::pin(limit.take_with(1, 9, Urgency::Low));
+        assert!((&mut proposed).now_or_never().is_none());
+
+        drop(gates);
+
+        assert!((&mut proposed).now_or_never().is_none());
+        drop(limit.take(1, 5).now_or_never().unwrap());
+        let _proposed = proposed.await;
+        assert!(limit.take(1, 0).now_or_never().is_none());
     }
 
     #[test]
