@@ -135,6 +135,9 @@ pub(super) async fn compare_with_base(
     if on_base.failure.is_none_or(|failure| failure.code != FailureCode::SetupFailed) {
         failure.code = FailureCode::GateFailed;
     }
-    let tip = Some(job.workspace.branches.integration_tip(&job.base_branch).await?);
+    let tip = match red_base_gate {
+        Some(_) => Some(job.workspace.branches.integration_tip(&job.base_branch).await?),
+        None => None,
+    };
     Ok(Some(CheckFailure { red_base_gate, tip, ..failure.into() }))
 }
