@@ -24,7 +24,8 @@ async fn main() -> Result<()> {
     let log = Command::new("git").current_dir(&path).args(log).output()?.stdout;
 
     for (id, subject) in String::from_utf8_lossy(&log).lines().filter_map(|line| line.split_once(' ')) {
-        let (base, commit) = (CommitId(format!("{id}^")), CommitId(id.to_owned()));
+        let commit = CommitId(id.to_owned());
+        let base = repo.first_parent(&commit).await?;
         let files = repo.changed_files(&base, &commit).await?;
         let base_files = repo.base_files(&base, &files, &config).await?;
         let change = Change::sort(files, &config, base_files);

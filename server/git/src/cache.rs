@@ -1,19 +1,21 @@
-//! Answers of git that a repository's handle remembers, to start fewer processes.
+//! What a repository's handle keeps between calls, to start fewer processes.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
 
 use api::{CommitId, FileChange};
 use parking_lot::Mutex;
 
+use crate::settings::{FileVersion, Settings};
+use crate::standing::Standing;
 use crate::tip::Tip;
 
 #[derive(Default)]
 pub(crate) struct Cache {
-    /// With the time at which it was read.
-    pub user: Mutex<Option<(Instant, User)>>,
+    pub settings: Mutex<Option<Arc<Settings>>>,
+    pub standing: Standing,
     /// For the commit that was last asked about.
     pub recent_subjects: Mutex<Option<(CommitId, Vec<String>)>>,
     /// The signer did not answer by itself, so it is left alone until a person is there.
@@ -33,16 +35,7 @@ pub(crate) struct Cache {
 pub(crate) struct RefFiles {
     /// The content of the ref's own file.
     pub loose: Option<Vec<u8>>,
-    /// The inode and change time of `packed-refs`.
-    pub packed: Option<(u64, i64, i64)>,
+    pub packed: Option<FileVersion>,
     /// The `HEAD` of each worktree that is on a branch.
     pub heads: Vec<(PathBuf, String)>,
-}
-
-/// The user's settings for commits.
-#[derive(Clone)]
-pub struct User {
-    /// The name and the email address.
-    pub(crate) identity: Option<(String, String)>,
-    pub signs: bool,
 }

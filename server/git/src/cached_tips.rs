@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 
 use anyhow::Result;
 
 use crate::Repo;
 use crate::cache::RefFiles;
+use crate::settings::version_of;
 use crate::tip::Tip;
 
 impl Repo {
@@ -36,10 +36,9 @@ impl Repo {
     /// `None` for a ref whose changes its files do not show: a symbolic ref, or any ref in a reftable repository.
     fn ref_files(&self, names: &[&str]) -> Vec<Option<RefFiles>> {
         let read = |name: &str| fs::read(self.git_dir.join(name)).ok();
-        let packed = fs::metadata(self.git_dir.join("packed-refs")).ok();
         let shared = RefFiles {
             loose: None,
-            packed: packed.map(|file| (file.ino(), file.ctime(), file.ctime_nsec())),
+            packed: version_of(&self.git_dir.join("packed-refs")),
             heads: self.attached_heads(),
         };
         let has_reftable = self.git_dir.join("reftable").exists();

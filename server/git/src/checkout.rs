@@ -79,7 +79,7 @@ impl Worktree {
     /// files.
     pub(crate) async fn check_out(&self, repo: &Repo, stop: &CancellationToken) -> Result<Listing> {
         // This comes first, since a filter may look for its key under `.git`.
-        self.make_own_git_dir(repo).await?;
+        self.begin_own_git_dir(repo).await?;
         let files = async {
             let listing = match self.write_changed_files(stop).await? {
                 Some(listing) => listing,
@@ -89,9 +89,8 @@ impl Worktree {
             };
             self.copy_index_to(&self.git_dir.join("index")).map(|()| listing)
         };
-        let git_dir = async { self.copy_refs(repo).await.and(self.adapt_settings(repo).await) };
-        let (listing, copied) = tokio::join!(files, git_dir);
-        copied.and(listing)
+        let (listing, filled) = tokio::join!(files, self.fill_own_git_dir(repo));
+        filled.and(listing)
     }
 
     /// The quick way in a large worktree that nobody has edited. `read-tree --reset` looks at one file after another,

@@ -28,6 +28,7 @@ const SETTINGS: [&str; 7] = [
     "gc.auto=0",
     "maintenance.auto=false",
 ];
+pub(crate) const OWN_NAME: &str = "SDLC Flow";
 pub(crate) const OWN_EMAIL: &str = "sdlc@localhost";
 
 const VARIABLES: [(&str, &str); 8] = [
@@ -36,9 +37,9 @@ const VARIABLES: [(&str, &str); 8] = [
     // Keeps `git status` from rewriting the user's index.
     ("GIT_OPTIONAL_LOCKS", "0"),
     ("GIT_LITERAL_PATHSPECS", "1"),
-    ("GIT_AUTHOR_NAME", "SDLC Flow"),
+    ("GIT_AUTHOR_NAME", OWN_NAME),
     ("GIT_AUTHOR_EMAIL", OWN_EMAIL),
-    ("GIT_COMMITTER_NAME", "SDLC Flow"),
+    ("GIT_COMMITTER_NAME", OWN_NAME),
     ("GIT_COMMITTER_EMAIL", OWN_EMAIL),
 ];
 /// Git sets these when sdlc is run from a hook. They would point every command at the wrong repository.
@@ -87,8 +88,7 @@ impl Git {
     /// Lets git also read the objects of another repository.
     pub fn with_alternate_objects(self, objects: &Path) -> Self {
         // The variable is a list, so a path with a colon needs git's quoting.
-        let quoted = objects.display().to_string().replace('\\', r"\\").replace('"', "\\\"");
-        self.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", format!("\"{quoted}\""))
+        self.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted(objects))
     }
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
@@ -123,13 +123,22 @@ impl Git {
         self.run().await
     }
 
-    fn verb(&self) -> &str {
+    pub fn verb(&self) -> &str {
         self.verb.as_deref().unwrap_or_default()
+    }
+
+    pub fn command_line(&self) -> String {
+        format!("{:?}", self.command.as_std())
     }
 
     fn spawn(&mut self) -> Result<Child> {
         let dir = self.dir.display();
         self.command.spawn().with_context(|| format!("Cannot run git in {dir}. Check that both still exist"))
+    }
+
+    pub fn start_with_open_input(mut self) -> Result<Child> {
+        self.command.stdin(Stdio::piped());
+        self.spawn()
     }
 
     /// Runs git and returns its output, whatever the exit status.
@@ -258,6 +267,12 @@ impl Drop for ExitLog {
             None => tracing::debug!(duration_ms, "git was cancelled or could not start"),
         });
     }
+}
+
+/// A path as git reads it in settings, and in lists with one on each line.
+pub(crate) fn quoted(path: &Path) -> String {
+    let escaped = path.display().to_string().replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+    format!("\"{escaped}\"")
 }
 
 fn succeeded(verb: &str, output: Output) -> Result<Vec<u8>> {

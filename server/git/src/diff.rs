@@ -1,6 +1,6 @@
 //! Diffs between two commits. `diff-tree` is used because the user's diff settings do not affect it.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use api::{CommitId, FileChange, FileMode, FileStatus};
 use domain::risk::{ChangedFile, Line, Mark};
 
@@ -14,12 +14,24 @@ const MAX_CHANGE_BYTES: u64 = 64 * 1024 * 1024;
 const MANY_LINES: u64 = 10_000;
 /// Git treats a file over the threshold as binary, and so does not read it.
 const SETTINGS: [&str; 2] = ["core.bigFileThreshold=32m", "diff.suppressBlankEmpty=false"];
+const COMPARE: [&str; 4] = ["diff-tree", "-r", "-M", "--ignore-submodules=none"];
 const WHOLE_FILES: [&str; 2] = ["-p", "-U1000000"];
 
 impl Repo {
     fn diff(&self, options: &[&str], from: &CommitId, to: &CommitId) -> Git {
-        let compare = ["diff-tree", "-r", "-M", "--ignore-submodules=none"];
-        self.git().settings(SETTINGS).args(compare).args(options).args([&**from, to, "--"])
+        self.git().settings(SETTINGS).args(COMPARE).args(options).args([&**from, to, "--"])
+    }
+
+    async fn change_records(&self, from: &CommitId, to: &CommitId) -> Result<String> {
+        // Git repeats a line that names no object. No path holds two slashes in a row.
+        const END: &str = "//\n";
+        // Git would pass over any other name in silence, and compare `to` with its own parent.
+        ensure!(from.len() == to.len() && from.bytes().all(|it| it.is_ascii_hexdigit()), "{from} is no id");
+        let options = ["-z", "--raw", "--numstat", "--always", "--stdin"];
+        let git = self.standing_git().settings(SETTINGS).args(COMPARE).args(options);
+        let answer = self.cache.standing.ask(git, &format!("{to} {from}\n{END}"), END).await?;
+        let records = answer.strip_prefix(&format!("{to}\0"));
+        Ok(records.with_context(|| format!("The repository has no commit {to}"))?.to_owned())
     }
 
     pub async fn changes(&self, from: &CommitId, to: &CommitId) -> Result<Vec<FileChange>> {
@@ -29,7 +41,7 @@ impl Repo {
         {
             return Ok(changes.clone());
         }
-        let listing = self.diff(&["-z", "--raw", "--numstat"], from, to).text().await?;
+        let listing = self.change_records(from, to).await?;
         let mut changes = parse_changes(&listing).context("git diff-tree gave output of an unknown form")?;
         self.add_sizes(&mut changes).await?;
         let changes = Vec::from_iter(changes.into_iter().map(|(change, _)| change));

@@ -23,6 +23,10 @@ impl Repo {
             .context("The commits share no history")
     }
 
+    pub async fn first_parent(&self, commit: &CommitId) -> Result<CommitId> {
+        self.resolve(&format!("{commit}^1")).await?.with_context(|| format!("{commit} has no parent"))
+    }
+
     pub async fn subject(&self, commit: &CommitId) -> Result<String> {
         self.git().args(["log", "-1", "--no-show-signature", "--format=%s", commit, "--"]).text().await
     }
@@ -82,16 +86,7 @@ impl Repo {
 
     /// Its author is the user. Its committer is the engine, which tells it from a commit that a person made.
     pub async fn commit(&self, tree: &str, parents: &[&CommitId], message: &str) -> Result<CommitId> {
-        let parents = parents.iter().flat_map(|parent| ["-p", parent]);
-        let git = self
-            .known_user()
-            .await?
-            .named_as(&["AUTHOR"], self.git())
-            .args(["commit-tree", tree])
-            .args(parents);
-        let commit = CommitId(git.input(format!("{message}\n")).text().await?);
-        self.remember_tree(&commit, tree);
-        Ok(commit)
+        self.write_commit(tree, parents, [self.known_user().await?.identity.as_ref(), None], message).await
     }
 
     /// A commit with the message of `commit`, and another tree. It has the same parents, unless `onto` names one.

@@ -33,7 +33,7 @@ impl Repo {
         // does.
         let ours = match shares_history {
             true => tip.clone(),
-            false => self.commit(&format!("{tip}^{{tree}}"), &[base], "Merge base").await?,
+            false => self.commit(&self.tree(tip).await?, &[base], "Merge base").await?,
         };
         let merge = ["merge-tree", "--write-tree", "-z", "--no-messages", &ours, commit];
         let (is_clean, output) = self.with_attributes_of(tip).await?.args(merge).yes_or_no().await?;

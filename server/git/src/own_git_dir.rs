@@ -11,8 +11,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use api::CommitId;
 
-use crate::command::Git;
+use crate::command::{Git, quoted};
 use crate::repo::OWN_FOLDER;
+use crate::settings::{Setting, Settings};
 use crate::worktree::remove;
 use crate::{Repo, Worktree, pack};
 
@@ -53,11 +54,6 @@ fn belongs_to_a_tool(name: &str) -> bool {
         || name == OWN_FOLDER
         || name.starts_with(char::is_uppercase)
         || name.starts_with("rebase-"))
-}
-
-fn quoted(path: &Path) -> String {
-    let escaped = path.display().to_string().replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
-    format!("\"{escaped}\"")
 }
 
 fn include(file: &Path) -> String {
@@ -110,10 +106,29 @@ pub(crate) fn read_all(git_dir: &Path, names: &[&str]) -> String {
 }
 
 impl Worktree {
-    /// Replaces whatever the last job left, such as an unfinished rebase.
-    pub(crate) async fn make_own_git_dir(&self, repo: &Repo) -> Result<()> {
+    /// Removes whatever the last job left, such as an unfinished rebase, and links the entries of tools.
+    pub(crate) async fn begin_own_git_dir(&self, repo: &Repo) -> Result<()> {
+        remove(&self.git_dir).await?;
+        fs::create_dir(&self.git_dir)?;
+        for entry in fs::read_dir(&repo.git_dir)?.flatten() {
+            if belongs_to_a_tool(&entry.file_name().to_string_lossy()) {
+                symlink(entry.path(), self.git_dir.join(entry.file_name()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds all but the index.
+    pub(crate) async fn fill_own_git_dir(&self, repo: &Repo) -> Result<()> {
+        let (copied, written) = tokio::join!(self.copy_refs(repo), async {
+            self.write_fixed_files(repo)?;
+            self.adapt_settings(repo).await
+        });
+        copied.and(written)
+    }
+
+    fn write_fixed_files(&self, repo: &Repo) -> Result<()> {
         let own = &self.git_dir;
-        remove(own).await?;
         for dir in ["objects/info", "refs", "hooks", "info"] {
             fs::create_dir_all(own.join(dir))?;
         }
@@ -123,16 +138,11 @@ impl Worktree {
         for name in COPIED_FILES.iter().filter(|name| repo.git_dir.join(name).is_file()) {
             fs::copy(repo.git_dir.join(name), own.join(name))?;
         }
-        for entry in fs::read_dir(&repo.git_dir)?.flatten() {
-            if belongs_to_a_tool(&entry.file_name().to_string_lossy()) {
-                symlink(entry.path(), own.join(entry.file_name()))?;
-            }
-        }
         Ok(())
     }
 
     /// The engine's tags are left out, since builds take a project's version from the nearest tag.
-    pub(crate) async fn copy_refs(&self, repo: &Repo) -> Result<()> {
+    async fn copy_refs(&self, repo: &Repo) -> Result<()> {
         let list = repo.git().args(["for-each-ref", "--format=%(objectname) %(refname) %(symref)"]);
         let mut packed = String::new();
         for line in list.args(["refs/heads", "refs/remotes", "refs/tags"]).text().await?.lines() {
@@ -150,19 +160,16 @@ impl Worktree {
     }
 
     /// Writes the settings that depend on the user's.
-    pub(crate) async fn adapt_settings(&self, repo: &Repo) -> Result<()> {
-        let listing = repo.git().args(["config", "--list", "--show-origin", "-z"]).text().await?;
-        let fields = Vec::from_iter(listing.split('\0'));
-        let entries = fields.as_chunks().0;
-        self.include_conditional_settings(repo, entries)?;
-        self.keep_hooks_inside(entries)
+    async fn adapt_settings(&self, repo: &Repo) -> Result<()> {
+        let settings = repo.settings().await?;
+        self.include_conditional_settings(&settings)?;
+        self.keep_hooks_inside(&settings)
     }
 
     /// Tools such as `git lfs install` write to the folder in `core.hooksPath`, so that must not be the user's.
-    fn keep_hooks_inside(&self, entries: &[[&str; 2]]) -> Result<()> {
-        let from_files = entries.iter().filter(|[origin, _]| origin.starts_with("file:"));
-        let mut folders = from_files.filter_map(|[_, setting]| setting.strip_prefix("core.hookspath\n"));
-        if folders.next_back().is_some_and(|folder| folder.starts_with(['/', '~']) || folder.contains("..")) {
+    fn keep_hooks_inside(&self, settings: &Settings) -> Result<()> {
+        let is_outside = |folder: &str| folder.starts_with(['/', '~']) || folder.contains("..");
+        if settings.get("core.hookspath").is_some_and(is_outside) {
             let own = quoted(&self.git_dir.join("hooks"));
             fs::write(self.git_dir.join(HOOKS_CONFIG), format!("[core]\nhooksPath = {own}\n"))?;
         }
@@ -171,18 +178,18 @@ impl Worktree {
 
     /// Settings under `includeIf "gitdir:…"` match the path of the user's repository and not a worktree's, so
     /// their files are included directly.
-    fn include_conditional_settings(&self, repo: &Repo, entries: &[[&str; 2]]) -> Result<()> {
+    fn include_conditional_settings(&self, settings: &Settings) -> Result<()> {
         // Git lists the settings of an included file right after the `includeIf` entry.
-        let included = |[[_, setting], [origin, _]]: &[[&str; 2]; 2]| {
-            let (key, path) = setting.split_once('\n')?;
-            let file = repo.root.join(origin.strip_prefix("file:")?);
-            (key.starts_with("includeif.gitdir") && file.file_name() == Path::new(path).file_name())
-                .then(|| include(&file))
+        let included = |[Setting { key, value, .. }, next]: &[Setting; 2]| {
+            let file = next.file.as_ref()?;
+            (key.starts_with("includeif.gitdir") && file.file_name() == Path::new(value).file_name())
+                .then(|| include(file))
         };
-        Ok(fs::write(
-            self.git_dir.join(CONDITIONAL_CONFIG),
-            String::from_iter(entries.array_windows().filter_map(included)),
-        )?)
+        let includes = String::from_iter(settings.all.array_windows().filter_map(included));
+        if !includes.is_empty() {
+            fs::write(self.git_dir.join(CONDITIONAL_CONFIG), includes)?;
+        }
+        Ok(())
     }
 
     /// Copies the commits that were made in this worktree into the user's repository, and returns their tips.

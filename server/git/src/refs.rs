@@ -8,6 +8,7 @@ use anyhow::Result;
 use api::{CommitId, RunId, TaskId};
 
 use crate::Repo;
+use crate::command::Git;
 use crate::ref_locks::is_own_ref;
 pub use crate::tip::Tip;
 
@@ -146,7 +147,16 @@ impl Repo {
         };
         // Without the closing `commit`, git drops the transaction, so input that was cut off changes nothing.
         let script = format!("start\n{}commit\n", updates.iter().map(line).collect::<String>());
-        self.git().args(["update-ref", "-m", &format!("sdlc: {reason}"), "--stdin"]).input(script).run().await
+        self.cache.standing.ask(self.ref_updater(reason), &script, "commit: ok\n").await.map(drop)
+    }
+
+    /// Makes the next [`Self::update_refs`] for `reason` quicker. For a reason that will not come again.
+    pub fn expect_update(&self, reason: &str) {
+        self.cache.standing.start_ahead(self.ref_updater(reason));
+    }
+
+    fn ref_updater(&self, reason: &str) -> Git {
+        self.standing_git().args(["update-ref", "-m", &format!("sdlc: {reason}"), "--stdin"])
     }
 
     /// The highest task number in the engine's refs, including refs that another data directory made.

@@ -7,9 +7,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use api::CommitId;
 
-use crate::cache::User;
 use crate::command::Git;
 use crate::repo::Repo;
+use crate::user::User;
 
 /// A signer that takes longer is waiting for a passphrase or a touch.
 const UNATTENDED_TIMEOUT: Duration = Duration::from_secs(5);
@@ -22,12 +22,12 @@ const HOOK_TIMEOUT: Duration = Duration::from_secs(60);
 pub struct CannotSign(String);
 
 impl Repo {
-    fn commit_tree(&self, user: &User, tree: &str, parents: &[&CommitId], message: &str) -> Git {
+    fn signed_commit(&self, user: &User, tree: &str, parents: &[&CommitId], message: &str) -> Git {
         let parents = parents.iter().flat_map(|parent| ["-p", parent]);
-        let git = user.named_as(&["AUTHOR", "COMMITTER"], self.git());
+        let git = user.named_in(self.git());
         // The server has no terminal on which ssh-keygen could ask.
         git.env("SSH_ASKPASS_REQUIRE", "force")
-            .args(["commit-tree", tree])
+            .args(["commit-tree", "-S", tree])
             .args(parents)
             .input(format!("{message}\n"))
     }
@@ -40,17 +40,15 @@ impl Repo {
         parents: &[&CommitId],
         message: &str,
     ) -> Result<CommitId> {
-        let commit = || self.commit_tree(user, tree, parents, message);
         if user.signs && !self.cache.signer_needs_person.load(Ordering::Relaxed) {
-            match commit().args(["-S"]).env("SSH_ASKPASS", "false").within(UNATTENDED_TIMEOUT).text().await {
+            let sign = self.signed_commit(user, tree, parents, message).env("SSH_ASKPASS", "false");
+            match sign.within(UNATTENDED_TIMEOUT).text().await {
                 Ok(signed) => return Ok(CommitId(signed)),
                 Err(error) => tracing::warn!("Commits are signed only when they land: {error:#}"),
             }
             self.cache.signer_needs_person.store(true, Ordering::Relaxed);
         }
-        let commit = CommitId(commit().text().await?);
-        self.remember_tree(&commit, tree);
-        Ok(commit)
+        self.write_commit(tree, parents, [user.identity.as_ref(); 2], message).await
     }
 
     /// Makes each unsigned commit of `tip` that none of `without` has again, signed, and so all above it. Returns the
@@ -75,14 +73,14 @@ impl Repo {
                 |parent: &str| signed.get(parent).cloned().unwrap_or_else(|| CommitId(parent.to_owned()));
             let parents = Vec::from_iter(fields("parent ").map(renamed));
             let tree = fields("tree ").next().context("A commit has no tree")?;
-            let mut git = self.commit_tree(user, tree, &Vec::from_iter(&parents), message);
+            let mut git = self.signed_commit(user, tree, &Vec::from_iter(&parents), message);
             let author = fields("author ").flat_map(|author| author.splitn(3, ['<', '>']));
             for (variable, value) in
                 ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"].into_iter().zip(author)
             {
                 git = git.env(variable, value.trim());
             }
-            let made = git.args(["-S"]).within(ATTENDED_TIMEOUT).text().await;
+            let made = git.within(ATTENDED_TIMEOUT).text().await;
             signed.insert(
                 id,
                 CommitId(made.map_err(|error| CannotSign(format!("{error:#}").trim().replace('\n', " ")))?),
@@ -97,7 +95,7 @@ impl Repo {
     pub async fn check_message(&self, message: &str) -> Result<Result<String, String>> {
         let file = tempfile::NamedTempFile::new()?;
         std::fs::write(&file, format!("{message}\n"))?;
-        let git = self.known_user().await?.named_as(&["AUTHOR", "COMMITTER"], Git::with_hooks(&self.root));
+        let git = self.known_user().await?.named_in(Git::with_hooks(&self.root));
         let hook = git.args(["hook", "run", "--ignore-missing", "commit-msg", "--"]).args([file.path()]);
         let output =
             hook.within(HOOK_TIMEOUT).output().await.context("The commit-msg hook did not finish")?;

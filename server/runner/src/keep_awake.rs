@@ -3,6 +3,7 @@
 use std::process::Stdio;
 
 use tokio::process::{Child, Command};
+use tokio::task::{JoinHandle, spawn_blocking};
 
 #[cfg(target_os = "macos")]
 const INHIBITOR: &[&str] = &["caffeinate", "-i", "-s"];
@@ -12,7 +13,8 @@ const INHIBITOR: &[&str] =
 
 /// Lasts until it is dropped. The inhibitor runs `cat` on a pipe from this process, so it also ends with a crash.
 pub struct KeepAwake {
-    _inhibitor: Option<Child>,
+    /// It is started on another thread, so that the first task does not wait for it.
+    _inhibitor: JoinHandle<Option<Child>>,
 }
 
 impl KeepAwake {
@@ -25,8 +27,7 @@ impl KeepAwake {
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::null());
-        let started =
-            command.spawn().inspect_err(|error| tracing::debug!("Cannot keep the machine awake: {error}"));
-        Self { _inhibitor: started.ok() }
+        let warn = |error: &std::io::Error| tracing::debug!("Cannot keep the machine awake: {error}");
+        Self { _inhibitor: spawn_blocking(move || command.spawn().inspect_err(warn).ok()) }
     }
 }

@@ -61,7 +61,12 @@ async fn merge(jobs: &[Job]) -> Result<()> {
             false => first.edit(|board| merge_queue::set_intent(&mut board.tasks, first.task, None)).await,
         };
     }
+    workspace.repo.expect_update(&reflog_message(&ids));
     bisect(&chain(jobs, tasks, &tip).await?).await
+}
+
+fn reflog_message(tasks: &[TaskId]) -> String {
+    format!("merge {}", text::list(tasks))
 }
 
 /// Merges each task onto the one before it. Empty if the first conflicts, and was sent back.
@@ -191,7 +196,7 @@ async fn move_branch(merges: &[PendingMerge<'_>], results: Vec<GateResult>) -> R
         updates.push(Update::Set(&synced_base, synced));
     }
     let ids = Vec::from_iter(merges.iter().map(|pending| pending.task.id));
-    let reason = format!("merge {}", text::list(&ids));
+    let reason = reflog_message(&ids);
     let commits = Vec::from_iter(merges.iter().map(|pending| (pending.task.id, pending.commit.clone())));
     // The move fails unless each task's branch is still at the commit that was accepted.
     let checked_out = workspace.repo.checked_out_tasks(&ids).await?;

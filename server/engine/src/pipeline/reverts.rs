@@ -1,7 +1,7 @@
 //! Whether a revert that an agent has repaired still takes its change out.
 
 use anyhow::{Context, Result};
-use api::{CommitId, Work};
+use api::Work;
 use domain::Task;
 use domain::board::revert;
 
@@ -13,6 +13,7 @@ pub(super) async fn kept_files(workspace: &Workspace, task: &Task, work: &Work) 
     let Some(original) = task.undoes().filter(|_| work.run.number > 1) else { return Ok(Vec::new()) };
     let original = workspace.db.read().await?.task(original)?;
     let merge = original.merge.commit().context("The reverted task has no merge")?;
-    let undone = workspace.repo.changed_files(&CommitId(format!("{merge}^1")), merge).await?;
-    Ok(revert::kept_files(&undone, &workspace.repo.changed_files(&work.base, &work.commit).await?))
+    let repo = &workspace.repo;
+    let undone = repo.changed_files(&repo.first_parent(merge).await?, merge).await?;
+    Ok(revert::kept_files(&undone, &repo.changed_files(&work.base, &work.commit).await?))
 }

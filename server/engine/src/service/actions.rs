@@ -81,7 +81,8 @@ async fn revert(workspace: &Workspace, id: TaskId, is_confirmed: bool) -> Result
     let task = workspace.db.read().await?.task(id)?;
     let merge = revert::merge_to_undo(&task)?;
     let message = format!("Revert {id}: {}", task.title);
-    let undone = workspace.repo.commit(&format!("{merge}^1^{{tree}}"), &[merge], &message).await?;
+    let before = workspace.repo.tree(&workspace.repo.first_parent(merge).await?).await?;
+    let undone = workspace.repo.commit(&before, &[merge], &message).await?;
     if workspace
         .repo
         .already_has(&workspace.branches.integration_tip(&task.base_branch).await?, merge, &undone)

@@ -33,7 +33,7 @@ pub(crate) async fn run(
         );
         job.env.insert("SDLC_PLAN_FILE".to_owned(), file);
     }
-    tokio::fs::create_dir_all(&job.result.artifacts).await?;
+    std::fs::create_dir_all(&job.result.artifacts)?;
     attachments::write(&mut job)?;
     if let Some(log) = job.failure_log.take() {
         let file = job.result.artifacts.join("last-failure.log");

@@ -50,7 +50,7 @@ pub(crate) async fn run(
     mut claimed: ClaimedWorktree,
     locks: &GateLocks,
 ) -> Result<GateReport> {
-    tokio::fs::create_dir_all(&job.artifacts).await?;
+    std::fs::create_dir_all(&job.artifacts)?;
     let logs = SetupLogs { dir: &job.artifacts, prefix: &format!("{}-", job.label), live: job.live.as_ref() };
     let seeding = Seeding::UsesAndMakes.if_allowed(&job.reuse);
     let setup = WorktreeSetup { preparation: &job.preparation, environment, context, logs, seeding };

@@ -121,7 +121,7 @@ impl Lease {
             saved => saved,
         };
         if saved.is_ok() || !dir.exists() {
-            tokio::fs::remove_file(lease_file(dir)).await.ok();
+            std::fs::remove_file(lease_file(dir)).ok();
         }
         saved.with_context(|| format!("The work in {} could not be committed", dir.display()))
     }

@@ -22,7 +22,7 @@ impl RunningAgent {
         mut events: mpsc::Receiver<AgentEvent>,
     ) -> Result<()> {
         let dir = self.job.workspace.run_folders.of(self.id);
-        tokio::fs::create_dir_all(&dir).await?;
+        std::fs::create_dir_all(&dir)?;
         let mut transcript = logs::Writer::go_on(&dir.join(logs::TRANSCRIPT))?;
         let note = |text| LogEntry::new(EntryKind::Note, text);
         // The waits for a person, each of which ends in a note for the transcript. They are spawned, so that

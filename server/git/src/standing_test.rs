@@ -1,0 +1,102 @@
+//! What is asked of a git that stays must come out as it would from a new one.
+
+use std::fs;
+
+use api::CommitId;
+use tempfile::TempDir;
+
+use crate::Repo;
+use crate::refs::Update;
+
+/// Its path needs git's quoting.
+async fn repository() -> (TempDir, Repo, CommitId) {
+    let dir = tempfile::Builder::new().prefix("a \"b\"\\ é").tempdir().unwrap();
+    Repo::init_with_commit(dir.path(), &[]).await.unwrap();
+    let repo = Repo::discover(dir.path()).await.unwrap().unwrap();
+    let first = repo.resolve("main").await.unwrap().unwrap();
+    (dir, repo, first)
+}
+
+async fn git(repo: &Repo, args: &[&str]) -> String {
+    repo.git().args(args).text().await.unwrap()
+}
+
+async fn commit_file(repo: &Repo, parent: &CommitId, path: &str) -> CommitId {
+    let file = repo.root.join(path);
+    fs::create_dir_all(file.parent().unwrap()).unwrap();
+    fs::write(file, "one\n").unwrap();
+    git(repo, &["update-index", "--add", "--", path]).await;
+    repo.commit(&git(repo, &["write-tree"]).await, &[parent], "Add").await.unwrap()
+}
+
+#[tokio::test]
+async fn a_commit_has_the_id_that_commit_tree_gives_it() {
+    let (_dir, repo, first) = repository().await;
+    let (tree, message) = (repo.tree(&first).await.unwrap(), "Résumé\n\n# Kept\r\nauthor nobody");
+    for name in ["Ada", "Zoë O'Neil", "\"Ada <A>\nL\", "] {
+        let author = (name.to_owned(), "<ada@example.com>".to_owned());
+
+        let ours = repo.write_commit(&tree, &[&first, &first], [Some(&author), None], message).await.unwrap();
+
+        let date = git(&repo, &["rev-list", "-1", "--no-commit-header", "--format=%aI", &ours]).await;
+        let theirs = repo.git().env("GIT_AUTHOR_NAME", name).env("GIT_AUTHOR_EMAIL", &author.1);
+        let theirs = theirs.env("GIT_AUTHOR_DATE", &date).env("GIT_COMMITTER_DATE", &date);
+        let theirs = theirs.args(["commit-tree", &tree, "-p", &first, "-p", &first]);
+        assert_eq!(*ours, theirs.input(format!("{message}\n")).text().await.unwrap(), "{name}");
+    }
+}
+
+#[tokio::test]
+async fn each_list_of_changes_is_whole_whatever_the_names_and_after_the_objects_were_packed() {
+    let (_dir, repo, first) = repository().await;
+    let paths = async |from, to| {
+        Vec::from_iter(repo.changes(from, to).await.unwrap().into_iter().map(|change| change.path))
+    };
+    let second = commit_file(&repo, &first, "a/\n/\n").await;
+    let third = commit_file(&repo, &second, "b").await;
+    assert_eq!(paths(&first, &third).await, ["a/\n/\n", "b"]);
+
+    repo.update_refs("test", &[Update::Set("refs/heads/main", &third)]).await.unwrap();
+    git(&repo, &["gc", "--quiet", "--prune=now"]).await;
+
+    assert_eq!(paths(&second, &third).await, ["b"]);
+    assert_eq!(paths(&third, &first).await, ["a/\n/\n", "b"]);
+    assert!(paths(&third, &third).await.is_empty());
+    assert_eq!(paths(&first, &second).await, ["a/\n/\n"]);
+}
+
+#[tokio::test]
+async fn a_commit_that_is_missing_or_not_named_by_its_id_is_an_error_and_not_an_empty_change() {
+    let (_dir, repo, first) = repository().await;
+    let second = commit_file(&repo, &first, "a").await;
+    let (missing, name) = (CommitId("1".repeat(first.len())), CommitId("main".to_owned()));
+
+    for (from, to) in [(&missing, &second), (&first, &missing), (&name, &second), (&first, &name)] {
+        assert!(repo.changes(from, to).await.is_err(), "{from} to {to}");
+    }
+    assert_eq!(repo.changes(&first, &second).await.unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn an_update_sees_what_the_user_did_since_the_last_and_one_that_fails_gives_gits_reason() {
+    let (_dir, repo, first) = repository().await;
+    let (name, second) = ("refs/heads/topic", commit_file(&repo, &first, "a").await);
+    repo.update_refs("test", &[Update::Create(name, &first)]).await.unwrap();
+    git(&repo, &["update-ref", name, &second]).await;
+    git(&repo, &["pack-refs", "--all"]).await;
+
+    let refused = repo.update_refs("test", &[Update::DeleteAt(name, &first)]).await.unwrap_err();
+
+    assert!(refused.to_string().contains(&format!("is at {second} but expected {first}")), "{refused}");
+    repo.update_refs("test", &[Update::Swap { name, from: &second, to: &first }]).await.unwrap();
+    assert_eq!(repo.resolve(name).await.unwrap(), Some(first));
+}
+
+#[tokio::test]
+async fn an_edit_to_the_users_settings_is_seen_at_once() {
+    let (_dir, repo, _) = repository().await;
+    for folder in ["one", "two"] {
+        git(&repo, &["config", "core.hooksPath", folder]).await;
+        assert_eq!(repo.settings().await.unwrap().get("core.hookspath"), Some(folder));
+    }
+}
