@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use api::TaskId;
 use api::layout::Band;
-use leptos::ev::{KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
+use leptos::ev::{FocusEvent, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 use leptos::prelude::*;
 
 use super::camera::{Point, ZOOM_STEP};
-use super::shapes::{Edge, Node};
+use super::shapes::{Edge, Node, task_at};
 use super::state::MapState;
 use crate::boxed::view;
 use crate::control_flow::{each, when};
@@ -59,8 +59,21 @@ pub(super) fn Viewport(map: MapState, on_open: Option<Callback<TaskId>>) -> impl
             zoom((-event.delta_y().clamp(-50.0, 50.0) / 200.0).exp(), position(&event));
         }
     };
+    let open = move |event: &web_sys::Event| {
+        if let Some((on_open, id)) = on_open.zip(task_at(event)) {
+            on_open.run(id);
+        }
+    };
+    let focus = move |event: FocusEvent| {
+        map.focused.set(task_at(&event));
+        // A press of the pointer gives a node the focus too, and it must not move away under that.
+        if event_target::<web_sys::Element>(&event).matches(":focus-visible") == Ok(true) {
+            task_at(&event).into_iter().for_each(|id| map.bring_into_view(id));
+        }
+    };
     let key = move |event: KeyboardEvent| {
         match event.key().as_str() {
+            "Enter" => return open(&event),
             _ if event.ctrl_key() || event.meta_key() || event.alt_key() => return,
             "+" | "=" => map.adjust(|camera| camera.zoomed(ZOOM_STEP)),
             "-" => map.adjust(|camera| camera.zoomed(1.0 / ZOOM_STEP)),
@@ -73,11 +86,14 @@ pub(super) fn Viewport(map: MapState, on_open: Option<Callback<TaskId>>) -> impl
         }
         event.prevent_default();
     };
-    let edges = move || layout.read().edges.clone();
+    let (nodes, edges) = (move || layout.read().nodes.clone(), move || layout.read().edges.clone());
     let bands = |bands: Vec<Band>| bands.into_iter().enumerate().map(band).collect_view();
     view! {
         <div class="viewport" node_ref=frame on:pointerdown=grab on:pointermove=drag on:wheel=wheel
-            on:keydown=key
+            on:keydown=key on:click=move |event| if map.dragged.get_value() < 5.0 { open(&event) }
+            on:focusin=focus on:focusout=move |_| { map.focused.try_set(None); }
+            on:pointerover=move |event| { map.hovered.try_set(task_at(&event)); }
+            on:pointerout=move |_| { map.hovered.try_set(None); }
             on:pointerup=release on:pointerleave=release on:pointercancel=release>
             <svg class="map" class:far=move || map.is_zoomed_out.get()
                 viewBox=move || map.camera.get().view_box()
@@ -89,7 +105,9 @@ pub(super) fn Viewport(map: MapState, on_open: Option<Callback<TaskId>>) -> impl
                     })}
                 </g>
                 <g>
-                    {each(move || layout.read().nodes.clone(), |node| node.id, move |placed| view! { <Node map placed on_open /> })}
+                    {each(nodes, |node| node.id, move |placed| view! {
+                        <Node map placed is_link=on_open.is_some() />
+                    })}
                 </g>
             </svg>
         </div>
