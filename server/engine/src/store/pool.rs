@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use parking_lot::Mutex;
 use rusqlite::Connection;
+use rusqlite::config::DbConfig;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 /// More than the store has queries.
@@ -43,6 +44,8 @@ impl Pool {
     fn connect(&self) -> Result<Connection> {
         let connection = Connection::open(&self.file)?;
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+        // Otherwise SQLite plans a query with a `LIMIT` again for each value, and not as the test of plans saw it.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.execute_batch(self.pragmas)?;
         Ok(connection)
     }
