@@ -1,5 +1,7 @@
 //! Diffs between two commits. `diff-tree` is used because the user's diff settings do not affect it.
 
+use std::hash::{BuildHasher, RandomState};
+
 use anyhow::{Context, Result, ensure};
 use api::{CommitId, FileChange, FileMode, FileStatus};
 use domain::risk::{ChangedFile, Line, Mark};
@@ -22,16 +24,24 @@ impl Repo {
         self.git().settings(SETTINGS).args(COMPARE).args(options).args([&**from, to, "--"])
     }
 
-    async fn change_records(&self, from: &CommitId, to: &CommitId) -> Result<String> {
-        // Git repeats a line that names no object. No path holds two slashes in a row.
-        const END: &str = "//\n";
+    /// The start of a diff from a git that stays, and whether it was cut short.
+    async fn standing_diff(
+        &self,
+        options: &[&str],
+        [from, to]: [&CommitId; 2],
+        max_bytes: u64,
+    ) -> Result<(String, bool)> {
         // Git would pass over any other name in silence, and compare `to` with its own parent.
         ensure!(from.len() == to.len() && from.bytes().all(|it| it.is_ascii_hexdigit()), "{from} is no id");
-        let options = ["-z", "--raw", "--numstat", "--always", "--stdin"];
-        let git = self.standing_git().settings(SETTINGS).args(COMPARE).args(options);
-        let answer = self.cache.standing.ask(git, &format!("{to} {from}\n{END}"), END).await?;
-        let records = answer.strip_prefix(&format!("{to}\0"));
-        Ok(records.with_context(|| format!("The repository has no commit {to}"))?.to_owned())
+        let git =
+            self.standing_git().settings(SETTINGS).args(COMPARE).args(options).args(["--always", "--stdin"]);
+        // Git repeats a line that names no object. This one is random, so that no file can hold it.
+        let end = format!("end {:x}\n", RandomState::new().hash_one(()));
+        let request = format!("{to} {from}\n{end}");
+        let (answer, is_cut) = self.cache.standing.ask_for_head(git, &request, &end, max_bytes).await?;
+        let diff =
+            answer.strip_prefix(&**to).with_context(|| format!("The repository has no commit {to}"))?;
+        Ok((diff.trim_start_matches(['\0', '\n']).to_owned(), is_cut))
     }
 
     pub async fn changes(&self, from: &CommitId, to: &CommitId) -> Result<Vec<FileChange>> {
@@ -41,7 +51,7 @@ impl Repo {
         {
             return Ok(changes.clone());
         }
-        let listing = self.change_records(from, to).await?;
+        let (listing, _) = self.standing_diff(&["-z", "--raw", "--numstat"], [from, to], u64::MAX).await?;
         let mut changes = parse_changes(&listing).context("git diff-tree gave output of an unknown form")?;
         self.add_sizes(&mut changes).await?;
         let changes = Vec::from_iter(changes.into_iter().map(|(change, _)| change));
@@ -101,7 +111,7 @@ impl Repo {
 
     /// The changed files with their text. Those beyond a limit on the whole change have none.
     pub async fn changed_files(&self, from: &CommitId, to: &CommitId) -> Result<Vec<ChangedFile>> {
-        let patch = self.diff(&WHOLE_FILES, from, to).head(MAX_CHANGE_BYTES);
+        let patch = self.standing_diff(&WHOLE_FILES, [from, to], MAX_CHANGE_BYTES);
         let (mut files, (patch, is_cut)) = tokio::try_join!(self.listed_files(from, to), patch)?;
         let whole_files = if is_cut { patch.rfind("\ndiff --git ").unwrap_or(0) } else { patch.len() };
         add_lines(&patch[..whole_files], &mut files);

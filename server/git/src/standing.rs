@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow};
 use parking_lot::Mutex;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout};
@@ -32,47 +32,60 @@ impl Process {
         self.started_at.elapsed() < MAX_AGE && matches!(self.child.try_wait(), Ok(None))
     }
 
-    /// The answer before `end`, or what git said as it failed.
-    async fn ask(&mut self, request: &str, end: &str) -> Result<Vec<u8>, Vec<u8>> {
+    /// The answer and whether it was cut short, or what git said as it failed.
+    async fn ask(&mut self, request: &str, end: &str, max_bytes: u64) -> Result<(Vec<u8>, bool), Vec<u8>> {
         let (mut answer, mut complaint) = (Vec::new(), Vec::new());
         let exchange = async {
             self.input.write_all(request.as_bytes()).await.ok()?;
+            let mut output = (&mut self.output).take(max_bytes);
             while !answer.ends_with(end.as_bytes()) {
-                self.output.read_until(b'\n', &mut answer).await.ok().filter(|&read| read > 0)?;
+                if output.read_until(b'\n', &mut answer).await.ok()? == 0 {
+                    return (output.limit() == 0).then_some(true);
+                }
             }
-            Some(())
+            answer.truncate(answer.len() - end.len());
+            Some(false)
         };
         // Warnings are read meanwhile, since they could fill their pipe.
         let listen = async { self.child.stderr.as_mut()?.read_to_end(&mut complaint).await.ok() };
         tokio::select! {
             biased;
-            Some(()) = exchange => {}
-            Some(_) = listen => return Err(complaint),
-            else => return Err(complaint),
+            Some(is_cut) = exchange => Ok((answer, is_cut)),
+            Some(_) = listen => Err(complaint),
+            else => Err(complaint),
         }
-        answer.truncate(answer.len() - end.len());
-        Ok(answer)
     }
 }
 
 impl Standing {
     /// Returns what git answers before `end`, which must end a line. `git` is started only if it is not idle.
-    #[tracing::instrument(name = "git", skip_all, fields(command = %git.verb()))]
     pub async fn ask(&self, git: Git, request: &str, end: &str) -> Result<String> {
+        Ok(self.ask_for_head(git, request, end, u64::MAX).await?.0)
+    }
+
+    /// Like [`Self::ask`], but returns only the first `max_bytes`, and whether the answer was cut short.
+    #[tracing::instrument(name = "git", skip_all, fields(command = %git.verb()))]
+    pub async fn ask_for_head(
+        &self,
+        git: Git,
+        request: &str,
+        end: &str,
+        max_bytes: u64,
+    ) -> Result<(String, bool)> {
         let (key, verb, began) = (git.command_line(), git.verb().to_owned(), Instant::now());
         // It is taken out, so that a caller who gives up leaves no half-read answer for the next.
         let idle = self.0.lock().remove(&key).and_then(|mut idle| idle.is_usable().then_some(idle));
         let mut process = idle.map_or_else(|| self.start(git), Ok)?;
-        let answer = process.ask(request, end).await;
+        let answer = process.ask(request, end, max_bytes).await;
         let duration_ms = began.elapsed().as_millis() as u64;
         tracing::debug!(duration_ms, "git {}", if answer.is_ok() { "answered" } else { "failed" });
-        if answer.is_ok() && !process.is_for_one_request {
+        let (answer, is_cut) = answer.map_err(|complaint| {
+            anyhow!("git {verb} failed: {}", String::from_utf8_lossy(&complaint).trim())
+        })?;
+        if !is_cut && !process.is_for_one_request {
             self.keep(key, process);
         }
-        match answer {
-            Ok(answer) => Ok(String::from_utf8_lossy(&answer).into_owned()),
-            Err(complaint) => bail!("git {verb} failed: {}", String::from_utf8_lossy(&complaint).trim()),
-        }
+        Ok((String::from_utf8_lossy(&answer).into_owned(), is_cut))
     }
 
     /// Starts git beside the caller's work, for one request that is about to come. That request reports any error.

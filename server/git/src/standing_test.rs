@@ -8,6 +8,8 @@ use tempfile::TempDir;
 use crate::Repo;
 use crate::refs::Update;
 
+const TEXT: &str = "one\nend 0\ntwo\n";
+
 /// Its path needs git's quoting.
 async fn repository() -> (TempDir, Repo, CommitId) {
     let dir = tempfile::Builder::new().prefix("a \"b\"\\ é").tempdir().unwrap();
@@ -24,7 +26,7 @@ async fn git(repo: &Repo, args: &[&str]) -> String {
 async fn commit_file(repo: &Repo, parent: &CommitId, path: &str) -> CommitId {
     let file = repo.root.join(path);
     fs::create_dir_all(file.parent().unwrap()).unwrap();
-    fs::write(file, "one\n").unwrap();
+    fs::write(file, TEXT).unwrap();
     git(repo, &["update-index", "--add", "--", path]).await;
     repo.commit(&git(repo, &["write-tree"]).await, &[parent], "Add").await.unwrap()
 }
@@ -52,17 +54,42 @@ async fn each_list_of_changes_is_whole_whatever_the_names_and_after_the_objects_
     let paths = async |from, to| {
         Vec::from_iter(repo.changes(from, to).await.unwrap().into_iter().map(|change| change.path))
     };
-    let second = commit_file(&repo, &first, "a/\n/\n").await;
+    let second = commit_file(&repo, &first, "a/end 0\n").await;
     let third = commit_file(&repo, &second, "b").await;
-    assert_eq!(paths(&first, &third).await, ["a/\n/\n", "b"]);
+    assert_eq!(paths(&first, &third).await, ["a/end 0\n", "b"]);
 
     repo.update_refs("test", &[Update::Set("refs/heads/main", &third)]).await.unwrap();
     git(&repo, &["gc", "--quiet", "--prune=now"]).await;
 
     assert_eq!(paths(&second, &third).await, ["b"]);
-    assert_eq!(paths(&third, &first).await, ["a/\n/\n", "b"]);
+    assert_eq!(paths(&third, &first).await, ["a/end 0\n", "b"]);
     assert!(paths(&third, &third).await.is_empty());
-    assert_eq!(paths(&first, &second).await, ["a/\n/\n"]);
+    assert_eq!(paths(&first, &second).await, ["a/end 0\n"]);
+}
+
+#[tokio::test]
+async fn a_line_that_looks_like_the_end_of_an_answer_is_part_of_its_file() {
+    let (_dir, repo, first) = repository().await;
+    let second = commit_file(&repo, &first, "a").await;
+    let third = commit_file(&repo, &second, "b").await;
+
+    for (from, files) in [(&first, 2), (&third, 0), (&second, 1)] {
+        let changed = repo.changed_files(from, &third).await.unwrap();
+        let lines = changed.iter().flat_map(|file| &file.lines).map(|line| format!("{}\n", line.text));
+        assert_eq!(String::from_iter(lines), TEXT.repeat(files));
+    }
+}
+
+#[tokio::test]
+async fn the_rest_of_an_answer_that_was_cut_short_is_not_taken_for_the_next() {
+    let (_dir, repo, first) = repository().await;
+    let ask = async |max_bytes| {
+        let git = repo.standing_git().args(["cat-file", "--batch-check=%(objecttype)"]);
+        repo.cache.standing.ask_for_head(git, &format!("{first}\n"), "\n", max_bytes).await.unwrap()
+    };
+
+    assert_eq!(ask(3).await, ("com".to_owned(), true));
+    assert_eq!(ask(100).await, ("commit".to_owned(), false));
 }
 
 #[tokio::test]
