@@ -1,6 +1,7 @@
 //! Starts git. Every command gets an explicit directory, no hooks, no prompts and untranslated messages.
 
 use std::ffi::OsStr;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Output, Stdio};
 use std::time::{Duration, Instant};
@@ -17,7 +18,7 @@ use tracing::{Span, instrument};
 #[error("The job was stopped")]
 pub struct Stopped;
 
-const SETTINGS: [&str; 7] = [
+const SETTINGS: [&str; 9] = [
     "core.fsmonitor=false",
     "core.quotePath=false",
     // The reflog of sdlc/integration records its earlier commits.
@@ -25,6 +26,9 @@ const SETTINGS: [&str; 7] = [
     // Otherwise a stray line ending in one file could stop all of an agent's work from being saved.
     "core.safecrlf=false",
     "commit.gpgSign=false",
+    // All text here is UTF-8, whichever encoding the user's own commits have.
+    "i18n.commitEncoding=UTF-8",
+    "i18n.logOutputEncoding=UTF-8",
     "gc.auto=0",
     "maintenance.auto=false",
 ];
@@ -127,8 +131,9 @@ impl Git {
         self.verb.as_deref().unwrap_or_default()
     }
 
-    pub fn command_line(&self) -> String {
-        format!("{:?}", self.command.as_std())
+    /// The same for two commands that one process could answer. A folder that was replaced counts as another.
+    pub fn identity(&self) -> String {
+        format!("{:?} {:?}", self.dir.metadata().map(|dir| dir.ino()).ok(), self.command.as_std())
     }
 
     fn spawn(&mut self) -> Result<Child> {
@@ -137,7 +142,8 @@ impl Git {
     }
 
     pub fn start_with_open_input(mut self) -> Result<Child> {
-        self.command.stdin(Stdio::piped());
+        // With `GIT_FLUSH=0`, git would keep its answers until its input closes.
+        self.command.stdin(Stdio::piped()).env_remove("GIT_FLUSH");
         self.spawn()
     }
 

@@ -42,7 +42,7 @@ impl Repo {
             tempfile::Builder::new().prefix("tmp_obj_").tempfile_in(self.git_dir.join("objects"))?;
         file.write_all(format!("{text}\n{message}\n").as_bytes())?;
         let write = ["hash-object", "-t", "commit", "-w", "--no-filters", "--stdin-paths"];
-        let (git, request) = (self.standing_git().args(write), format!("{}\n", quoted(file.path())));
+        let (git, request) = (self.git().args(write), format!("{}\n", quoted(file.path())));
         let commit = CommitId(self.cache.standing.ask(git, &request, "\n").await?);
         self.remember_tree(&commit, tree);
         Ok(commit)

@@ -8,6 +8,7 @@ use domain::risk::{ChangedFile, Line, Mark};
 
 use crate::Repo;
 use crate::command::Git;
+use crate::standing::Standing;
 
 const MAX_PATCH_BYTES: u64 = 16 * 1024 * 1024;
 /// The risk rules read this much of a whole change.
@@ -33,12 +34,14 @@ impl Repo {
     ) -> Result<(String, bool)> {
         // Git would pass over any other name in silence, and compare `to` with its own parent.
         ensure!(from.len() == to.len() && from.bytes().all(|it| it.is_ascii_hexdigit()), "{from} is no id");
-        let git =
-            self.standing_git().settings(SETTINGS).args(COMPARE).args(options).args(["--always", "--stdin"]);
+        let git = self.git().settings(SETTINGS).args(COMPARE).args(options).args(["--always", "--stdin"]);
         // Git repeats a line that names no object. This one is random, so that no file can hold it.
         let end = format!("end {:x}\n", RandomState::new().hash_one(()));
         let request = format!("{to} {from}\n{end}");
-        let (answer, is_cut) = self.cache.standing.ask_for_head(git, &request, &end, max_bytes).await?;
+        // In a partial clone, a git that has stayed would try to fetch the files that were written since it began.
+        let is_partial = self.settings().await?.is_of_partial_clone();
+        let standing = if is_partial { &Standing::default() } else { &self.cache.standing };
+        let (answer, is_cut) = standing.ask_for_head(git, &request, &end, max_bytes).await?;
         let diff =
             answer.strip_prefix(&**to).with_context(|| format!("The repository has no commit {to}"))?;
         Ok((diff.trim_start_matches(['\0', '\n']).to_owned(), is_cut))

@@ -156,7 +156,7 @@ impl Repo {
     }
 
     fn ref_updater(&self, reason: &str) -> Git {
-        self.standing_git().args(["update-ref", "-m", &format!("sdlc: {reason}"), "--stdin"])
+        self.git().args(["update-ref", "-m", &format!("sdlc: {reason}"), "--stdin"])
     }
 
     /// The highest task number in the engine's refs, including refs that another data directory made.

@@ -59,11 +59,6 @@ impl Repo {
         Git::new(&self.root)
     }
 
-    /// For a git that stays between requests. It finds the repository by its path, even if that has been replaced.
-    pub(crate) fn standing_git(&self) -> Git {
-        self.git().env("GIT_DIR", &self.git_dir)
-    }
-
     /// Such as `2.47.3`.
     pub async fn git_version() -> Result<String> {
         let output = Git::new(Path::new("/")).args(["version"]).text().await?;

@@ -27,9 +27,11 @@ impl Worktree {
         stop: &CancellationToken,
     ) -> Result<(Contents, Vec<PathBuf>)> {
         ensure!(!self.dir.is_symlink(), "The worktree is a link");
-        ensure!(FileSystem::of(&self.dir)? == self.file_system, "The file system differs");
         (self.start, self.skipped) = (start.clone(), Vec::new());
-        let mut listing = self.check_out(repo, stop).await?;
+        let (listing, file_system) =
+            tokio::join!(self.check_out(repo, stop), async { FileSystem::of(&self.dir) });
+        let mut listing = listing?;
+        ensure!(file_system? == self.file_system, "The file system differs");
         // Git rewrites only the files that changed, so the others would keep their old line endings.
         ensure!(listing.attributes == self.attributes, "The attributes differ");
         let Leftovers { caches, others } = self.split_caches(std::mem::take(&mut listing.untracked)).await?;

@@ -49,6 +49,10 @@ impl Settings {
         self.all.iter().rfind(|it| it.file.is_some() && it.key == key).map(|it| it.value.as_str())
     }
 
+    pub fn is_of_partial_clone(&self) -> bool {
+        self.all.iter().any(|it| it.key == "extensions.partialclone" || it.key.ends_with(".promisor"))
+    }
+
     pub fn is_current(&self) -> bool {
         self.read_at.elapsed() < MAX_AGE && self.files.iter().all(|(file, known)| version_of(file) == *known)
     }

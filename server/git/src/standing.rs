@@ -14,7 +14,7 @@ use crate::command::Git;
 /// Git reads its settings and attributes once, and gives all its entries in a reflog the time of the first.
 const MAX_AGE: Duration = Duration::from_secs(30);
 
-/// At most one idle process for each command line.
+/// At most one idle process for each command.
 #[derive(Clone, Default)]
 pub(crate) struct Standing(Arc<Mutex<HashMap<String, Process>>>);
 
@@ -72,7 +72,7 @@ impl Standing {
         end: &str,
         max_bytes: u64,
     ) -> Result<(String, bool)> {
-        let (key, verb, began) = (git.command_line(), git.verb().to_owned(), Instant::now());
+        let (key, verb, began) = (git.identity(), git.verb().to_owned(), Instant::now());
         // It is taken out, so that a caller who gives up leaves no half-read answer for the next.
         let idle = self.0.lock().remove(&key).and_then(|mut idle| idle.is_usable().then_some(idle));
         let mut process = idle.map_or_else(|| self.start(git), Ok)?;
@@ -90,7 +90,7 @@ impl Standing {
 
     /// Starts git beside the caller's work, for one request that is about to come. That request reports any error.
     pub fn start_ahead(&self, git: Git) {
-        let (this, key) = (self.clone(), git.command_line());
+        let (this, key) = (self.clone(), git.identity());
         tokio::task::spawn_blocking(move || {
             this.start(git).map(|process| this.keep(key, Process { is_for_one_request: true, ..process }))
         });

@@ -84,7 +84,7 @@ async fn a_line_that_looks_like_the_end_of_an_answer_is_part_of_its_file() {
 async fn the_rest_of_an_answer_that_was_cut_short_is_not_taken_for_the_next() {
     let (_dir, repo, first) = repository().await;
     let ask = async |max_bytes| {
-        let git = repo.standing_git().args(["cat-file", "--batch-check=%(objecttype)"]);
+        let git = repo.git().args(["cat-file", "--batch-check=%(objecttype)"]);
         repo.cache.standing.ask_for_head(git, &format!("{first}\n"), "\n", max_bytes).await.unwrap()
     };
 
@@ -126,4 +126,28 @@ async fn an_edit_to_the_users_settings_is_seen_at_once() {
         git(&repo, &["config", "core.hooksPath", folder]).await;
         assert_eq!(repo.settings().await.unwrap().get("core.hookspath"), Some(folder));
     }
+}
+
+#[tokio::test]
+async fn a_message_is_read_back_as_it_was_written_whichever_encoding_the_user_commits_in() {
+    let (_dir, repo, first) = repository().await;
+    git(&repo, &["config", "i18n.commitEncoding", "ISO-8859-1"]).await;
+
+    let commit = repo.commit(&repo.tree(&first).await.unwrap(), &[&first], "Résumé").await.unwrap();
+
+    assert_eq!(repo.message(&commit).await.unwrap(), "Résumé");
+}
+
+#[tokio::test]
+async fn a_worktree_of_a_bare_repository_has_its_own_attributes() {
+    let (dir, repo, _) = repository().await;
+    git(&repo, &["clone", "--quiet", "--bare", ".", "bare"]).await;
+    git(&repo, &["-C", "bare", "worktree", "add", "--quiet", "../linked", "main"]).await;
+    let linked = Repo::discover(&dir.path().join("linked")).await.unwrap().unwrap();
+    fs::write(linked.root.join(".gitattributes"), "*.lock -diff\n").unwrap();
+    let first = linked.resolve("main").await.unwrap().unwrap();
+
+    let changes = linked.changes(&first, &commit_file(&linked, &first, "a.lock").await).await.unwrap();
+
+    assert!(changes[0].binary);
 }
