@@ -74,9 +74,6 @@ impl Repo {
     }
 
     pub(crate) fn remember_tree(&self, commit: &CommitId, tree: &str) {
-        if !tree.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            return;
-        }
         let mut trees = self.cache.trees.lock();
         if trees.len() >= MAX_CACHED_TREES {
             trees.clear();
